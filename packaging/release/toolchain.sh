@@ -28,6 +28,10 @@ write_toolchain() {
     -fstack-protector-strong -ffunction-sections -fdata-sections
     "-ffile-prefix-map=$STATIC_DIR=static"
   )
+  # zig compiles its runtime anew for each mix of these two options, which for Windows takes minutes.
+  # This way configuration checks and the final link share one.
+  if [[ $target == windows-* ]]; then flags+=(-O2 -s); fi
+
   mkdir -p "$dir/bin"
   write_wrapper "$dir/bin/zig-cc" cc "${flags[@]}"
   write_wrapper "$dir/bin/zig-c++" c++ "${flags[@]}"
