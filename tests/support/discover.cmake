@@ -1,0 +1,31 @@
+# Registers each case of a Catch2 program when CTest starts. Catch2's own catch_discover_tests runs the program
+# at build time, which a cross build may not be able to, and warns when no case has a given tag.
+function(minictk_discover name program emulator catch_major)
+  if(catch_major EQUAL 2)
+    set(list_names --list-test-names-only)
+  else()
+    set(list_names --list-tests --verbosity quiet)
+  endif()
+
+  foreach(label quick slow)
+    set(filter "[slow]")
+    if(label MATCHES quick)
+      set(filter "~[slow]~[.]")
+    endif()
+    execute_process(COMMAND ${emulator} ${program} ${filter} ${list_names} OUTPUT_VARIABLE names)
+    # A semicolon would split a name in two.
+    string(REPLACE ";" "<semicolon>" names "${names}")
+    string(REGEX MATCHALL "[^\r\n]+" names "${names}")
+    if(NOT names AND label MATCHES quick)
+      add_test("${name}: not built, or cannot start" ${emulator} ${program})
+    endif()
+    foreach(case IN LISTS names)
+      string(REGEX REPLACE "([][,\\\\\"~])" "\\\\\\1" pattern "${case}")
+      string(REPLACE "<semicolon>" ";" pattern "${pattern}")
+      string(REPLACE "<semicolon>" "," case "${case}")
+      add_test("${name}: ${case}" ${emulator} ${program} "${pattern}" --warn NoAssertions)
+      set_tests_properties("${name}: ${case}" PROPERTIES LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
+                           ENVIRONMENT MINICTK_SKIP_EXIT_CODE=77)
+    endforeach()
+  endforeach()
+endfunction()

@@ -1,0 +1,87 @@
+#include <windows.h>
+
+#include <memory>
+
+#include "support/process.hpp"
+
+namespace minictk::test {
+namespace {
+
+using Handle = std::unique_ptr<void, decltype(&::CloseHandle)>;
+
+std::wstring wide(const std::string& utf8) {
+    std::wstring result(utf8.size(), L'\0');
+    const int size = static_cast<int>(utf8.size());
+    result.resize(
+        static_cast<std::size_t>(::MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, result.data(), size)));
+    return result;
+}
+
+/// Backslashes are special only before a quotation mark, where they are doubled.
+std::string quote(const std::string& word) {
+    std::string result = "\"";
+    std::size_t backslashes = 0;
+    for (const char letter : word) {
+        if (letter == '"') result.append(backslashes + 1, '\\');
+        backslashes = letter == '\\' ? backslashes + 1 : 0;
+        result += letter;
+    }
+    return result.append(backslashes, '\\') + '"';
+}
+
+Handle inheritable(const Path& path, DWORD access) {
+    SECURITY_ATTRIBUTES attributes{sizeof attributes, nullptr, TRUE};
+    constexpr DWORD share = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    return {::CreateFileW(path.c_str(), access, share, &attributes, OPEN_ALWAYS, 0, nullptr), &::CloseHandle};
+}
+
+}  // namespace
+
+void Process::start(const Path& program, const Strings& arguments, const Launch& launch) {
+    auto line = wide(quote(text(program)));
+    for (const auto& argument : arguments) line += L' ' + wide(quote(argument));
+    std::wstring variables;
+    for (const auto& [name, value] : launch.env) variables += wide(name) + L'=' + wide(value) + L'\0';
+    variables += L'\0';
+
+    const auto in = inheritable("NUL", GENERIC_READ);
+    const auto out = inheritable(output_ / "out", GENERIC_WRITE);
+    const auto err = inheritable(output_ / "err", GENERIC_WRITE);
+    STARTUPINFOW startup{};
+    startup.cb = sizeof startup;
+    startup.dwFlags = STARTF_USESTDHANDLES;
+    startup.hStdInput = in.get();
+    startup.hStdOutput = out.get();
+    startup.hStdError = err.get();
+    PROCESS_INFORMATION started{};
+    if (::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
+                         CREATE_UNICODE_ENVIRONMENT | CREATE_NEW_PROCESS_GROUP, variables.data(),
+                         launch.cwd.empty() ? nullptr : launch.cwd.c_str(), &startup, &started) == 0) {
+        throw std::system_error(static_cast<int>(::GetLastError()), std::system_category(),
+                                "cannot start " + text(program));
+    }
+    ::CloseHandle(started.hThread);
+    handle_ = started.hProcess;
+    pid_ = static_cast<int>(started.dwProcessId);
+}
+
+bool Process::try_reap() {
+    if (::WaitForSingleObject(handle_, 0) != WAIT_OBJECT_0) return false;
+    DWORD code = 0;
+    ::GetExitCodeProcess(handle_, &code);
+    ::CloseHandle(handle_);
+    result_.exit_code = static_cast<int>(code);
+    return true;
+}
+
+void Process::signal(Signal signal) const {
+    constexpr UINT killed = 128 + 9;
+    if (ended_) return;
+    if (signal == Signal::kill) {
+        ::TerminateProcess(handle_, killed);
+    } else {
+        ::GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, static_cast<DWORD>(pid_));
+    }
+}
+
+}  // namespace minictk::test
