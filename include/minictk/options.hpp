@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// Each member has the meaning of the command-line flag of the same name. Strings are UTF-8.
+// Later releases add members at the end only.
+namespace minictk {
+
+/// What to install.
+struct Request {
+    std::string version;                  ///< "13.0.2", "13.0", "13.x" or "latest"
+    std::vector<std::string> components;  ///< none means the group "mini"
+    std::vector<std::string> with;        ///< other products, each as "cudnn=9.14.0"
+    std::string host_platform;            ///< empty means this machine's
+    bool no_deps = false;
+    std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
+};
+
+enum class Mode { replace, add };
+
+/// Where to install it.
+struct Target {
+    std::filesystem::path prefix = "cuda_toolkit";
+    Mode mode = Mode::replace;
+    std::vector<std::string> exclude;
+    bool force = false;
+    bool dry_run = false;
+    std::filesystem::path home;  ///< the user's home folder, which `force` never empties
+};
+
+enum class CacheForm { packed, original };
+
+/// Where the bytes come from, and which of them to trust.
+struct Settings {
+    std::vector<std::string> mirrors;
+    std::string base_url;
+    std::string manifest_sha256;
+    std::filesystem::path pins;
+    bool allow_unpinned = false;
+    bool require_pin = false;
+
+    std::filesystem::path cache_dir;  ///< empty means no cache
+    CacheForm cache_form = CacheForm::packed;
+    bool offline = false;
+    unsigned jobs = 0;  ///< 0 fits the cores and memory that the process may use
+
+    std::filesystem::path ca_bundle;  ///< with `ca_folder` empty too, the system's certificates
+    std::filesystem::path ca_folder;
+    bool netrc = false;
+    unsigned retries = 5;
+    std::chrono::seconds stall_timeout{30};
+};
+
+}  // namespace minictk

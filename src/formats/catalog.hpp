@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace minictk::formats {
+
+/// What manifests leave unsaid: pins/components.json and pins/products.json, which pins/README.md explains.
+struct Catalog {
+    using Names = std::vector<std::string>;
+
+    struct Product {
+        Names defaults;
+        Names needs;  ///< components of the toolkit; none for a product that does not use CUDA
+    };
+
+    std::map<std::string, Names> groups;
+    std::map<std::string, Names> needs;
+    std::map<std::string, std::string> renamed;
+    std::map<std::string, std::string> aliases;
+    Names toolkit;
+    Names driver;
+    std::map<std::string, Product> products;
+    std::map<std::uint64_t, std::string> cuda_majors;  ///< the day on which each came out
+
+    /// The name under which the catalog knows a manifest's key: the same for a component before and after a
+    /// rename.
+    [[nodiscard]] std::string identity(const std::string& key) const;
+};
+
+const Catalog& catalog();
+
+}  // namespace minictk::formats

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+/// The files in pins/, which the build compiles in.
+namespace minictk::formats::embedded {
+
+extern const std::string_view manifests;
+extern const std::string_view components;
+extern const std::string_view products;
+
+}  // namespace minictk::formats::embedded

@@ -1,0 +1,47 @@
+#include "formats/journal.hpp"
+
+#include "formats/json.hpp"
+
+namespace minictk::formats {
+namespace {
+
+constexpr int format = 1;
+
+Json write_paths(const std::vector<RelativePath>& paths) {
+    return Json::array(paths, [](const RelativePath& path) { return path.str(); });
+}
+
+std::vector<RelativePath> read_paths(const JsonView& json) {
+    std::vector<RelativePath> paths;
+    for (const auto& item : json.items()) paths.push_back(item.path());
+    return paths;
+}
+
+}  // namespace
+
+std::string write_journal(const Journal& journal) {
+    const auto write_placement = [](const Journal::Placement& placement) -> Json {
+        return Json::object().set("from", placement.from.str()).set("to", placement.to.str());
+    };
+    return Json::object()
+        .set("format", format)
+        .set("park", write_paths(journal.park))
+        .set("prune", write_paths(journal.prune))
+        .set("folders", write_paths(journal.folders))
+        .set("place", Json::array(journal.place, write_placement))
+        .dump();
+}
+
+Journal read_journal(std::string_view bytes, const std::string& origin) {
+    const auto json =
+        JsonView::parse(bytes, "the journal " + origin, "delete it, then install again with --force");
+    json.require_format(format);
+    Journal journal{read_paths(json.at("park")), read_paths(json.at("prune")),
+                    read_paths(json.at("folders"))};
+    for (const auto& item : json.at("place").items())
+        journal.place.push_back({item.at("from").path(), item.at("to").path()});
+    if (journal.place.empty()) json.at("place").fail("is empty");
+    return journal;
+}
+
+}  // namespace minictk::formats

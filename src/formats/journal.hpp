@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/relative_path.hpp"
+
+namespace minictk::formats {
+
+/// A change to a prefix, written down before it starts, in the order of its steps. It records no progress:
+/// where each file now lies shows that, so nothing has to be kept in step with the moves.
+struct Journal {
+    struct Placement {
+        RelativePath from;  ///< in the stage
+        RelativePath to;
+    };
+
+    std::vector<RelativePath> park;     ///< files and links to move out of the way
+    std::vector<RelativePath> prune;    ///< folders to remove if that empties them, innermost first
+    std::vector<RelativePath> folders;  ///< folders to make, outermost first
+    std::vector<Placement> place;       ///< the last is the receipt
+};
+
+std::string write_journal(const Journal& journal);
+Journal read_journal(std::string_view bytes, const std::string& origin);
+
+}  // namespace minictk::formats

@@ -1,0 +1,95 @@
+#include "formats/lock.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "formats/records.hpp"
+
+namespace minictk::formats {
+namespace {
+
+constexpr int format = 1;
+
+/// A key that is misspelt must not pass unseen: it could be a hash that would then go unchecked.
+void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
+    for (const auto& [key, value] : json.members()) {
+        if (std::find(known.begin(), known.end(), key) == known.end())
+            value.fail("is not a key of a lock file");
+    }
+}
+
+std::vector<Release> read_releases(const JsonView& json) {
+    std::map<std::pair<bool, std::string>, Release> sorted;
+    for (const auto& item : json.items()) {
+        const auto release = read_release(item);
+        if (!sorted.try_emplace({release.product != cuda_product, release.product}, release).second) {
+            item.fail(fmt::format("lists the product '{}' a second time", release.product));
+        }
+    }
+    std::vector<Release> releases;
+    releases.reserve(sorted.size());
+    for (const auto& [key, release] : sorted) releases.push_back(release);
+    if (releases.empty() || releases.front().product != cuda_product)
+        json.fail("must list the product 'cuda'");
+    return releases;
+}
+
+std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Release>& releases) {
+    std::vector<Artifact> artifacts;
+    for (const auto& item : json.items()) {
+        refuse_unknown_keys(item, {"contents_sha256", "cuda_major", "license", "name", "needs", "product",
+                                   "relative_path", "sha256", "size", "title", "variant", "version"});
+        const auto product = item.at("product");
+        const auto release = std::find_if(releases.begin(), releases.end(), [&](const Release& listed) {
+            return listed.product == product.string();
+        });
+        if (release == releases.end()) product.fail("is not among the releases");
+        auto artifact = read_artifact(item, *release);
+        if (std::any_of(artifacts.begin(), artifacts.end(),
+                        [&](const Artifact& seen) { return seen.name == artifact.name; })) {
+            item.fail(fmt::format("lists the component '{}' a second time", artifact.name));
+        }
+        artifacts.push_back(std::move(artifact));
+    }
+    if (artifacts.empty()) json.fail("lists no components");
+    std::sort(artifacts.begin(), artifacts.end(), std::mem_fn(&Artifact::precedes));
+    return artifacts;
+}
+
+}  // namespace
+
+std::string write_lock(const Lock& lock) {
+    auto platforms = Json::object();
+    for (const auto& selection : lock) {
+        platforms.set(selection.platform.name,
+                      Json::array(selection.artifacts, [](const Artifact& artifact) -> Json {
+                          return write_artifact(artifact).set("product", artifact.release.product);
+                      }));
+    }
+    return Json::object()
+        .set("format", format)
+        .set("releases", Json::array(lock.at(0).releases, write_release))
+        .set("platforms", std::move(platforms))
+        .dump();
+}
+
+Lock read_lock(std::string_view bytes, const std::string& origin) {
+    const auto json =
+        JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
+    json.require_format(format);
+    refuse_unknown_keys(json, {"format", "platforms", "releases"});
+    const auto releases = read_releases(json.at("releases"));
+    Lock lock;
+    for (const auto& [name, artifacts] : json.at("platforms").members()) {
+        const auto platform = Platform::find(name);
+        if (!platform || platform->name != name) artifacts.fail("is not the name of a platform");
+        lock.push_back({*platform, releases, read_artifacts(artifacts, releases)});
+    }
+    if (lock.empty()) json.at("platforms").fail("is empty");
+    return lock;
+}
+
+}  // namespace minictk::formats

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/receipt.hpp"
+
+namespace minictk::formats {
+
+/// A receipt holds no host, absolute path or time of day, so that one request always gives the same bytes.
+std::string write_receipt(const Receipt& receipt);
+Receipt read_receipt(std::string_view bytes, const std::string& origin);
+
+/// The `version.json` of NVIDIA's installer.
+std::string write_version_json(const Receipt& receipt);
+
+}  // namespace minictk::formats

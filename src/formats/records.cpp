@@ -1,0 +1,94 @@
+#include "formats/records.hpp"
+
+#include <fmt/core.h>
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace minictk::formats {
+
+Json write_release(const Release& release) {
+    return Json::object()
+        .set("product", release.product)
+        .set("version", release.version.label())
+        .set("manifest_sha256", release.manifest.hex());
+}
+
+Release read_release(const JsonView& json) {
+    return {json.at("product").identifier(), json.at("version").version(),
+            json.at("manifest_sha256").digest()};
+}
+
+Json write_artifact(const Artifact& artifact) {
+    auto json = Json::object()
+                    .set("name", artifact.name)
+                    .set("title", artifact.title)
+                    .set("version", artifact.version)
+                    .set("license", artifact.license)
+                    .set("relative_path", artifact.path.str())
+                    .set("sha256", artifact.sha256.hex())
+                    .set("size", artifact.size);
+    if (!artifact.variant.empty()) json.set("variant", artifact.variant);
+    if (artifact.cuda_major != 0) json.set("cuda_major", artifact.cuda_major);
+    if (!artifact.needs.empty()) json.set("needs", artifact.needs);
+    if (artifact.contents) json.set("contents_sha256", artifact.contents->hex());
+    return json;
+}
+
+Artifact read_artifact(const JsonView& json, Release release) {
+    Artifact artifact{std::move(release),        json.at("name").identifier(), json.string_at("title"),
+                      json.string_at("version"), json.string_at("license"),    json.string_at("variant")};
+    read_archive_fields(json, artifact);
+    if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
+    if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
+    if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
+    return artifact;
+}
+
+void read_archive_fields(const JsonView& json, Artifact& artifact) {
+    const auto path = json.at("relative_path");
+    artifact.path = path.path();
+    if (artifact.path.str().find(':') != std::string::npos)
+        path.fail("must be a path on the same server, with no ':'");
+    artifact.sha256 = json.at("sha256").digest();
+    artifact.size = json.at("size").count();
+    if (artifact.size > limits::archive_bytes) {
+        json.at("size").fail(
+            fmt::format("is above the archive size limit of {} GiB", limits::archive_bytes / limits::gib));
+    }
+}
+
+Json write_entry(const Entry& entry) {
+    auto json = Json::object().set("path", entry.path.str());
+    if (entry.is_link()) json.set("link", entry.target);
+    if (entry.is_folder()) json.set("folder", true);
+    if (entry.is_file())
+        json.set("sha256", entry.sha256.hex()).set("size", entry.size).set("mtime", entry.mtime);
+    if (entry.executable) json.set("executable", true);
+    return json;
+}
+
+Entry read_entry(const JsonView& json) {
+    Entry entry{json.at("path").path()};
+    if (const auto link = json.find("link")) {
+        entry.type = Entry::Type::link;
+        entry.target = link->string();
+        if (entry.target.empty() || !is_plain_text(entry.target)) link->fail("must be a path");
+    } else if (json.find("folder")) {
+        entry.type = Entry::Type::folder;
+    } else {
+        entry.sha256 = json.at("sha256").digest();
+        entry.size = json.at("size").count();
+        entry.mtime = json.at("mtime").integer();
+        if (const auto executable = json.find("executable")) entry.executable = executable->boolean();
+    }
+    return entry;
+}
+
+Platform read_platform(const JsonView& json) {
+    const auto platform = Platform::find(json.string());
+    if (!platform) json.fail("is not a platform that minictk knows");
+    return *platform;
+}
+
+}  // namespace minictk::formats

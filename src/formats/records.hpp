@@ -1,0 +1,24 @@
+#pragma once
+
+#include "formats/json.hpp"
+#include "model/entry.hpp"
+#include "model/selection.hpp"
+
+// The parts that receipts, lock files and cache indexes share. docs/formats.md describes them.
+namespace minictk::formats {
+
+Json write_release(const Release& release);
+Release read_release(const JsonView& json);
+
+/// All but the artifact's release, which a lock file states once for many artifacts.
+Json write_artifact(const Artifact& artifact);
+Artifact read_artifact(const JsonView& json, Release release);
+/// `relative_path`, `sha256` and `size`, which manifests spell the same way.
+void read_archive_fields(const JsonView& json, Artifact& artifact);
+
+Json write_entry(const Entry& entry);
+Entry read_entry(const JsonView& json);
+
+Platform read_platform(const JsonView& json);
+
+}  // namespace minictk::formats

@@ -1,0 +1,90 @@
+#include "formats/sbom.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/catalog.hpp"
+#include "formats/json.hpp"
+#include "model/text.hpp"
+
+namespace minictk::formats {
+namespace {
+
+constexpr std::string_view toolkit_reference = "toolkit:cuda";
+
+Json property(std::string_view name, std::string_view value) {
+    return Json::object().set("name", fmt::format("minictk:{}", name)).set("value", value);
+}
+
+Json describe(const InstalledComponent& component) {
+    const auto& artifact = component.artifact;
+    auto json =
+        Json::object()
+            .set("type", "library")
+            .set("bom-ref", artifact.name)
+            .set("name", artifact.name)
+            .set("version", artifact.version)
+            .set("description", artifact.title)
+            .set("supplier", Json::object().set("name", "NVIDIA"))
+            .set("hashes", Json::array().push(
+                               Json::object().set("alg", "SHA-256").set("content", artifact.sha256.hex())))
+            .set("properties", Json::array()
+                                   .push(property("product", artifact.release.product))
+                                   .push(property("release", artifact.release.version.label()))
+                                   .push(property("manifest_sha256", artifact.release.manifest.hex()))
+                                   .push(property("relative_path", artifact.path.str())));
+    if (is_identifier(artifact.version)) {
+        json.set("purl", replace_all(fmt::format("pkg:generic/nvidia/{}@{}", artifact.name, artifact.version),
+                                     "+", "%2B"));
+    }
+    if (!artifact.license.empty()) {
+        json.set("licenses", Json::array().push(Json::object().set(
+                                 "license", Json::object().set("name", artifact.license))));
+    }
+    return json;
+}
+
+Json dependencies(const Receipt& receipt) {
+    auto json = Json::array();
+    std::vector<std::string> all;
+    for (const auto& component : receipt.components) {
+        const auto& needs = component.artifact.needs;
+        std::vector<std::string> present;
+        for (const auto& other : receipt.components) {
+            const auto& name = other.artifact.name;
+            if (std::count(needs.begin(), needs.end(), catalog().identity(name)) != 0)
+                present.push_back(name);
+        }
+        json.push(Json::object().set("ref", component.artifact.name).set("dependsOn", present));
+        all.push_back(component.artifact.name);
+    }
+    json.push(Json::object().set("ref", toolkit_reference).set("dependsOn", all));
+    return json;
+}
+
+}  // namespace
+
+std::string write_sbom(const Receipt& receipt) {
+    auto tool =
+        Json::object().set("type", "application").set("name", "minictk").set("version", MINICTK_VERSION);
+    auto toolkit = Json::object()
+                       .set("type", "framework")
+                       .set("bom-ref", toolkit_reference)
+                       .set("name", "CUDA Toolkit")
+                       .set("version", receipt.cuda.label())
+                       .set("properties", Json::array().push(property("platform", receipt.platform.name)));
+    return Json::object()
+        .set("bomFormat", "CycloneDX")
+        .set("specVersion", "1.6")
+        .set("version", 1)
+        .set("metadata",
+             Json::object()
+                 .set("tools", Json::object().set("components", Json::array().push(std::move(tool))))
+                 .set("component", std::move(toolkit)))
+        .set("components", Json::array(receipt.components, describe))
+        .set("dependencies", dependencies(receipt))
+        .dump();
+}
+
+}  // namespace minictk::formats

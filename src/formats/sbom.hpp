@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "model/receipt.hpp"
+
+namespace minictk::formats {
+
+/// CycloneDX 1.6. It has no time or serial number, so that one toolkit always gives the same bytes.
+std::string write_sbom(const Receipt& receipt);
+
+}  // namespace minictk::formats

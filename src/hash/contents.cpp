@@ -1,0 +1,23 @@
+#include "hash/contents.hpp"
+
+#include <fmt/core.h>
+
+#include "hash/sha256.hpp"
+
+namespace minictk::hash {
+
+Digest contents(const FileIndex& index) {
+    Sha256 hasher;
+    // Paths and targets hold no control characters, so tabs and line ends cannot be forged. Times are left
+    // out, since a zip's depend on the reader's time zone.
+    for (const auto& entry : index) {
+        const auto what = entry.is_folder() ? "folder"
+                          : entry.is_link()
+                              ? "link\t" + entry.target
+                              : (entry.executable ? "executable\t" : "file\t") + entry.sha256.hex();
+        hasher.update(fmt::format("{}\t{}\n", entry.path.str(), what));
+    }
+    return hasher.finish();
+}
+
+}  // namespace minictk::hash

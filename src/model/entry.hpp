@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/digest.hpp"
+#include "model/relative_path.hpp"
+
+namespace minictk {
+
+/// One file, symbolic link or empty folder. Other folders are implied by what they hold.
+struct Entry {
+    enum class Type { file, link, folder };
+
+    RelativePath path;
+    Type type = Type::file;
+    bool executable = false;  ///< this and the next three are for files
+    std::uint64_t size = 0;
+    std::int64_t mtime = 0;
+    Digest sha256;
+    std::string target;  ///< for links
+
+    [[nodiscard]] bool is_file() const { return type == Type::file; }
+    [[nodiscard]] bool is_link() const { return type == Type::link; }
+    [[nodiscard]] bool is_folder() const { return type == Type::folder; }
+    [[nodiscard]] bool same_content(const Entry& other) const {
+        return type == other.type && sha256 == other.sha256 && target == other.target;
+    }
+    bool operator==(const Entry&) const = default;
+};
+
+/// What an archive holds below its top folder, sorted by path.
+using FileIndex = std::vector<Entry>;
+
+}  // namespace minictk

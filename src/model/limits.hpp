@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Bounds on input. Each lies well above real use, and docs/reliability.md lists them all.
+namespace minictk::limits {
+
+inline constexpr std::uint64_t mib = std::uint64_t{1} << 20;
+inline constexpr std::uint64_t gib = std::uint64_t{1} << 30;
+
+inline constexpr std::uint64_t manifest_bytes = 4 * mib;  // pins files and lock files too
+inline constexpr std::uint64_t index_bytes = 512 * mib;   // receipts, journals and cache indexes
+inline constexpr std::size_t json_depth = 32;
+inline constexpr std::uint64_t archive_bytes = 16 * gib;
+inline constexpr std::uint64_t unpacked_bytes = 32 * gib;
+inline constexpr std::size_t archive_entries = 200'000;
+inline constexpr std::size_t path_bytes = 1024;
+inline constexpr std::size_t name_bytes = 255;
+inline constexpr int link_hops = 40;
+inline constexpr std::uint64_t decoder_memory = 256 * mib;
+inline constexpr int redirects = 10;
+
+}  // namespace minictk::limits

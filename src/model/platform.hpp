@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace minictk {
+
+struct Platform {
+    std::string_view name = "linux-64";     ///< as `--host-platform` spells it
+    std::string_view key = "linux-x86_64";  ///< as manifests spell it
+
+    static std::span<const Platform> all();
+    /// By name, or else by key: `linux-aarch64` is the name of Arm servers, not the key of Jetson.
+    static std::optional<Platform> find(std::string_view text);
+    /// As `find`, with a usage error that lists the platforms.
+    static Platform named(std::string_view text);
+
+    [[nodiscard]] bool is_windows() const { return name.starts_with("win"); }
+    bool operator==(const Platform&) const = default;
+};
+
+}  // namespace minictk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include "minictk/event.hpp"
+
+namespace minictk {
+
+/// An operation's line to its `Observer`, safe to share between threads.
+class Reporter {
+public:
+    explicit Reporter(Observer observer = {}) : observer_(std::move(observer)) {}
+
+    void emit(const Event& event) const;
+    void note(std::string text) const { emit({Event::Kind::note, std::move(text)}); }
+    void warn(std::string text) const { emit({Event::Kind::warning, std::move(text)}); }
+    void detail(std::string text) const { emit({Event::Kind::detail, std::move(text)}); }
+    void step(std::string text) const { emit({Event::Kind::step, std::move(text)}); }
+
+    /// Makes every thread that is at work give up, as a cancellation does.
+    void abort() { aborted_ = true; }
+    /// Throws once the operation has been cancelled or aborted. Every long loop calls it.
+    void check() const;
+    /// Sleeps, and throws as `check` does.
+    void sleep(std::chrono::milliseconds duration) const;
+
+private:
+    Observer observer_;
+    mutable std::mutex mutex_;
+    std::atomic<bool> aborted_ = false;
+};
+
+}  // namespace minictk

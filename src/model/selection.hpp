@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/digest.hpp"
+#include "model/platform.hpp"
+#include "model/relative_path.hpp"
+#include "model/version.hpp"
+
+namespace minictk {
+
+inline constexpr std::string_view cuda_product = "cuda";
+
+/// One product's release, known by its manifest.
+struct Release {
+    std::string product;
+    Version version;
+    Digest manifest;
+
+    bool operator==(const Release&) const = default;
+};
+
+/// One archive, and all that is needed to fetch, check and place it. It names no host.
+struct Artifact {
+    Release release;
+    std::string name;  ///< the manifest's key
+    std::string title;
+    std::string version;
+    std::string license;
+    std::string variant;           ///< such as `cuda12`; empty where the manifest has none
+    std::uint64_t cuda_major = 0;  ///< the toolkit that another product was picked for; 0 for CUDA's own
+    std::vector<std::string> needs;
+    RelativePath path;  ///< below the product's folder on a server
+    Digest sha256;
+    std::uint64_t size = 0;
+    std::optional<Digest> contents;  ///< of the unpacked files, where known
+
+    /// The order in which components win collisions: CUDA's own first, then by name.
+    [[nodiscard]] bool precedes(const Artifact& other) const {
+        const bool ours = release.product == cuda_product;
+        return ours != (other.release.product == cuda_product) ? ours : name < other.name;
+    }
+    bool operator==(const Artifact&) const = default;
+};
+
+/// A resolved request for one platform.
+struct Selection {
+    Platform platform;
+    std::vector<Release> releases;  ///< CUDA's first, the others by name
+    std::vector<Artifact> artifacts;
+};
+
+/// A lock file: the same releases, resolved for one or more platforms.
+using Lock = std::vector<Selection>;
+
+}  // namespace minictk

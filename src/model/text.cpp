@@ -1,0 +1,117 @@
+#include "model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace minictk {
+
+std::string lowercase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) {
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    }
+    return result;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blank = " \t\r\n";
+    const auto first = text.find_first_not_of(blank);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> pieces;
+    for (std::size_t start = 0; start < text.size();) {
+        const auto end = std::min(text.find_first_of(separators, start), text.size());
+        if (end > start) pieces.emplace_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+    return pieces;
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+    std::string result;
+    for (const auto& item : items) {
+        if (&item != items.data()) result += separator;
+        result += item;
+    }
+    return result;
+}
+
+std::string join_some(const std::vector<std::string>& items) {
+    constexpr std::size_t shown = 5;
+    if (items.size() <= shown) return join(items, ", ");
+    return fmt::format("{} and {} more", join({items.begin(), items.begin() + shown}, ", "),
+                       items.size() - shown);
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+    std::uint64_t value = 0;
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc{} || stop != end) return std::nullopt;
+    return value;
+}
+
+std::string human_size(std::uint64_t bytes) {
+    if (bytes < 1000) return fmt::format("{} B", bytes);
+    auto value = static_cast<double>(bytes) / 1000;
+    std::string_view units = "kMGTPE";
+    for (; value >= 999.95; value /= 1000) units.remove_prefix(1);
+    return fmt::format("{:.1f} {}B", value, units.front());
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::size_t utf8_length(std::string_view text) {
+    if (text.empty()) return 0;
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+    const unsigned lead = byte(0);
+    if (lead < 0x80) return 1;
+    if (lead < 0xC2 || lead > 0xF4) return 0;
+    const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    if (text.size() < length) return 0;
+    // The second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
+    const unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    if (byte(1) < low || byte(1) > high) return 0;
+    for (std::size_t i = 2; i < length; ++i) {
+        if ((byte(i) & 0xC0U) != 0x80) return 0;
+    }
+    return length;
+}
+
+bool is_plain_text(std::string_view text) {
+    while (!text.empty()) {
+        const auto length = utf8_length(text);
+        const auto lead = static_cast<unsigned char>(text[0]);
+        if (length == 0 || lead < 0x20 || lead == 0x7F) return false;
+        if (lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0) return false;
+        text.remove_prefix(length);
+    }
+    return true;
+}
+
+bool is_identifier(std::string_view text) {
+    const auto alphanumeric = [](char c) {
+        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    };
+    return !text.empty() && text.size() <= 100 && alphanumeric(text[0]) &&
+           std::all_of(text.begin(), text.end(), [&](char c) {
+               return alphanumeric(c) || c == '_' || c == '.' || c == '+' || c == '-';
+           });
+}
+
+}  // namespace minictk

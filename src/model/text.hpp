@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace minictk {
+
+/// ASCII only, so that no locale changes a result.
+std::string lowercase(std::string_view text);
+std::string_view trim(std::string_view text);
+/// The pieces between any of `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& items, std::string_view separator);
+/// The first few items and how many more there are.
+std::string join_some(const std::vector<std::string>& items);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// Decimal digits only: no sign, space or overflow.
+std::optional<std::uint64_t> parse_number(std::string_view text);
+/// "1.5 MB", in powers of 1000.
+std::string human_size(std::uint64_t bytes);
+/// "1 file", "2 files".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The length of the well-formed UTF-8 character that `text` starts with, or 0.
+std::size_t utf8_length(std::string_view text);
+/// Well-formed UTF-8 with no control characters.
+bool is_plain_text(std::string_view text);
+/// Not empty, starts with a letter or digit, and holds only those and `_ . + -`: safe in a path or a URL.
+bool is_identifier(std::string_view text);
+
+}  // namespace minictk

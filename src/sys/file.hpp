@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sys/path.hpp"
+
+namespace minictk::sys {
+
+/// An open file, which may be renamed or removed while it is open. Several threads may call `read_at` and
+/// `write_at` at once; do not mix those with `read` and `write`.
+class File {
+public:
+    enum class Access {
+        read,
+        create,             ///< fails if anything is there, a link included
+        create_executable,  ///< as `create`
+        update,             ///< read and write, creating it if need be; never through a link
+    };
+
+    File(const Path& path, Access access);
+    static std::optional<File> try_open(const Path& path, Access access, std::error_code& error);
+    File(File&& other) noexcept;
+    File& operator=(File&& other) noexcept;
+    ~File();
+
+    [[nodiscard]] const Path& path() const { return path_; }
+    [[nodiscard]] std::uint64_t size() const;
+    /// Both return 0 at the end.
+    std::size_t read(std::span<char> buffer);
+    [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
+    void write(std::string_view bytes);
+    void write_at(std::uint64_t offset, std::string_view bytes);
+    void resize(std::uint64_t size);
+    void set_mtime(std::int64_t seconds);
+    /// Unlike the destructor, reports the write errors that NFS and quotas hold back until now.
+    void close();
+
+    /// Takes the exclusive lock, which lasts until the file is closed. False if someone else has it.
+    bool try_lock();
+    /// Whether `path()` still names this file.
+    [[nodiscard]] bool is_at_path() const;
+
+    /// Hands over the bytes from `begin` to `end`, or to the end of the file, a piece at a time.
+    void read_range(std::uint64_t begin, std::uint64_t end,
+                    const std::function<void(std::string_view)>& take) const;
+
+private:
+    static constexpr std::intptr_t closed = -1;
+    File(std::intptr_t handle, Path path) : handle_(handle), path_(std::move(path)) {}
+    std::error_code release() noexcept;
+
+    std::intptr_t handle_ = closed;
+    Path path_;
+};
+
+/// The whole of a file or pipe; more than `limit` bytes is an error.
+std::string read_file(const Path& path, std::uint64_t limit);
+/// Replaces `path` in one step, by way of a temporary file in `scratch` (by default, beside it).
+void write_file(const Path& path, std::string_view bytes, const Path& scratch = {});
+
+}  // namespace minictk::sys

@@ -1,0 +1,104 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+#include "sys/errno_posix.hpp"
+#include "sys/file.hpp"
+
+namespace minictk::sys {
+namespace {
+
+int fd(std::intptr_t handle) {
+    return static_cast<int>(handle);
+}
+
+/// Repeats a call that a signal interrupted.
+template <class Call>
+std::size_t checked(std::string_view action, const Path& path, Call call) {
+    for (;;) {
+        if (const auto result = call(); result >= 0) return static_cast<std::size_t>(result);
+        if (errno != EINTR) throw failure(action, path, last_error());
+    }
+}
+
+}  // namespace
+
+std::optional<File> File::try_open(const Path& path, Access access, std::error_code& error) {
+    const int flags = access == Access::read     ? O_RDONLY
+                      : access == Access::update ? O_RDWR | O_CREAT | O_NOFOLLOW
+                                                 : O_WRONLY | O_CREAT | O_EXCL;
+    // The kernel applies the umask, which cannot be read without changing it.
+    const int handle =
+        ::open(path.c_str(), flags | O_CLOEXEC, access == Access::create_executable ? 0777 : 0666);
+    if (handle >= 0) return File(handle, path);
+    error = last_error();
+    return std::nullopt;
+}
+
+std::error_code File::release() noexcept {
+    return error_unless(::close(fd(std::exchange(handle_, closed))) == 0);
+}
+
+std::uint64_t File::size() const {
+    struct stat info {};
+    checked("read", path_, [&] { return ::fstat(fd(handle_), &info); });
+    return static_cast<std::uint64_t>(info.st_size);
+}
+
+std::size_t File::read(std::span<char> buffer) {
+    return checked("read", path_, [&] { return ::read(fd(handle_), buffer.data(), buffer.size()); });
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+    return checked("read", path_, [&] {
+        return ::pread(fd(handle_), buffer.data(), buffer.size(), static_cast<off_t>(offset));
+    });
+}
+
+void File::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        bytes.remove_prefix(
+            checked("write", path_, [&] { return ::write(fd(handle_), bytes.data(), bytes.size()); }));
+    }
+}
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto count = checked("write", path_, [&] {
+            return ::pwrite(fd(handle_), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        });
+        bytes.remove_prefix(count);
+        offset += count;
+    }
+}
+
+void File::resize(std::uint64_t size) {
+    checked("write", path_, [&] { return ::ftruncate(fd(handle_), static_cast<off_t>(size)); });
+}
+
+void File::set_mtime(std::int64_t seconds) {
+    const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {seconds, 0}}};
+    checked("set the time of", path_, [&] { return ::futimens(fd(handle_), times.data()); });
+}
+
+bool File::try_lock() {
+    if (::flock(fd(handle_), LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno == EWOULDBLOCK || errno == EINTR) return false;
+    // Some cluster file systems have no locks. Refusing them would shut out everyone who runs one job at a
+    // time.
+    if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return true;
+    throw failure("lock", path_, last_error());
+}
+
+bool File::is_at_path() const {
+    struct stat held {};
+    struct stat named {};
+    return ::fstat(fd(handle_), &held) == 0 && ::stat(path_.c_str(), &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+}  // namespace minictk::sys

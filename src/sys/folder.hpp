@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sys/path.hpp"
+
+// Names in folders. Nothing here follows a link in the last name of a path unless it says so.
+// Each `try_` function returns the error that its plain twin throws.
+namespace minictk::sys {
+
+struct Status {
+    enum class Type { missing, file, link, folder, other };
+
+    Type type = Type::missing;
+    bool executable = false;  ///< always true where the system has no such bit
+    std::uint64_t size = 0;
+    std::int64_t mtime = 0;
+    std::uint64_t device = 0;
+
+    [[nodiscard]] bool exists() const { return type != Type::missing; }
+    [[nodiscard]] bool is_file() const { return type == Type::file; }
+    [[nodiscard]] bool is_link() const { return type == Type::link; }
+    [[nodiscard]] bool is_folder() const { return type == Type::folder; }
+};
+
+Status status(const Path& path);
+/// Sorted names; none if the folder is missing.
+std::vector<std::string> list(const Path& folder);
+std::string read_link(const Path& path);
+/// Absolute, with every link resolved, even one whose target does not exist yet.
+Path resolve(const Path& path);
+/// Of the file system that holds `path`, where that is known.
+std::optional<std::uint64_t> free_space(const Path& path);
+
+/// A folder that is already there is no error.
+std::error_code try_make_folder(const Path& path);
+/// Makes the parents too, and returns the folders that it made, outermost first.
+std::vector<Path> make_folders(const Path& path);
+void make_link(const std::string& target, const Path& path);
+std::error_code try_hard_link(const Path& from, const Path& to);
+/// Replaces a file at `to`. On Windows it waits a few seconds for a scanner to let go.
+std::error_code try_move(const Path& from, const Path& to);
+void move(const Path& from, const Path& to);
+/// Best effort: marks a file as used now.
+void touch(const Path& path);
+
+/// Throws if a running program would keep the file from being deleted, as only on Windows it can.
+void require_unused(const Path& path);
+std::error_code try_remove_file(const Path& path);
+std::error_code try_remove_empty_folder(const Path& path);
+/// Removes as much as it can, and returns whether `path` is gone.
+bool remove_tree(const Path& path) noexcept;
+
+/// Whether `exchange` can put a folder made in `scratch`, which lies beside `folder`, in its place.
+/// Finds out by trying, and changes nothing.
+bool can_exchange(const Path& folder, const Path& scratch);
+/// Swaps two folders in one step, first giving `fresh` the permissions of `folder`.
+void exchange(const Path& fresh, const Path& folder);
+/// Whether a hard link to a file below `folder` may copy it, as on an overlay.
+bool links_may_copy(const Path& folder);
+
+/// A file name that no other process will choose.
+std::string unique_name();
+
+/// Removes whatever is at a path when it goes out of scope.
+class Temporary {
+public:
+    explicit Temporary(Path path) : path_(std::move(path)) {}
+    Temporary(const Temporary&) = delete;
+    Temporary& operator=(const Temporary&) = delete;
+    ~Temporary() { remove_tree(path_); }
+
+    [[nodiscard]] const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
+}  // namespace minictk::sys

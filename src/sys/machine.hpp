@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sys/path.hpp"
+
+namespace minictk::sys {
+
+/// This machine as `--host-platform` names it, even under emulation on Windows.
+std::string host_platform();
+
+/// What this process may use, within a container's limits.
+struct Resources {
+    unsigned cores = 1;
+    std::uint64_t memory = 0;
+};
+Resources resources();
+
+/// Where the system keeps its CA certificates. Both are empty where the TLS library knows that itself.
+struct Certificates {
+    Path bundle;
+    Path folder;
+};
+Certificates system_certificates();
+
+/// Whether `folder`, a resolved path, belongs to the system, or is the home of this account.
+bool is_system_folder(const Path& folder);
+
+/// While it lives, the C library takes this thread's multibyte text for UTF-8, whatever the locale.
+class Utf8Locale {
+public:
+    Utf8Locale();
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+    ~Utf8Locale();
+
+private:
+    [[maybe_unused]] void* previous_ = nullptr;
+};
+
+}  // namespace minictk::sys

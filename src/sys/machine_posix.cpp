@@ -1,0 +1,96 @@
+#include <pwd.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+#include <thread>
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+#include "sys/cgroup.hpp"
+#include "sys/file.hpp"
+#include "sys/folder.hpp"
+#include "sys/machine.hpp"
+
+namespace minictk::sys {
+namespace {
+
+bool is_readable(const char* path) {
+    return ::access(path, R_OK) == 0;
+}
+
+Path account_home() {
+    passwd account{};
+    passwd* found = nullptr;
+    std::string buffer(16 << 10, '\0');
+    ::getpwuid_r(::geteuid(), &account, buffer.data(), buffer.size(), &found);
+    return found != nullptr ? found->pw_dir : "/";
+}
+
+}  // namespace
+
+std::string host_platform() {
+    utsname system{};
+    ::uname(&system);
+    const std::string processor = system.machine;
+    if (processor == "x86_64") return "linux-64";
+    // From JetPack 7 (release 38) a Jetson uses the Arm server toolkit.
+    if (processor == "aarch64" && is_readable("/etc/nv_tegra_release")) {
+        const auto words = split(read_file("/etc/nv_tegra_release", limits::mib), "#R ");
+        if (!words.empty() && parse_number(words[0]).value_or(0) < 38) return "linux-tegra";
+    }
+    return "linux-" + processor;
+}
+
+Resources resources() {
+    Resources machine{std::max(1U, std::thread::hardware_concurrency()),
+                      static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) *
+                          static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
+    cpu_set_t allowed{};
+    if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        machine.cores = static_cast<unsigned>(CPU_COUNT(&allowed));
+    if (!is_readable("/proc/self/cgroup")) return machine;
+    return within_cgroups(machine, read_file("/proc/self/cgroup", limits::mib), "/sys/fs/cgroup");
+}
+
+Certificates system_certificates() {
+    for (const char* bundle : {
+             "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch
+             "/etc/pki/tls/certs/ca-bundle.crt",                   // Red Hat
+             "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
+             "/etc/ssl/ca-bundle.pem",                             // SUSE
+             "/etc/ssl/cert.pem",                                  // Alpine
+         }) {
+        if (is_readable(bundle)) return {bundle, {}};
+    }
+    return {{}, "/etc/ssl/certs"};
+}
+
+bool is_system_folder(const Path& folder) {
+    std::string names =
+        "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /nix /opt /proc /root /run /sbin "
+        "/snap /srv /sys /tmp /usr /usr/local /var /var/cache /var/lib /var/local /var/log /var/opt /var/tmp";
+    for (const auto& name : split("bin etc include lib lib32 lib64 libexec sbin share src", " ")) {
+        names.append(" /usr/").append(name).append(" /usr/local/").append(name);
+    }
+    auto folders = split(names, " ");
+    folders.push_back(account_home());
+    return folder.parent_path() == "/home" ||
+           std::any_of(folders.begin(), folders.end(), [&](const auto& name) {
+               std::error_code ignored;
+               return name == folder || std::filesystem::equivalent(name, folder, ignored);
+           });
+}
+
+Utf8Locale::Utf8Locale() {
+    static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = ::uselocale(utf8);
+}
+
+Utf8Locale::~Utf8Locale() {
+    ::uselocale(static_cast<locale_t>(previous_));
+}
+
+}  // namespace minictk::sys

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "minictk/error.hpp"
+#include "model/relative_path.hpp"
+
+namespace minictk::sys {
+
+using Path = std::filesystem::path;
+
+#ifdef _WIN32
+inline constexpr bool on_windows = true;
+#else
+inline constexpr bool on_windows = false;
+#endif
+
+/// Between UTF-8, which all of minictk speaks, and the system's paths.
+Path native(std::string_view utf8);
+std::string text(const Path& path);
+Path below(const Path& root, const RelativePath& path);
+
+/// "cannot ACTION PATH: REASON", with a hint where the reason suggests one.
+Error failure(std::string_view action, const Path& path, std::error_code code);
+
+}  // namespace minictk::sys

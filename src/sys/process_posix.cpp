@@ -1,0 +1,174 @@
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "model/text.hpp"
+#include "sys/errno_posix.hpp"
+#include "sys/process.hpp"
+
+namespace minictk::sys {
+namespace {
+
+std::atomic<bool> interrupted = false;
+std::atomic<int> interrupting_signal = SIGINT;
+
+extern "C" void on_signal(int number) {
+    interrupting_signal = number;
+    interrupted = true;
+}
+
+// A handler that does nothing turns these signals into write errors and, unlike SIG_IGN, is not inherited.
+extern "C" void on_failed_write(int /*number*/) {}
+
+void handle(int number, void (*handler)(int)) {
+    struct sigaction action {};
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    ::sigaction(number, &action, nullptr);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto count = ::write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
+/// The null-terminated arrays that exec takes.
+class Invocation {
+public:
+    Invocation(const Path& program, std::vector<std::string> arguments, const Environment& environment)
+        : arguments_(std::move(arguments)) {
+        arguments_.insert(arguments_.begin(), program.native());
+        for (const auto& [name, value] : environment) variables_.push_back((name + '=').append(value));
+    }
+    std::vector<char*> argv() { return pointers(arguments_); }
+    std::vector<char*> envp() { return pointers(variables_); }
+
+private:
+    static std::vector<char*> pointers(std::vector<std::string>& strings) {
+        std::vector<char*> result(strings.size() + 1);
+        for (std::size_t i = 0; i < strings.size(); ++i) result[i] = strings[i].data();
+        return result;
+    }
+
+    std::vector<std::string> arguments_;
+    std::vector<std::string> variables_;
+};
+
+}  // namespace
+
+Environment environment() {
+    Environment result;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        const std::string_view text = *variable;
+        if (const auto equals = text.find('='); equals != std::string_view::npos) {
+            result.emplace(text.substr(0, equals), text.substr(equals + 1));
+        }
+    }
+    return result;
+}
+
+std::vector<std::string> arguments(int argc, char** argv) {
+    return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
+
+const std::atomic<bool>& start_process() {
+    ::setenv("TZ", "UTC0", 1);
+    ::tzset();
+    handle(SIGINT, on_signal);
+    handle(SIGTERM, on_signal);
+    struct sigaction hangup {};
+    ::sigaction(SIGHUP, nullptr, &hangup);
+    if (hangup.sa_handler != SIG_IGN) handle(SIGHUP, on_signal);  // under nohup it stays ignored
+    handle(SIGPIPE, on_failed_write);
+    handle(SIGXFSZ, on_failed_write);
+    return interrupted;
+}
+
+int interrupted_exit_code() {
+    return 128 + interrupting_signal;
+}
+
+void crash() {
+    ::kill(::getpid(), SIGKILL);
+    std::abort();
+}
+
+bool write(Stream stream, std::string_view utf8) {
+    // A reader that has seen enough, such as `head`, is no failure.
+    return write_all(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO, utf8) || errno == EPIPE;
+}
+
+std::optional<unsigned> terminal_width() {
+    winsize size{};
+    if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
+    return size.ws_col != 0 ? size.ws_col : 80;
+}
+
+void append_file(const Path& path, std::string_view bytes) {
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const auto error = error_unless(descriptor >= 0 && write_all(descriptor, bytes));
+    if (descriptor >= 0) ::close(descriptor);
+    if (error) throw failure("write", path, error);
+}
+
+std::optional<Path> find_program(const std::string& name, const Environment& environment) {
+    const auto path = environment.find("PATH");
+    auto folders = split(path != environment.end() ? path->second : "/usr/bin:/bin", ":");
+    if (name.find('/') != std::string::npos) folders = {""};
+    for (const auto& folder : folders) {
+        const Path candidate = Path(folder) / name;
+        std::error_code ignored;
+        if (::access(candidate.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(candidate, ignored)) {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+Finished run_captured(const Path& program, const std::vector<std::string>& arguments,
+                      const Environment& environment) {
+    std::array<int, 2> pipe{};
+    if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw failure("run", program, last_error());
+    posix_spawn_file_actions_t actions{};
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDERR_FILENO);
+    Invocation invocation(program, arguments, environment);
+    pid_t child = 0;
+    const int error = ::posix_spawn(&child, program.c_str(), &actions, nullptr, invocation.argv().data(),
+                                    invocation.envp().data());
+    ::posix_spawn_file_actions_destroy(&actions);
+    ::close(pipe[1]);
+
+    Finished finished;
+    std::array<char, 4096> buffer{};
+    for (ssize_t count = 0; (count = ::read(pipe[0], buffer.data(), buffer.size())) > 0;) {
+        finished.output.append(buffer.data(), static_cast<std::size_t>(count));
+    }
+    ::close(pipe[0]);
+    if (error != 0) throw failure("run", program, {error, std::generic_category()});
+    int state = 0;
+    ::waitpid(child, &state, 0);
+    finished.exit_code = WIFEXITED(state) ? WEXITSTATUS(state) : 128 + WTERMSIG(state);
+    return finished;
+}
+
+int run_instead(const Path& program, const std::vector<std::string>& arguments,
+                const Environment& environment) {
+    Invocation invocation(program, arguments, environment);
+    ::execve(program.c_str(), invocation.argv().data(), invocation.envp().data());
+    throw failure("run", program, last_error());
+}
+
+}  // namespace minictk::sys
