@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+#include <lzma.h>
+#include <zstd.h>
+
+#include "archive/stream.hpp"
+#include "model/limits.hpp"
+
+namespace minictk::archive {
+namespace {
+
+constexpr std::size_t input_bytes = 128 << 10;
+
+class XzDecoder {
+public:
+    explicit XzDecoder(Decoder input) : input_(std::move(input)) {
+        if (lzma_stream_decoder(&stream_, limits::decoder_memory, LZMA_CONCATENATED) != LZMA_OK)
+            throw std::bad_alloc();
+    }
+    XzDecoder(const XzDecoder&) = delete;
+    XzDecoder& operator=(const XzDecoder&) = delete;
+    ~XzDecoder() { lzma_end(&stream_); }
+
+    std::size_t read(std::span<char> output) {
+        stream_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+        stream_.avail_out = output.size();
+        while (stream_.avail_out > 0 && !ended_) {
+            if (stream_.avail_in == 0) {
+                stream_.avail_in = input_(buffer_);
+                stream_.next_in = reinterpret_cast<const std::uint8_t*>(buffer_.data());
+            }
+            const auto result = lzma_code(&stream_, stream_.avail_in == 0 ? LZMA_FINISH : LZMA_RUN);
+            ended_ = result == LZMA_STREAM_END;
+            if (result != LZMA_OK && !ended_) fail(result);
+        }
+        return output.size() - stream_.avail_out;
+    }
+
+private:
+    [[noreturn]] static void fail(lzma_ret result) {
+        if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
+        if (result == LZMA_MEMLIMIT_ERROR) {
+            throw Error(ErrorKind::check, fmt::format("it needs more than the decoder memory limit of {} MiB",
+                                                      limits::decoder_memory / limits::mib));
+        }
+        throw Error(ErrorKind::check,
+                    result == LZMA_BUF_ERROR ? "its xz data is truncated" : "its xz data is corrupt");
+    }
+
+    Decoder input_;
+    std::string buffer_ = std::string(input_bytes, '\0');
+    lzma_stream stream_ = LZMA_STREAM_INIT;
+    bool ended_ = false;
+};
+
+class ZstdDecoder {
+public:
+    explicit ZstdDecoder(Decoder input) : input_(std::move(input)) {
+        if (!context_) throw std::bad_alloc();
+    }
+
+    std::size_t read(std::span<char> output) {
+        ZSTD_outBuffer out{output.data(), output.size(), 0};
+        while (out.pos < out.size && !ended_) {
+            if (in_.pos == in_.size) in_ = {buffer_.data(), input_(buffer_), 0};
+            const auto before = out.pos;
+            const auto result = ZSTD_decompressStream(context_.get(), &out, &in_);
+            if (ZSTD_isError(result) != 0) throw Error(ErrorKind::check, ZSTD_getErrorName(result));
+            ended_ = result == 0;
+            if (!ended_ && in_.size == 0 && out.pos == before)
+                throw Error(ErrorKind::check, "its zstd data is truncated");
+        }
+        return out.pos;
+    }
+
+private:
+    Decoder input_;
+    std::string buffer_ = std::string(input_bytes, '\0');
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), &ZSTD_freeDCtx};
+    ZSTD_inBuffer in_{};
+    bool ended_ = false;
+};
+
+template <class Codec>
+Decoder decode_with(const sys::File& file, Progress progress) {
+    const auto codec = std::make_shared<Codec>(decode_plain(file, std::move(progress)));
+    return [codec](std::span<char> output) { return codec->read(output); };
+}
+
+}  // namespace
+
+Decoder decode_plain(const sys::File& file, Progress progress) {
+    const auto size = static_cast<double>(file.size());
+    return [&file, size, progress = std::move(progress),
+            offset = std::uint64_t{0}](std::span<char> output) mutable {
+        const auto count = file.read_at(offset, output);
+        offset += count;
+        if (count > 0) progress(static_cast<double>(count) / size);
+        return count;
+    };
+}
+
+Decoder decode_xz(const sys::File& file, Progress progress) {
+    return decode_with<XzDecoder>(file, std::move(progress));
+}
+
+Decoder decode_zstd(const sys::File& file, Progress progress) {
+    return decode_with<ZstdDecoder>(file, std::move(progress));
+}
+
+}  // namespace minictk::archive

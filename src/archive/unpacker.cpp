@@ -1,0 +1,125 @@
+#include "archive/unpacker.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "archive/reader.hpp"
+#include "archive/stream.hpp"
+#include "model/limits.hpp"
+
+namespace minictk::archive {
+namespace {
+
+class Tar final : public Unpacker {
+public:
+    Tar(VerifiedArchive archive, bool is_xz) : archive_(std::move(archive)), is_xz_(is_xz) {}
+
+    [[nodiscard]] std::size_t parts() const override { return 1; }
+    [[nodiscard]] FileIndex index() const override { return index_; }
+
+    void read(std::size_t /*part*/, Sink& sink, const Progress& progress) override {
+        ReadAhead stream((is_xz_ ? decode_xz : decode_plain)(archive_.file(), progress));
+        std::uint64_t length = 0;
+        const auto next = [&] {
+            progress(0);
+            const auto bytes = stream.next();
+            length += bytes.size();
+            return bytes;
+        };
+        IndexBuilder builder;
+        Reader reader(next);
+        while (const auto header = reader.next_header()) {
+            if (const auto file = builder.admit(*header)) builder.add(reader.read_content(*file, sink));
+        }
+        // xz's own check comes after the last byte.
+        for (auto rest = next(); !rest.empty(); rest = next()) builder.count_bytes(rest.size());
+        if (length <= reader.header_position())
+            throw Error(ErrorKind::check, "it is truncated: the end mark is missing");
+        index_ = builder.finish();
+    }
+
+private:
+    VerifiedArchive archive_;
+    bool is_xz_;
+    FileIndex index_;
+};
+
+/// Each file of a zip is compressed by itself, so several readers can share the files out.
+class Zip final : public Unpacker {
+public:
+    Zip(VerifiedArchive archive, unsigned most_parts) : archive_(std::move(archive)) {
+        Reader reader(archive_.file());
+        for (std::size_t ordinal = 0; const auto header = reader.next_header(); ++ordinal) {
+            if (auto file = others_.admit(*header)) members_.push_back({std::move(*file), ordinal});
+        }
+        share_out(std::clamp<std::uint64_t>(archive_.file().size() / (4 * limits::mib), 1, most_parts));
+    }
+
+    [[nodiscard]] std::size_t parts() const override { return parts_; }
+
+    void read(std::size_t part, Sink& sink, const Progress& progress) override {
+        Reader reader(archive_.file());
+        std::size_t ordinal = 0;
+        for (auto& member : members_) {
+            if (member.part != part) continue;
+            for (; ordinal <= member.ordinal; ++ordinal) {
+                if (!reader.next_header())
+                    throw Error(ErrorKind::check, "it changed while it was being read");
+            }
+            member.file = reader.read_content(member.file, sink);
+            progress(static_cast<double>(cost(member)) / static_cast<double>(total_cost_));
+        }
+    }
+
+    [[nodiscard]] FileIndex index() const override {
+        auto builder = others_;
+        for (const auto& member : members_) builder.add(member.file);
+        return builder.finish();
+    }
+
+private:
+    struct Member {
+        Entry file;
+        std::size_t ordinal = 0;
+        std::size_t part = 0;
+    };
+
+    /// Making a file costs about as much as inflating 8 KiB.
+    static std::uint64_t cost(const Member& member) { return member.file.size + (8 << 10); }
+
+    /// The largest file goes to the lightest part, and so on down.
+    void share_out(std::size_t parts) {
+        parts_ = parts;
+        std::vector<Member*> by_size;
+        by_size.reserve(members_.size());
+        for (auto& member : members_) by_size.push_back(&member);
+        std::stable_sort(by_size.begin(), by_size.end(),
+                         [](auto* a, auto* b) { return a->file.size > b->file.size; });
+        std::vector<std::uint64_t> loads(parts);
+        for (auto* member : by_size) {
+            const auto lightest = std::min_element(loads.begin(), loads.end());
+            member->part = static_cast<std::size_t>(lightest - loads.begin());
+            *lightest += cost(*member);
+            total_cost_ += cost(*member);
+        }
+    }
+
+    VerifiedArchive archive_;
+    IndexBuilder others_;  ///< holds the links and folders
+    std::vector<Member> members_;
+    std::size_t parts_ = 1;
+    std::uint64_t total_cost_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_parts) {
+    std::string magic(6, '\0');
+    magic.resize(archive.file().read_at(0, magic));
+    if (magic.starts_with("PK\3\4") || magic.starts_with("PK\5\6"))
+        return std::make_unique<Zip>(std::move(archive), most_parts);
+    return std::make_unique<Tar>(std::move(archive), magic.starts_with("\xFD"
+                                                                       "7zXZ"));
+}
+
+}  // namespace minictk::archive

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "hash/sha256.hpp"
+#include "model/reporter.hpp"
+#include "sys/file.hpp"
+
+namespace minictk::archive {
+
+/// An open file whose size and hash have matched. Only a `Verifier` can make one, and nothing else is
+/// unpacked.
+class VerifiedArchive {
+public:
+    [[nodiscard]] const sys::File& file() const { return file_; }
+
+private:
+    friend class Verifier;
+    explicit VerifiedArchive(sys::File file) : file_(std::move(file)) {}
+
+    sys::File file_;
+};
+
+class Verifier {
+public:
+    Verifier(Digest sha256, std::uint64_t size) : expected_(sha256), size_(size) {}
+
+    /// Shows it bytes on their way into the file. Those that come in order need not be read back.
+    void see(std::uint64_t offset, std::string_view bytes);
+    /// Hashes what it has not seen, and takes the file only if it matches.
+    std::optional<VerifiedArchive> finish(sys::File& file, const Reporter& reporter);
+    /// The hash that `finish` found.
+    [[nodiscard]] const Digest& actual() const { return actual_; }
+
+    /// The file at `path`, if there is one that can be read and matches.
+    static std::optional<VerifiedArchive> check(const sys::Path& path, Digest sha256, std::uint64_t size,
+                                                const Reporter& reporter);
+
+private:
+    Digest expected_;
+    std::uint64_t size_;
+    hash::Sha256 hasher_;
+    std::uint64_t seen_ = 0;
+    Digest actual_;
+};
+
+}  // namespace minictk::archive

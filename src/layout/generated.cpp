@@ -1,0 +1,63 @@
+#include "layout/generated.hpp"
+
+#include <algorithm>
+
+#include "formats/receipt.hpp"
+#include "hash/sha256.hpp"
+#include "layout/glob.hpp"
+
+namespace minictk::layout {
+namespace {
+
+bool holds(const Tree& tree, const std::string& name) {
+    // A space is the lowest character that a name can start with.
+    const auto inside = tree.lower_bound(RelativePath(name + "/ "));
+    return tree.contains(RelativePath(name)) || (inside != tree.end() && inside->first.first() == name);
+}
+
+/// The runtime's is the toolkit's own agreement, where CCCL's, first by name, is another.
+std::optional<Entry> root_license(const Receipt& receipt, const Tree& tree,
+                                  const std::optional<Digest>& current) {
+    std::optional<Entry> best;
+    int best_rank = -1;
+    for (const auto& component : receipt.components) {
+        const auto found = tree.find(RelativePath("licenses") / component.artifact.name / "LICENSE");
+        if (found == tree.end() || !found->second.is_file()) continue;
+        const int rank =
+            (found->second.sha256 == current ? 2 : 0) + (component.artifact.name == "cuda_cudart" ? 1 : 0);
+        if (rank <= best_rank) continue;
+        best = found->second;
+        best_rank = rank;
+    }
+    return best;
+}
+
+}  // namespace
+
+std::string generate(Receipt& receipt, const GenerateRules& rules) {
+    receipt.generated.clear();
+    const auto tree = receipt.tree();
+    const auto offer = [&](const std::string& name, Entry entry) {
+        entry.path = RelativePath(name);
+        const auto excludes = [&](const InstalledComponent& component) {
+            return std::any_of(component.exclude.begin(), component.exclude.end(),
+                               [&](const std::string& pattern) { return glob_matches(pattern, entry.path); });
+        };
+        if (holds(tree, name) || rules.is_taken(entry.path)) return;
+        if (entry.is_file() && std::all_of(receipt.components.begin(), receipt.components.end(), excludes))
+            return;
+        receipt.generated.push_back(std::move(entry));
+    };
+
+    if (auto license = root_license(receipt, tree, rules.current_license))
+        offer("LICENSE", std::move(*license));
+    if (rules.links && holds(tree, "lib64")) offer("lib", {.type = Entry::Type::link, .target = "lib64"});
+
+    auto text = formats::write_version_json(receipt);
+    std::int64_t newest = 0;
+    for (const auto& [path, entry] : tree) newest = std::max(newest, entry.mtime);
+    offer("version.json", {.size = text.size(), .mtime = newest, .sha256 = hash::sha256(text)});
+    return text;
+}
+
+}  // namespace minictk::layout

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/relative_path.hpp"
+
+namespace minictk::layout {
+
+/// Whether `pattern` matches the path or a folder above it. `*` matches any run of characters, `/` included,
+/// `?` any one, and `[a-z]` or `[!a-z]` one of a set.
+bool glob_matches(std::string_view pattern, const RelativePath& path);
+
+}  // namespace minictk::layout

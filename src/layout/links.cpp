@@ -1,0 +1,47 @@
+#include "layout/links.hpp"
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace minictk::layout {
+
+std::optional<RelativePath> LinkResolver::follow(const RelativePath& from, std::string_view path) {
+    int hops = limits::link_hops;
+    return walk(from, path, hops);
+}
+
+std::optional<RelativePath> LinkResolver::locate(const RelativePath& path) {
+    const auto folder = follow({}, path.parent().str());
+    if (!folder) return std::nullopt;
+    return spell(*folder / path.name());
+}
+
+std::optional<RelativePath> LinkResolver::walk(RelativePath at, std::string_view path, int& hops) {
+    if (path.starts_with('/')) return std::nullopt;
+    for (const auto& name : split(path, "/")) {
+        if (name == ".") continue;
+        if (name == "..") {
+            if (at.empty()) return std::nullopt;
+            at = at.parent();
+            continue;
+        }
+        if (RelativePath::problem(name)) return std::nullopt;
+        auto next = spell(at / name);
+        const auto own = links_.find(next);
+        const auto target = own != links_.end() ? own->second : existing_(next);
+        if (!target) {
+            at = std::move(next);
+            continue;
+        }
+        auto end = hops-- > 0 ? walk(at, *target, hops) : std::nullopt;
+        if (!end) return std::nullopt;
+        at = std::move(*end);
+    }
+    return at;
+}
+
+RelativePath LinkResolver::spell(RelativePath path) {
+    return ignore_case_ ? spellings_.try_emplace(lowercase(path.str()), path).first->second : path;
+}
+
+}  // namespace minictk::layout

@@ -1,0 +1,162 @@
+#include "layout/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "minictk/error.hpp"
+#include "model/text.hpp"
+
+namespace minictk::layout {
+namespace {
+
+struct Claim {
+    InstalledComponent* owner;
+    PlacedEntry* file;
+
+    [[nodiscard]] const std::string& name() const { return owner->artifact.name; }
+    [[nodiscard]] Entry& entry() const { return file->entry; }
+};
+
+Error unsafe(const Claim& claim, std::string_view problem) {
+    return {ErrorKind::check,
+            fmt::format("{} is unsafe to install: '{}' {}", claim.name(), claim.file->wanted.str(), problem),
+            "nothing was installed; check the archive, and any links that the prefix already has"};
+}
+
+class Merger {
+public:
+    Merger(Receipt& receipt, const MergeRules& rules)
+        : rules_(rules), links_(rules.existing_link, rules.windows) {
+        for (auto& component : receipt.components) {
+            for (auto& file : component.files) claims_.push_back({&component, &file});
+        }
+        if (!rules.windows && !rules.existing_link(RelativePath("lib")))
+            links_.add(RelativePath("lib"), "lib64");
+    }
+
+    std::vector<MergeWarning> run() {
+        add_links();
+        for (const auto& claim : claims_) locate(claim);
+        for (const auto& claim : claims_) settle(claim);
+        // A link that lost to a folder or a file leads nowhere, and the others must be judged without it.
+        for (const auto& claim : claims_) {
+            if (claim.entry().is_link() && !is_won_by_link(located_.at(claim.file)))
+                links_.remove(located_.at(claim.file));
+        }
+        check_links();
+        for (const auto& [pair, paths] : collisions_) {
+            warnings_.push_back({fmt::format("{} and {} differ in {}; {}'s is used", pair.first, pair.second,
+                                             join_some(paths), pair.first),
+                                 {pair.first, pair.second}});
+        }
+        return warnings_;
+    }
+
+private:
+    /// Shallow links go first, since deeper ones may lie behind them.
+    void add_links() {
+        auto links = claims_;
+        std::erase_if(links, [](const Claim& claim) { return !claim.entry().is_link(); });
+        const auto depth = [](const Claim& claim) {
+            const auto& path = claim.file->wanted.str();
+            return std::count(path.begin(), path.end(), '/');
+        };
+        std::stable_sort(links.begin(), links.end(),
+                         [&](const Claim& a, const Claim& b) { return depth(a) < depth(b); });
+        for (const auto& claim : links) {
+            if (const auto path = links_.locate(claim.file->wanted)) links_.add(*path, claim.entry().target);
+        }
+    }
+
+    void locate(const Claim& claim) {
+        const auto& wanted = claim.file->wanted;
+        const auto path = claim.entry().is_folder() ? links_.follow({}, wanted.str()) : links_.locate(wanted);
+        if (!path) throw unsafe(claim, "lies behind a link that leads out of the prefix, or round in a loop");
+        if (lowercase(path->first()) == state_folder) throw unsafe(claim, "lies in minictk's own folder");
+        if (const auto problem = rules_.windows ? path->windows_problem() : std::nullopt)
+            throw unsafe(claim, *problem);
+        claim.entry().path = located_[claim.file] = *path;
+        auto folder = claim.entry().is_folder() ? *path : path->parent();
+        while (!folder.empty() && folders_.try_emplace(folder, claim).second) folder = folder.parent();
+    }
+
+    /// A folder wins its path; among files and links, the first component does.
+    void settle(const Claim& claim) {
+        auto& entry = claim.entry();
+        if (entry.is_folder()) return;
+        const auto folder = folders_.find(entry.path);
+        const bool lost_to_folder = folder != folders_.end();
+        const auto& winner =
+            lost_to_folder ? folder->second : winners_.try_emplace(entry.path, claim).first->second;
+        if (!lost_to_folder && winner.entry().same_content(entry)) return;
+        if (winner.owner == claim.owner) {
+            const auto& other = winner.file->wanted.str();
+            const bool by_case = lowercase(other) == lowercase(claim.file->wanted.str());
+            throw unsafe(claim,
+                         by_case
+                             ? fmt::format("and '{}' differ only by case, so Windows cannot hold both", other)
+                             : fmt::format("and '{}' need the same path", other));
+        }
+        collisions_[{winner.name(), claim.name()}].push_back(entry.path.str());
+        entry.path = RelativePath(state_folder) / "shadowed" / claim.name() / claim.file->wanted.str();
+    }
+
+    [[nodiscard]] bool is_won_by_link(const RelativePath& path) const {
+        const auto winner = winners_.find(path);
+        return winner != winners_.end() && winner->second.entry().is_link();
+    }
+
+    /// An entry whose path is cleared here is dropped by `merge`.
+    void check_links() {
+        // The links that were assumed above must be the ones that won, or a path could end somewhere else.
+        for (const auto& [path, claim] : winners_) {
+            links_.remove(path);
+            if (claim.entry().is_link()) links_.add(path, claim.entry().target);
+        }
+        for (const auto& claim : claims_) {
+            auto& entry = claim.entry();
+            if (!entry.is_link() || !is_on_disk(entry)) continue;
+            const auto end = links_.follow(entry.path.parent(), entry.target);
+            if (end && !rules_.windows) continue;
+            const auto file = end ? winners_.find(*end) : winners_.end();
+            if (file != winners_.end() && file->second.entry().is_file()) {
+                const auto path = entry.path;
+                entry = file->second.entry();
+                entry.path = path;
+                continue;
+            }
+            warnings_.push_back(
+                {fmt::format("{}: left out the link {} -> {}, which {}", claim.name(), entry.path.str(),
+                             entry.target,
+                             end ? "Windows cannot hold" : "points outside the prefix or loops"),
+                 {claim.name()}});
+            entry.path = {};
+        }
+    }
+
+    const MergeRules& rules_;
+    LinkResolver links_;
+    std::vector<Claim> claims_;  ///< in the order of precedence
+    std::map<const PlacedEntry*, RelativePath> located_;
+    std::map<RelativePath, Claim> folders_;
+    std::map<RelativePath, Claim> winners_;
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> collisions_;
+    std::vector<MergeWarning> warnings_;
+};
+
+}  // namespace
+
+std::vector<MergeWarning> merge(Receipt& receipt, const MergeRules& rules) {
+    auto& components = receipt.components;
+    std::sort(components.begin(), components.end(),
+              [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
+    auto warnings = Merger(receipt, rules).run();
+    for (auto& component : components) {
+        std::erase_if(component.files, [](const PlacedEntry& file) { return file.entry.path.empty(); });
+    }
+    return warnings;
+}
+
+}  // namespace minictk::layout

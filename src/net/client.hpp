@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "minictk/options.hpp"
+#include "model/reporter.hpp"
+#include "net/transfer.hpp"
+
+namespace minictk::net {
+
+class Connection;
+
+/// Makes transfers, from any number of threads. Each has a connection to itself, since servers limit the rate
+/// of each connection, and leaves it for the next. libcurl is not started until one is needed.
+class Client {
+public:
+    Client(Settings settings, const Reporter& reporter);
+    ~Client();
+
+    /// Follows redirects itself: credentials stay with the origin that they were given for, and HTTPS is
+    /// never left once reached, whatever the version of libcurl.
+    Reply get(const Transfer& transfer);
+
+private:
+    Reply follow(Connection& connection, const Transfer& transfer);
+
+    Settings settings_;
+    const Reporter& reporter_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Connection>> idle_;
+};
+
+}  // namespace minictk::net

@@ -1,0 +1,43 @@
+#include "net/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include "model/limits.hpp"
+#include "sys/file.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::net {
+
+Reply wrong_size(const Transfer& transfer, std::optional<std::uint64_t> actual) {
+    if (!transfer.is_exact) {
+        return {
+            Reply::Result::refused,
+            fmt::format("it is larger than the manifest size limit of {} MiB", transfer.size / limits::mib),
+            "check that this source holds NVIDIA's redistrib files"};
+    }
+    return {Reply::Result::wrong_size, fmt::format("wrong size: expected {} bytes, got {}", transfer.size,
+                                                   actual ? std::to_string(*actual) : "more")};
+}
+
+Reply read_local(const Transfer& transfer) {
+    const auto path = transfer.url.local_path();
+    std::error_code error;
+    const auto type = std::filesystem::status(path, error).type();
+    if (type == std::filesystem::file_type::not_found) return {Reply::Result::not_found, "no such file"};
+    if (!error && type != std::filesystem::file_type::regular)
+        return {Reply::Result::refused, "it is not a file"};
+    const auto file = sys::File::try_open(path, sys::File::Access::read, error);
+    if (!file) return {Reply::Result::refused, error.message(), "check the path and its permissions"};
+
+    const auto size = file->size();
+    if (transfer.is_exact ? size != transfer.size : size > transfer.size) return wrong_size(transfer, size);
+    const auto range = transfer.range.value_or(Range{0, size});
+    auto left = range.end - range.begin;
+    file->read_range(range.begin, range.end, [&](std::string_view bytes) {
+        transfer.take(bytes);
+        left -= bytes.size();
+    });
+    return left == 0 ? Reply() : Reply{Reply::Result::dropped, "it shrank while it was being read"};
+}
+
+}  // namespace minictk::net

@@ -1,0 +1,127 @@
+#include "net/url.hpp"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "model/text.hpp"
+
+namespace minictk::net {
+namespace {
+
+using Parsed = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+
+std::string part(const Parsed& url, CURLUPart which, unsigned flags = 0) {
+    char* text = nullptr;
+    if (curl_url_get(url.get(), which, &text, flags) != CURLUE_OK) return {};
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, &curl_free);
+    return text;
+}
+
+/// Leaves no `%`, `?` or `#` for a server to read as anything but part of a name.
+std::string percent_encode(std::string_view path) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
+    std::string result;
+    for (const char c : path) {
+        result += plain.find(c) != std::string_view::npos
+                      ? std::string(1, c)
+                      : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return result;
+}
+
+/// libcurl is built without `file`, and a file URL is simple enough.
+std::string file_path(std::string_view rest) {
+    if (rest.starts_with("localhost/")) rest.remove_prefix(rest.find('/'));
+    if (sys::on_windows && rest.size() > 2 && rest[0] == '/' && rest[2] == ':') rest.remove_prefix(1);
+    int length = 0;
+    const std::unique_ptr<char, decltype(&curl_free)> decoded(
+        curl_easy_unescape(nullptr, std::string(rest).c_str(), 0, &length), &curl_free);
+    return decoded ? decoded.get() : "";
+}
+
+}  // namespace
+
+Url Url::parse(std::string_view text) {
+    const auto refuse = [&](std::string_view why) {
+        return Error(ErrorKind::usage,
+                     fmt::format("'{}' is not a usable source: {}", without_credentials(text), why),
+                     "give an https, http or file URL, or a folder; percent-encode any special character in "
+                     "a password");
+    };
+    Url url;
+    const auto colon = text.find("://");
+    const auto scheme = colon == std::string_view::npos ? std::string() : lowercase(text.substr(0, colon));
+    if (scheme.empty() || scheme == "file") {
+        url.path_ = scheme.empty() ? std::string(text) : file_path(text.substr(colon + 3));
+        if (url.path_.empty()) throw refuse("it is empty");
+        if (without_credentials(text) != text)
+            throw refuse("it has credentials but does not start with https://");
+        return url;
+    }
+    if (scheme != "http" && scheme != "https") throw refuse("its scheme is not supported");
+
+    const Parsed parsed(curl_url(), &curl_url_cleanup);
+    const auto code = curl_url_set(parsed.get(), CURLUPART_URL, std::string(text).c_str(), 0);
+    if (code != CURLUE_OK) throw refuse(curl_url_strerror(code));
+    url.scheme_ = scheme;
+    url.user_ = part(parsed, CURLUPART_USER, CURLU_URLDECODE);
+    url.password_ = part(parsed, CURLUPART_PASSWORD, CURLU_URLDECODE);
+    url.host_ = lowercase(part(parsed, CURLUPART_HOST));
+    if (url.host_.ends_with('.')) url.host_.pop_back();
+    url.port_ = part(parsed, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
+    url.path_ = part(parsed, CURLUPART_PATH);
+    url.query_ = part(parsed, CURLUPART_QUERY);
+    return url;
+}
+
+bool Url::is_in_domain(std::string_view domain) const {
+    return host_ == domain || host_.ends_with('.' + std::string(domain));
+}
+
+std::string Url::origin() const {
+    return fmt::format("{}://{}{}{}", scheme_, host_, port_.empty() ? "" : ":", port_);
+}
+
+std::string Url::display() const {
+    return is_local() ? path_ : origin() + path_;
+}
+
+Url Url::operator/(const RelativePath& path) const {
+    Url result = *this;
+    while (result.path_.ends_with('/')) result.path_.pop_back();
+    if (path.empty() && !result.path_.empty()) return result;
+    result.path_ += '/' + (is_local() ? path.str() : percent_encode(path.str()));
+    return result;
+}
+
+std::string without_credentials(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        // A password can hold any character, so a URL loses everything up to the last '@' of the whole text.
+        const auto word_end = std::min(text.find_first_of(" \n"), text.size() - 1) + 1;
+        const auto scheme = text.substr(0, word_end).find("://");
+        const auto start = scheme != std::string_view::npos ? scheme + 3 : text.find_first_not_of("'\"(");
+        const auto at = (scheme != std::string_view::npos ? text : text.substr(0, word_end)).rfind('@');
+        const auto colon = text.find(':', start);
+        const bool is_bare_login =
+            colon < at && colon > start + 1 && text.find_first_of("/\\", start) > colon;
+        const bool is_file_url = lowercase(text.substr(0, start)).ends_with("file://");
+        if (at != std::string_view::npos && at >= start && !is_file_url &&
+            (scheme != std::string_view::npos || is_bare_login)) {
+            result += text.substr(0, start);
+            text.remove_prefix(at + 1);
+        }
+        const auto word = text.substr(0, std::min(text.find_first_of(" \n"), text.size() - 1) + 1);
+        const auto query =
+            scheme != std::string_view::npos && !is_file_url ? word.find('?') : std::string_view::npos;
+        result += word.substr(0, query);
+        if (query != std::string_view::npos && word.ends_with(' ')) result += ' ';
+        text.remove_prefix(word.size());
+    }
+    return result;
+}
+
+}  // namespace minictk::net

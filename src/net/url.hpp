@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sys/path.hpp"
+
+namespace minictk::net {
+
+/// An `http` or `https` address, or a place in the file system. The only text that it gives out for people is
+/// `display()`, which has no credentials.
+class Url {
+public:
+    /// Takes a URL or, if there is no scheme, a path. Anything else is a usage error.
+    static Url parse(std::string_view text);
+
+    [[nodiscard]] bool is_local() const { return scheme_.empty(); }
+    [[nodiscard]] bool is_https() const { return scheme_ == "https"; }
+    [[nodiscard]] sys::Path local_path() const { return sys::native(path_); }
+    /// Whether the host is `domain` or lies below it.
+    [[nodiscard]] bool is_in_domain(std::string_view domain) const;
+
+    /// Without user, password and query, since a query can hold a token. Scheme and host are in lower case,
+    /// and a default port is left out.
+    [[nodiscard]] std::string display() const;
+    [[nodiscard]] Url operator/(const RelativePath& path) const;
+
+private:
+    friend class Client;
+    [[nodiscard]] std::string origin() const;
+
+    std::string scheme_;
+    std::string user_;
+    std::string password_;
+    std::string host_;
+    std::string port_;
+    std::string path_;
+    std::string query_;
+};
+
+/// `text` without the `user:password@` and the query of anything in it that looks like a URL. It is for
+/// messages that libraries wrote.
+std::string without_credentials(std::string_view text);
+
+}  // namespace minictk::net

@@ -1,0 +1,31 @@
+#include "resolve/cache_key.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hash/sha256.hpp"
+#include "model/text.hpp"
+
+namespace minictk::resolve {
+
+std::string cache_key(const Selection& selection, bool from_lock) {
+    std::vector<std::string> names;
+    for (const auto& artifact : selection.artifacts) {
+        auto name = artifact.name;
+        if (artifact.release.product != cuda_product) name += fmt::format(":cuda{}", artifact.cuda_major);
+        if (from_lock) name += ':' + artifact.sha256.hex();
+        if (artifact.contents) name += ':' + artifact.contents->hex();
+        names.push_back(std::move(name));
+    }
+    std::sort(names.begin(), names.end());
+
+    std::vector<std::string> manifests;
+    manifests.reserve(selection.releases.size());
+    for (const auto& release : selection.releases) manifests.push_back(release.manifest.hex());
+    return fmt::format("mini-ctk-{}-{}-{}-m{}", selection.releases.at(0).version.label(),
+                       selection.platform.name, hash::sha256(join(names, ",")).hex(),
+                       manifests.size() == 1 ? manifests[0] : hash::sha256(join(manifests, ",")).hex());
+}
+
+}  // namespace minictk::resolve

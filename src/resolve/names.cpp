@@ -1,0 +1,91 @@
+#include "resolve/names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "formats/catalog.hpp"
+#include "minictk/error.hpp"
+#include "model/text.hpp"
+
+namespace minictk::resolve {
+namespace {
+
+std::string fold(std::string_view name) {
+    return replace_all(lowercase(name), "-", "_");
+}
+
+std::size_t edit_distance(std::string_view one, std::string_view other) {
+    std::vector<std::size_t> row(other.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char c : one) {
+        auto diagonal = row[0]++;
+        for (std::size_t i = 1; i < row.size(); ++i) {
+            const auto best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == other[i - 1] ? 0 : 1)});
+            diagonal = row[i];
+            row[i] = best;
+        }
+    }
+    return row.back();
+}
+
+/// Every accepted spelling, and the identity that it stands for. Whole names win over short ones.
+std::map<std::string, std::string> spellings(std::vector<std::string> keys) {
+    const auto& catalog = formats::catalog();
+    keys.insert(keys.end(), catalog.toolkit.begin(), catalog.toolkit.end());
+    keys.insert(keys.end(), catalog.driver.begin(), catalog.driver.end());
+    std::map<std::string, std::string> result;
+    for (const auto& key : keys) result.emplace(fold(key), catalog.identity(key));
+    result.insert(catalog.aliases.begin(), catalog.aliases.end());
+    for (const auto& key : keys) {
+        for (const std::string_view prefix : {"cuda_", "lib"}) {
+            if (key.starts_with(prefix))
+                result.emplace(fold(key).substr(prefix.size()), catalog.identity(key));
+        }
+    }
+    return result;
+}
+
+}  // namespace
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+    return split(join(lists, ","), ", \t\r\n");
+}
+
+std::string component_identity(std::string_view name, const std::vector<std::string>& keys) {
+    const auto known = spellings(keys);
+    const auto folded = fold(name);
+    if (const auto found = known.find(folded); found != known.end()) return found->second;
+
+    const auto message = fmt::format("unknown component '{}'", name);
+    for (const auto& [product, data] : formats::catalog().products) {
+        if (product == folded || std::count(data.defaults.begin(), data.defaults.end(), folded) != 0) {
+            throw Error(ErrorKind::usage, message,
+                        fmt::format("it is a product of its own: use --with {}=VERSION", product));
+        }
+    }
+    std::vector<std::string> candidates{"all"};
+    for (const auto& [spelling, identity] : known) candidates.push_back(spelling);
+    for (const auto& [group, members] : formats::catalog().groups) candidates.push_back(group);
+    const auto nearest = closest(folded, candidates);
+    if (!nearest)
+        throw Error(ErrorKind::usage, message, "`minictk components VERSION` lists a release's components");
+    throw Error(ErrorKind::usage, message,
+                fmt::format("did you mean '{}'?", known.contains(*nearest) ? known.at(*nearest) : *nearest));
+}
+
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
+    std::optional<std::string> best;
+    auto bound = std::max<std::size_t>(2, word.size() / 3) + 1;
+    for (const auto& candidate : candidates) {
+        if (const auto distance = edit_distance(word, candidate); distance < bound) {
+            bound = distance;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+}  // namespace minictk::resolve

@@ -1,0 +1,103 @@
+#include "resolve/releases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/catalog.hpp"
+#include "minictk/error.hpp"
+#include "model/text.hpp"
+#include "resolve/names.hpp"
+
+namespace minictk::resolve {
+namespace {
+
+std::string tidy(std::string_view text) {
+    auto result = lowercase(trim(text));
+    return result.starts_with('v') ? result.substr(1) : result;
+}
+
+void refuse_old_cuda(const Version& version) {
+    const std::vector<std::uint64_t> first{11, 4, 2};
+    const auto& numbers = version.numbers();
+    const auto length = static_cast<std::ptrdiff_t>(std::min(numbers.size(), first.size()));
+    if (!std::lexicographical_compare(numbers.begin(), numbers.end(), first.begin(), first.begin() + length))
+        return;
+    throw Error(
+        ErrorKind::usage,
+        fmt::format("CUDA {} is too old: releases before 11.4.2 have no usable manifest", version.label()),
+        "choose 11.4.2 or later, or use NVIDIA's own installer");
+}
+
+}  // namespace
+
+Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins) {
+    const bool is_cuda = product == cuda_product;
+    const auto pinned = pinned_versions(product, pins);
+    auto label = tidy(text);
+    if (label == "latest" && !pinned.empty()) return pinned.back();
+    const bool is_pattern = label.ends_with(".x");
+    if (is_pattern) label.resize(label.size() - 2);
+
+    const auto version = Version::parse(label);
+    if (!version) {
+        throw Error(
+            ErrorKind::usage, fmt::format("'{}' is not a version of {}", text, product),
+            "give one such as 13.0.2, 13.0, 13.x or latest; `minictk versions` lists the pinned ones");
+    }
+    const auto length = version->numbers().size();
+    if (is_cuda) refuse_old_cuda(*version);
+    if (is_cuda && length == 1 && !is_pattern) {
+        throw Error(ErrorKind::usage, fmt::format("'{}' is not enough of a CUDA version", label),
+                    fmt::format("write {0}.x for the newest {0}, or \"{0}.0\" in quotes: YAML turns an "
+                                "unquoted {0}.0 into {0}",
+                                label));
+    }
+    if (!is_pattern && (length > 2 || std::binary_search(pinned.begin(), pinned.end(), *version)))
+        return *version;
+
+    const auto match = std::find_if(pinned.rbegin(), pinned.rend(),
+                                    [&](const Version& v) { return v.starts_with(*version); });
+    if (match != pinned.rend()) return *match;
+    if (!is_cuda && !is_pattern && length == 2) return *version;  // some products have releases such as 25.5
+    throw Error(
+        ErrorKind::usage, fmt::format("no pinned release of {} matches '{}'", product, text),
+        nearby_releases(product, *version, pins) + "; one that is not pinned must be spelt out in full");
+}
+
+bool is_spelt_out(std::string_view text, const Version& version) {
+    return tidy(text) == version.label();
+}
+
+std::string product_name(std::string_view text) {
+    auto name = lowercase(trim(text));
+    std::vector<std::string> known;
+    for (const auto& [product, data] : formats::catalog().products) known.push_back(product);
+    if (name == cuda_product || std::binary_search(known.begin(), known.end(), name)) return name;
+    const auto nearest = closest(name, known);
+    throw Error(
+        ErrorKind::usage, fmt::format("unknown product '{}'", text),
+        nearest ? fmt::format("did you mean '{}'?", *nearest) : "the products are " + join(known, ", "));
+}
+
+std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins) {
+    std::set<Version> versions;
+    for (const auto& pin : pins) {
+        if (pin.release.product == product) versions.insert(pin.release.version);
+    }
+    return {versions.begin(), versions.end()};
+}
+
+std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins) {
+    const auto pinned = pinned_versions(product, pins);
+    const auto at =
+        static_cast<std::size_t>(std::lower_bound(pinned.begin(), pinned.end(), version) - pinned.begin());
+    std::vector<std::string> labels;
+    for (auto i = at - std::min<std::size_t>(at, 2); i < pinned.size() && labels.size() < 4; ++i) {
+        if (pinned[i] != version) labels.push_back(pinned[i].label());
+    }
+    return labels.empty() ? "check the version" : "nearby releases are " + join(labels, ", ");
+}
+
+}  // namespace minictk::resolve

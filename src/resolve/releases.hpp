@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/pins.hpp"
+
+namespace minictk::resolve {
+
+/// A release that has been asked for, before its manifest is at hand.
+struct WantedRelease {
+    std::string product;
+    Version version;
+};
+
+/// Turns "v13.0.2", "13.0", "13.x" or "latest" into a release. One that is spelt out need not be pinned.
+Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins);
+
+/// Whether `text` spells `version` out, rather than leaving the choice to minictk.
+bool is_spelt_out(std::string_view text, const Version& version);
+
+/// Checks a product's name, and returns it in lower case.
+std::string product_name(std::string_view text);
+
+/// Oldest first, each once.
+std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins);
+/// A hint that names the pinned releases nearest to `version`.
+std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins);
+
+}  // namespace minictk::resolve

@@ -1,0 +1,160 @@
+#include "resolve/select.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "formats/catalog.hpp"
+#include "minictk/error.hpp"
+#include "model/text.hpp"
+#include "resolve/names.hpp"
+#include "resolve/variant.hpp"
+
+namespace minictk::resolve {
+namespace {
+
+using formats::catalog;
+using formats::Manifest;
+using Names = std::vector<std::string>;
+
+std::string describe(const Manifest& manifest) {
+    const auto& release = manifest.release();
+    return fmt::format("{} {}", release.product == cuda_product ? "CUDA" : release.product,
+                       release.version.label());
+}
+
+class Resolver {
+public:
+    Resolver(const Query& query, const std::vector<Manifest>& manifests)
+        : query_(query), manifests_(manifests) {
+        for (const auto& manifest : manifests) {
+            for (const auto& key : manifest.components()) {
+                keys_.push_back(key);
+                if (!manifest.has(key, query.platform)) continue;
+                // Where a manifest has a component under both its names, the older wins.
+                const auto identity = catalog().identity(key);
+                if (!offers_.contains(identity) || offers_[identity].key != identity)
+                    offers_[identity] = {&manifest, key};
+            }
+        }
+    }
+
+    Resolution run() {
+        const auto& cuda = manifests_.front();
+        auto wanted = expand(query_.components.empty() ? Names{"mini"} : split_lists(query_.components));
+        for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
+            add_defaults(*product, wanted);
+
+        Names skipped;
+        for (const auto& identity : wanted) {
+            if (offers_.contains(identity)) {
+                add(identity);
+            } else {
+                skipped.push_back(identity);
+            }
+        }
+        if (chosen_.empty()) refuse_nothing(skipped);
+
+        Resolution resolution{{query_.platform}};
+        if (!skipped.empty()) {
+            resolution.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "),
+                                                   describe(cuda), query_.platform.name));
+        }
+        auto& selection = resolution.selection;
+        for (const auto& manifest : manifests_) selection.releases.push_back(manifest.release());
+        for (const auto& [identity, artifact] : chosen_) selection.artifacts.push_back(artifact);
+        std::sort(selection.artifacts.begin(), selection.artifacts.end(), std::mem_fn(&Artifact::precedes));
+        return resolution;
+    }
+
+private:
+    struct Offer {
+        const Manifest* manifest = nullptr;
+        std::string key;
+    };
+
+    [[nodiscard]] std::set<std::string> expand(const Names& names) const {
+        std::set<std::string> identities;
+        for (const auto& name : names) {
+            if (const auto group = catalog().groups.find(lowercase(name)); group != catalog().groups.end()) {
+                identities.insert(group->second.begin(), group->second.end());
+            } else if (lowercase(name) == "all") {
+                for (const auto& [identity, offer] : offers_) {
+                    const auto& driver = catalog().driver;
+                    const bool is_driver = std::count(driver.begin(), driver.end(), identity) != 0;
+                    if (offer.manifest == manifests_.data() && !is_driver) identities.insert(identity);
+                }
+            } else {
+                identities.insert(component_identity(name, keys_));
+            }
+        }
+        return identities;
+    }
+
+    void add_defaults(const Manifest& product, std::set<std::string>& wanted) const {
+        auto defaults = catalog().products.at(product.release().product).defaults;
+        std::erase_if(defaults, [&](const std::string& name) { return !product.has(name, query_.platform); });
+        if (defaults.empty()) throw no_build_for(product, query_.platform);
+        wanted.insert(defaults.begin(), defaults.end());
+    }
+
+    /// What a component needs, less what this release does not have: `cuda_crt` is part of `cuda_nvcc`
+    /// before 13.
+    [[nodiscard]] Names needs_of(const std::string& identity, const Manifest& manifest) const {
+        Names needs;
+        if (manifest.release().product != cuda_product) {
+            needs = catalog().products.at(manifest.release().product).needs;
+        } else if (catalog().needs.contains(identity)) {
+            needs = catalog().needs.at(identity);
+        }
+        std::erase_if(needs, [&](const std::string& need) { return !offers_.contains(need); });
+        return needs;
+    }
+
+    void add(const std::string& identity) {
+        if (chosen_.contains(identity)) return;
+        const auto& [manifest, key] = offers_.at(identity);
+        const auto& own = manifests_.front().release().version;
+        const auto toolkit = manifest == manifests_.data() ? own : query_.toolkit.value_or(own);
+        auto& artifact = chosen_[identity] = pick_build(*manifest, key, query_.platform, toolkit);
+        artifact.needs = needs_of(identity, *manifest);
+        for (const auto& need : artifact.needs) {
+            if (!query_.no_deps && !query_.installed.contains(need)) add(need);
+        }
+    }
+
+    [[noreturn]] void refuse_nothing(const Names& skipped) const {
+        const auto& cuda = manifests_.front();
+        const auto platforms = cuda.platforms();
+        if (std::count(platforms.begin(), platforms.end(), query_.platform.name) == 0) {
+            throw no_build_for(cuda, query_.platform);
+        }
+        throw Error(ErrorKind::usage,
+                    skipped.empty() ? "nothing to install: the list of components is empty"
+                                    : fmt::format("nothing to install: {} has no {} for {}", describe(cuda),
+                                                  join(skipped, " or "), query_.platform.name),
+                    fmt::format("`minictk components {}` lists what it has", cuda.release().version.label()));
+    }
+
+    const Query& query_;
+    const std::vector<Manifest>& manifests_;
+    Names keys_;                           ///< of every manifest, for any platform
+    std::map<std::string, Offer> offers_;  ///< by identity: what this platform can have
+    std::map<std::string, Artifact> chosen_;
+};
+
+}  // namespace
+
+Error no_build_for(const formats::Manifest& manifest, Platform platform) {
+    return {ErrorKind::usage, fmt::format("{} has no build for {}", describe(manifest), platform.name),
+            fmt::format("it is built for {}; choose another release or --host-platform",
+                        join(manifest.platforms(), ", "))};
+}
+
+Resolution select(const Query& query, const std::vector<formats::Manifest>& manifests) {
+    return Resolver(query, manifests).run();
+}
+
+}  // namespace minictk::resolve

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/manifest.hpp"
+#include "minictk/error.hpp"
+
+namespace minictk::resolve {
+
+struct Query {
+    Platform platform;
+    std::vector<std::string> components;  ///< as the user wrote them; none means `mini`
+    bool no_deps = false;
+    /// When adding: the toolkit that other products must suit, and the identities of what is already there.
+    std::optional<Version> toolkit;
+    std::set<std::string> installed;
+};
+
+struct Resolution {
+    Selection selection;
+    std::vector<std::string> notes;
+};
+
+/// Picks the archives. `manifests` has CUDA's first; every other adds its product's default components.
+Resolution select(const Query& query, const std::vector<formats::Manifest>& manifests);
+
+/// The error for a release that has nothing for the platform.
+Error no_build_for(const formats::Manifest& manifest, Platform platform);
+
+}  // namespace minictk::resolve
