@@ -1,0 +1,111 @@
+#include "acquire/fetcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "model/text.hpp"
+
+namespace minictk::acquire {
+namespace {
+
+using Result = net::Reply::Result;
+
+bool is_mismatch(const net::Reply& reply) {
+    return reply.result == Result::wrong_hash || reply.result == Result::wrong_size;
+}
+
+bool is_passing(const net::Reply& reply) {
+    return reply.result == Result::dropped || reply.result == Result::unreachable;
+}
+
+std::string describe(const net::Url& url, const net::Reply& reply) {
+    return fmt::format("{}{}: {}", url.display(),
+                       reply.final_url.empty() ? "" : " (redirected to " + reply.final_url + ")",
+                       reply.problem);
+}
+
+std::string hint_for(const net::Reply& reply) {
+    if (!reply.hint.empty()) return reply.hint;
+    if (is_mismatch(reply))
+        return "the source's copy is damaged or has been replaced; try another with --mirror";
+    if (reply.result == Result::not_found)
+        return "check that the source holds this release, or try another with --mirror";
+    return "try again later, raise --retries, or name another source with --mirror";
+}
+
+double random_share() {
+    std::random_device random;
+    return std::uniform_real_distribution<double>()(random);
+}
+
+}  // namespace
+
+std::chrono::milliseconds backoff(unsigned retry, double jitter, std::chrono::seconds retry_after) {
+    using std::chrono::seconds;
+    const double full = std::min(250.0 * (1U << std::min(retry - 1, 16U)), 30'000.0);
+    const std::chrono::milliseconds own(static_cast<std::int64_t>(full * (1 + jitter) / 2));
+    return std::max<std::chrono::milliseconds>(own, std::clamp(retry_after, seconds(0), seconds(30)));
+}
+
+std::vector<net::Url> Fetcher::usable_folders(std::string_view product) const {
+    auto folders = sources_.folders(product);
+    if (settings_.offline) std::erase_if(folders, [](const net::Url& url) { return !url.is_local(); });
+    const std::lock_guard guard(mutex_);
+    std::stable_partition(folders.begin(), folders.end(),
+                          [&](const net::Url& url) { return !failing_.contains(url.display()); });
+    return folders;
+}
+
+std::optional<Failure> Fetcher::fetch(std::string_view product, const RelativePath& path,
+                                      std::string_view what,
+                                      const std::function<Attempt(const net::Url&)>& attempt) {
+    std::vector<std::string> problems;
+    net::Reply gravest{Result::not_found};
+    for (const auto& folder : usable_folders(product)) {
+        const auto reply = persist(folder / path, what, attempt);
+        if (reply.result == Result::complete) {
+            for (const auto& problem : problems)
+                reporter_.warn(fmt::format("{} came from a later mirror, after {}", what, problem));
+            return std::nullopt;
+        }
+        problems.push_back(describe(folder / path, reply));
+        if (reply.result != Result::not_found && !is_mismatch(gravest)) gravest = reply;
+        if (is_passing(reply)) {
+            const std::lock_guard guard(mutex_);
+            failing_.insert(folder.display());
+        }
+    }
+    if (problems.empty()) {
+        return Failure{
+            {ErrorKind::fetch, fmt::format("{} is not in the cache", what), "run once without --offline"}};
+    }
+    const bool is_check = is_mismatch(gravest);
+    const auto message = fmt::format("{} {} from {}", is_check ? "refusing" : "cannot fetch", what,
+                                     join(problems, "; and from "));
+    return Failure{{is_check ? ErrorKind::check : ErrorKind::fetch, message, hint_for(gravest)},
+                   gravest.result == Result::not_found};
+}
+
+net::Reply Fetcher::persist(const net::Url& url, std::string_view what,
+                            const std::function<Attempt(const net::Url&)>& attempt) {
+    bool has_started_again = false;
+    for (unsigned retries = 0;;) {
+        reporter_.check();
+        const auto [reply, made_progress] = attempt(url);
+        if (is_mismatch(reply) && !std::exchange(has_started_again, true)) {
+            reporter_.detail(fmt::format("{}: {}; starting again", what, reply.problem));
+            continue;
+        }
+        retries = made_progress ? 0 : retries + 1;
+        if (!is_passing(reply) || retries > settings_.retries) return reply;
+        const auto wait = backoff(std::max(retries, 1U), random_share(), reply.retry_after);
+        reporter_.note(fmt::format("{}: {}; {} in {:.1f} s", what, reply.problem,
+                                   made_progress ? "resuming" : "retrying",
+                                   static_cast<double>(wait.count()) / 1000));
+        reporter_.sleep(wait);
+    }
+}
+
+}  // namespace minictk::acquire

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "acquire/sources.hpp"
+#include "net/client.hpp"
+
+namespace minictk::acquire {
+
+struct Attempt {
+    net::Reply reply;
+    bool made_progress = false;  ///< got further than any attempt before it
+};
+
+/// Why a file could not be had from any source.
+struct Failure {
+    Error error;
+    bool is_absent = false;  ///< every source said that it has no such file
+};
+
+/// Decides what to try next: the same source again, after a wait, or the next one. Threads can share it.
+class Fetcher {
+public:
+    Fetcher(const Settings& settings, const Reporter& reporter)
+        : settings_(settings), reporter_(reporter), sources_(settings), client_(settings, reporter) {}
+
+    [[nodiscard]] const Sources& sources() const { return sources_; }
+    [[nodiscard]] const Reporter& reporter() const { return reporter_; }
+    net::Client& client() { return client_; }
+    /// False when offline, unless a source is a folder.
+    [[nodiscard]] bool can_fetch(std::string_view product) const { return !usable_folders(product).empty(); }
+
+    /// Calls `attempt` with the file's URL until one completes. Failures are held back until all have failed.
+    std::optional<Failure> fetch(std::string_view product, const RelativePath& path, std::string_view what,
+                                 const std::function<Attempt(const net::Url&)>& attempt);
+
+private:
+    [[nodiscard]] std::vector<net::Url> usable_folders(std::string_view product) const;
+    net::Reply persist(const net::Url& url, std::string_view what,
+                       const std::function<Attempt(const net::Url&)>& attempt);
+
+    const Settings& settings_;
+    const Reporter& reporter_;
+    Sources sources_;
+    net::Client client_;
+    mutable std::mutex mutex_;
+    std::set<std::string> failing_;  ///< sources that used up their retries, and now go last
+};
+
+/// The wait before retry number `retry`, from 1, given a `jitter` between 0 and 1 and the server's own wish.
+std::chrono::milliseconds backoff(unsigned retry, double jitter, std::chrono::seconds retry_after);
+
+}  // namespace minictk::acquire

@@ -1,0 +1,94 @@
+#include "acquire/manifests.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/encoding.hpp"
+#include "hash/sha256.hpp"
+#include "model/limits.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::acquire {
+namespace {
+
+using formats::Manifest;
+using Result = net::Reply::Result;
+
+std::string title(const resolve::WantedRelease& release) {
+    return fmt::format("the manifest of {} {}", release.product == cuda_product ? "CUDA" : release.product,
+                       release.version.label());
+}
+
+/// Names the release at these sources, so that one server's never stands in for another's.
+std::string seen_key(const Sources& sources, const resolve::WantedRelease& release) {
+    std::string key;
+    for (const auto& folder : sources.folders(release.product)) {
+        key += (folder.is_local() ? sys::text(sys::resolve(folder.local_path())) : folder.display()) + '\n';
+    }
+    return key + release.version.label();
+}
+
+std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& trust, const std::string& key,
+                                      bool is_cut_off) {
+    std::optional<std::string> bytes;
+    if (trust.is_known_by_pin()) {
+        for (const auto& pin : trust.pins()) bytes = bytes ? bytes : cache.manifest(pin);
+    } else if (is_cut_off) {
+        bytes = cache.last_seen_manifest(key);
+    }
+    return bytes ? std::optional(RawManifest{std::move(*bytes), "in the cache"}) : std::nullopt;
+}
+
+}  // namespace
+
+std::variant<RawManifest, Failure> fetch_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+                                                  const Trust* trust) {
+    RawManifest raw;
+    const auto attempt = [&](const net::Url& url) {
+        raw = {{}, url.display()};
+        auto reply = fetcher.client().get(
+            {url, limits::manifest_bytes, false, {}, [&](std::string_view bytes) { raw.bytes += bytes; }});
+        if (reply.result != Result::complete) return Attempt{reply};
+        const bool is_html = formats::looks_like_html(raw.bytes);
+        if (const auto objection = trust != nullptr ? trust->judge(hash::sha256(raw.bytes)) : std::nullopt;
+            objection && objection->is_fatal) {
+            reply = {Result::wrong_hash, objection->problem, objection->hint, reply.final_url};
+        } else if (is_html) {
+            reply.result = Result::refused;
+        }
+        if (is_html) {
+            reply.problem = "it is an HTML page, not a JSON manifest" +
+                            (reply.problem.empty() ? "" : ", and " + reply.problem);
+            reply.hint =
+                "a proxy or a login page may be in the way; check that the URL names the redist folder";
+        }
+        return Attempt{reply};
+    };
+    if (auto failure =
+            fetcher.fetch(release.product, Manifest::file_name(release.version), title(release), attempt))
+        return *failure;
+    return raw;
+}
+
+std::variant<Manifest, Failure> obtain_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+                                                const Trust& trust, cache::Cache* cache, bool may_store) {
+    const auto key = seen_key(fetcher.sources(), release);
+    auto raw =
+        cache != nullptr ? from_cache(*cache, trust, key, !fetcher.can_fetch(release.product)) : std::nullopt;
+    if (!raw) {
+        auto fetched = fetch_manifest(fetcher, release, &trust);
+        if (const auto* failure = std::get_if<Failure>(&fetched)) return *failure;
+        raw = std::get<RawManifest>(std::move(fetched));
+    }
+
+    const auto digest = hash::sha256(raw->bytes);
+    if (const auto objection = trust.judge(digest)) {
+        const auto text = fmt::format("{} ({}): {}", title(release), raw->origin, objection->problem);
+        if (objection->is_fatal) throw Error(ErrorKind::check, "refusing " + text, objection->hint);
+        fetcher.reporter().warn("using " + text);
+    }
+    Manifest manifest({release.product, release.version, digest}, std::move(raw->bytes), raw->origin);
+    if (cache != nullptr && may_store) cache->keep_manifest(manifest.bytes(), key);
+    return manifest;
+}
+
+}  // namespace minictk::acquire

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "archive/verified.hpp"
+#include "net/transfer.hpp"
+
+namespace minictk::acquire {
+
+/// An archive on its way in, as up to four segments that fill at the same time. How far each has come is
+/// written after its bytes, past the archive's end, so a later run resumes even after `kill -9`. Nothing in
+/// the file is believed until the whole hash has matched.
+class PartialFile {
+public:
+    PartialFile(const sys::Path& path, const Digest& sha256, std::uint64_t size);
+    /// Leaves no file that holds nothing.
+    ~PartialFile();
+
+    /// What each unfinished segment lacks.
+    [[nodiscard]] std::vector<net::Range> missing() const;
+    [[nodiscard]] std::uint64_t received() const;
+    /// Threads may write different segments at once. Within one, no gap may be left.
+    void write(std::uint64_t offset, std::string_view bytes);
+    void clear();
+    /// Once nothing is missing: the archive or, if the hash is wrong, nothing, and the file is cleared.
+    std::optional<archive::VerifiedArchive> finish(const Reporter& reporter, Digest& actual);
+
+private:
+    struct Segment {
+        net::Range range;
+        std::uint64_t done = 0;
+    };
+
+    void load();
+    void save(std::size_t segment);
+
+    sys::Path path_;
+    sys::File file_;
+    Digest sha256_;
+    std::uint64_t size_;
+    mutable std::mutex mutex_;
+    archive::Verifier verifier_;
+    std::vector<Segment> segments_;
+    bool is_finished_ = false;
+};
+
+}  // namespace minictk::acquire

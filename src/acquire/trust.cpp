@@ -1,0 +1,66 @@
+#include "acquire/trust.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace minictk::acquire {
+namespace {
+
+std::vector<Digest> pins_of(const resolve::WantedRelease& release, const formats::Pins& pins) {
+    std::vector<Digest> digests;
+    for (const auto& pin : pins) {
+        // By number, since a spreadsheet turns 25.03.0 into 25.3.0; a pin must not be lost that way.
+        const auto& [product, version, digest] = pin.release;
+        const bool is_plain = version.label().find_first_of("-+") == std::string::npos;
+        const bool is_same =
+            is_plain ? version.numbers() == release.version.numbers() : version == release.version;
+        if (product == release.product && is_same) digests.push_back(digest);
+    }
+    return digests;
+}
+
+}  // namespace
+
+Trust::Trust(const resolve::WantedRelease& release, const formats::Pins& own, const Settings& settings,
+             bool is_nvidias_release)
+    : is_cuda_(release.product == cuda_product),
+      pins_(pins_of(release, own)),
+      require_pin_(settings.require_pin) {
+    if (is_cuda_ && !settings.manifest_sha256.empty()) {
+        const auto digest = Digest::parse(trim(settings.manifest_sha256));
+        if (!digest)
+            throw Error(ErrorKind::usage, "--manifest-sha256 must be 64 hex digits",
+                        "give the SHA-256 of the manifest's bytes");
+        pins_ = {*digest};
+    }
+    are_own_ = !pins_.empty();
+    if (!are_own_) pins_ = pins_of(release, formats::builtin_pins());
+    is_known_by_pin_ = are_own_ || (is_nvidias_release && !pins_.empty());
+    mismatch_is_fatal_ = is_known_by_pin_ || require_pin_;
+    no_pin_is_fatal_ = require_pin_ || (is_nvidias_release && !settings.allow_unpinned);
+}
+
+std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
+    if (std::count(pins_.begin(), pins_.end(), actual) != 0) return std::nullopt;
+    const auto pin_it = is_cuda_ ? fmt::format("--manifest-sha256 {} or --pins FILE", actual.hex())
+                                 : "--pins FILE (see `minictk pins add`)";
+    if (pins_.empty()) {
+        return Objection{
+            no_pin_is_fatal_, fmt::format("it is not pinned; its SHA-256 is {}", actual.hex()),
+            fmt::format("once you trust it, pin it with {}{}", pin_it,
+                        require_pin_ ? "; --require-pin allows nothing less" : ", or pass --allow-unpinned")};
+    }
+    std::vector<std::string> expected;
+    expected.reserve(pins_.size());
+    for (const auto& pin : pins_) expected.push_back(pin.hex());
+    return Objection{
+        mismatch_is_fatal_,
+        fmt::format("it does not match {} pin: expected SHA-256 {}, got {}",
+                    are_own_ ? "your" : "the built-in", join(expected, " or "), actual.hex()),
+        fmt::format("it has been altered or published again; if you trust it, pin it with {}", pin_it)};
+}
+
+}  // namespace minictk::acquire

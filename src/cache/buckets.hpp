@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+// The cache's folders. Each name carries its format's version: a new format gets a new folder.
+namespace minictk::cache::bucket {
+
+inline constexpr std::string_view packed = "packed-v1";        ///< a pack for each archive's hash
+inline constexpr std::string_view original = "original-v1";    ///< an archive for each hash
+inline constexpr std::string_view manifests = "manifests-v1";  ///< a manifest for each hash
+inline constexpr std::string_view seen = "seen-v1";        ///< the hash of the manifest last seen under a key
+inline constexpr std::string_view partial = "partial-v1";  ///< work in progress, and its locks
+
+inline constexpr std::array all{packed, original, manifests, seen, partial};
+
+}  // namespace minictk::cache::bucket

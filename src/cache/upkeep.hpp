@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/digest.hpp"
+#include "sys/path.hpp"
+
+// Looking after the cache as a whole. Only its own folders are touched, whatever else the root holds.
+namespace minictk::cache {
+
+struct Item {
+    std::string_view bucket;
+    sys::Path path;
+    std::optional<Digest> digest;  ///< nothing for a stray temporary file
+    std::uint64_t bytes = 0;
+    std::int64_t last_used = 0;
+};
+
+std::vector<Item> items(const sys::Path& root);
+
+/// Removes the items that `is_unwanted` picks, but none that a run is working on, and returns them.
+std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(const Item&)>& is_unwanted);
+
+}  // namespace minictk::cache

@@ -1,0 +1,65 @@
+#include "ops/lock.hpp"
+
+#include <map>
+
+#include "hash/contents.hpp"
+#include "ops/pipeline.hpp"
+#include "resolve/names.hpp"
+
+namespace minictk::ops {
+namespace {
+
+class ContentHasher final : public Consumer {
+public:
+    explicit ContentHasher(std::size_t count) : hashes_(count) {}
+    [[nodiscard]] const Digest& hash_of(std::size_t artifact) const { return hashes_[artifact]; }
+
+    std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
+        return std::make_unique<Discard>();
+    }
+    void finish(std::size_t artifact, const FileIndex& index, Supply& /*supply*/) override {
+        hashes_[artifact] = hash::contents(index);
+    }
+
+private:
+    struct Discard final : archive::Sink {
+        void begin(const Entry& /*file*/) override {}
+        void write(std::string_view /*bytes*/) override {}
+        void end(const Entry& /*file*/) override {}
+    };
+
+    std::vector<Digest> hashes_;
+};
+
+}  // namespace
+
+Lock resolve_platforms(const Resolver& resolver, const std::vector<std::string>& platforms) {
+    auto names = resolve::split_lists(platforms);
+    if (names.empty()) names.emplace_back();
+    std::map<std::string_view, Platform> sorted;
+    for (const auto& name : names) sorted.emplace(platform_of(name).name, platform_of(name));
+    Lock lock;
+    for (const auto& [name, platform] : sorted) lock.push_back(resolver.select(platform));
+    return lock;
+}
+
+void add_contents(Session& session, Lock& lock, const sys::Path& scratch) {
+    std::vector<Artifact> artifacts;
+    std::map<Digest, std::size_t> positions;
+    for (const auto& selection : lock) {
+        for (const auto& artifact : selection.artifacts) {
+            if (positions.try_emplace(artifact.sha256, artifacts.size()).second)
+                artifacts.push_back(artifact);
+        }
+    }
+    const sys::Temporary folder(scratch);
+    sys::make_folders(scratch);
+    ContentHasher hasher(artifacts.size());
+    unpack_all(session, artifacts, scratch, hasher, false);
+    for (auto& selection : lock) {
+        for (auto& artifact : selection.artifacts)
+            artifact.contents = hasher.hash_of(positions.at(artifact.sha256));
+    }
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,86 @@
+#include "ops/mirror.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "acquire/download.hpp"
+#include "model/text.hpp"
+#include "model/workers.hpp"
+#include "prefix/workspace.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::ops {
+namespace {
+
+RelativePath place_of(const Artifact& artifact) {
+    return acquire::product_folder(artifact.release.product) / artifact.path.str();
+}
+
+/// Each archive once, largest first.
+std::vector<Artifact> archives_of(const Lock& lock) {
+    std::map<RelativePath, Artifact> by_place;
+    for (const auto& selection : lock) {
+        for (const auto& artifact : selection.artifacts) {
+            const auto place = place_of(artifact);
+            if (by_place.try_emplace(place, artifact).first->second.sha256 == artifact.sha256) continue;
+            throw Error(ErrorKind::check, fmt::format("two different archives have the path {}", place.str()),
+                        "mirror them into separate folders");
+        }
+    }
+    std::vector<Artifact> artifacts;
+    artifacts.reserve(by_place.size());
+    for (const auto& [place, artifact] : by_place) artifacts.push_back(artifact);
+    std::stable_sort(artifacts.begin(), artifacts.end(),
+                     [](const auto& a, const auto& b) { return a.size > b.size; });
+    return artifacts;
+}
+
+}  // namespace
+
+MirrorResult mirror(Session& session, const Lock& lock, const std::vector<formats::Manifest>& manifests,
+                    const sys::Path& folder) {
+    auto& reporter = session.reporter();
+    const auto artifacts = archives_of(lock);
+    sys::make_folders(folder);
+    // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
+    const auto work = folder / ".minictk-mirror";
+    const prefix::Workspace workspace(work, reporter);
+    const auto jobs = session.budget().jobs;
+
+    MirrorResult result;
+    std::mutex mutex;
+    const auto copy = [&](std::size_t i) {
+        const auto& artifact = artifacts[i];
+        const auto path = sys::below(folder, place_of(artifact));
+        const bool is_present =
+            archive::Verifier::check(path, artifact.sha256, artifact.size, reporter).has_value();
+        if (!is_present) {
+            const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
+            acquire::download(session.fetcher(), artifact, partial, jobs > 1);
+            sys::make_folders(path.parent_path());
+            sys::move(partial, path);
+            reporter.emit({Event::Kind::finished,
+                           fmt::format("{} ({})", artifact.version, human_size(artifact.size)), artifact.name,
+                           artifact.size, artifact.size});
+        }
+        const std::lock_guard guard(mutex);
+        ++(is_present ? result.present : result.fetched);
+        result.fetched_bytes += is_present ? 0 : artifact.size;
+    };
+    run_numbered(artifacts.size(), std::min(jobs, 4U), copy, [&] { reporter.abort(); });
+
+    workspace.clear_stage();
+    for (const auto& manifest : manifests) {
+        const auto& release = manifest.release();
+        const auto path = sys::below(folder, acquire::product_folder(release.product) /
+                                                 formats::Manifest::file_name(release.version).str());
+        if (archive::Verifier::check(path, release.manifest, manifest.bytes().size(), reporter)) continue;
+        sys::make_folders(path.parent_path());
+        sys::write_file(path, manifest.bytes(), workspace.stage());
+    }
+    return result;
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,174 @@
+#include "ops/resolution.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "acquire/manifests.hpp"
+#include "formats/catalog.hpp"
+#include "formats/lock.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
+#include "resolve/cache_key.hpp"
+#include "resolve/names.hpp"
+#include "resolve/select.hpp"
+#include "sys/machine.hpp"
+
+namespace minictk::ops {
+
+namespace {
+
+/// CUDA's release, then the other products' by name.
+std::vector<resolve::WantedRelease> wanted_releases(Session& session, const Request& request) {
+    if (request.version.empty())
+        throw Error(ErrorKind::usage, "no CUDA version was given",
+                    "name one, such as 13.0.2, or a lock file with --lock");
+    std::vector releases{choose_release(session, std::string(cuda_product), request.version)};
+
+    std::map<std::string, Version> others;
+    for (const auto& item : resolve::split_lists(request.with)) {
+        const auto sides = split(item, "=");
+        if (sides.size() != 2 || lowercase(sides[0]) == cuda_product) {
+            throw Error(ErrorKind::usage,
+                        fmt::format("--with '{}' does not name another product and its version", item),
+                        "write it as PRODUCT=VERSION, such as cudnn=9.14.0");
+        }
+        const auto product = resolve::product_name(sides[0]);
+        const auto version = choose_release(session, product, sides[1]).version;
+        if (others.try_emplace(product, version).first->second != version) {
+            throw Error(ErrorKind::usage, fmt::format("--with names two versions of {}", product),
+                        "a prefix holds one");
+        }
+    }
+    for (const auto& [product, version] : others) releases.push_back({product, version});
+    return releases;
+}
+
+std::vector<formats::Manifest> obtain(Session& session, const std::vector<resolve::WantedRelease>& releases,
+                                      const formats::Pins& own_pins, bool may_store) {
+    auto& fetcher = session.fetcher();
+
+    std::vector<formats::Manifest> manifests;
+    std::vector<std::string> not_cached;
+    for (const auto& release : releases) {
+        const acquire::Trust trust(release, own_pins, session.settings(),
+                                   fetcher.sources().serve_nvidias_releases());
+        auto result = acquire::obtain_manifest(fetcher, release, trust, session.cache(), may_store);
+        const auto* failure = std::get_if<acquire::Failure>(&result);
+        if (failure == nullptr) {
+            manifests.push_back(std::get<formats::Manifest>(std::move(result)));
+        } else if (failure->is_absent) {
+            throw Error(ErrorKind::fetch, failure->error.what(),
+                        "the source has no such release; " +
+                            resolve::nearby_releases(release.product, release.version, session.all_pins()));
+        } else if (fetcher.can_fetch(release.product)) {
+            throw Error(failure->error);
+        } else {
+            not_cached.emplace_back(failure->error.what());
+        }
+    }
+    if (!not_cached.empty())
+        throw Error(ErrorKind::fetch, join(not_cached, "; "), "run once without --offline");
+    return manifests;
+}
+
+Lock load_lock(const Request& request) {
+    if (!request.components.empty() || !request.with.empty() || request.no_deps) {
+        throw Error(ErrorKind::usage, "--lock cannot be combined with --components, --with or --no-deps",
+                    "the lock file says what to install; change it with `minictk lock`");
+    }
+    const auto origin = sys::text(request.lock);
+    auto lock = formats::read_lock(sys::read_file(request.lock, limits::manifest_bytes), origin);
+    const auto& cuda = lock.front().releases.front();
+    if (request.version.empty()) return lock;
+    try {
+        if (resolve::release_version(cuda_product, request.version, {{cuda}}) == cuda.version) return lock;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whatever is wrong with it, it is not the locked
+                              // version
+    }
+    throw Error(ErrorKind::usage,
+                fmt::format("{} locks CUDA {}, not '{}'", origin, cuda.version.label(), request.version),
+                "leave the version out, or write the lock file again with `minictk lock`");
+}
+
+}  // namespace
+
+Platform platform_of(const std::string& name) {
+    return Platform::named(name.empty() ? sys::host_platform() : name);
+}
+
+resolve::WantedRelease choose_release(Session& session, const std::string& product, const std::string& text) {
+    const auto version = resolve::release_version(product, text, session.all_pins());
+    if (!resolve::is_spelt_out(text, version)) {
+        session.reporter().note(fmt::format("using {} {}, the newest pinned match for '{}'",
+                                            product == cuda_product ? "CUDA" : product, version.label(),
+                                            text));
+    }
+    return {product, version};
+}
+
+std::vector<formats::Manifest> obtain_manifests(Session& session,
+                                                const std::vector<resolve::WantedRelease>& releases,
+                                                bool may_store) {
+    return obtain(session, releases, session.own_pins(), may_store);
+}
+
+std::vector<formats::Manifest> locked_manifests(Session& session, const Lock& lock) {
+    std::vector<resolve::WantedRelease> releases;
+    formats::Pins pins;
+    for (const auto& release : lock.front().releases) {
+        releases.push_back({release.product, release.version});
+        pins.push_back({release});
+    }
+    return obtain(session, releases, pins, true);
+}
+
+Resolver::Resolver(Session& session, Request request, bool may_store)
+    : session_(session), request_(std::move(request)) {
+    if (request_.lock.empty()) {
+        manifests_ = obtain_manifests(session, wanted_releases(session, request_), may_store);
+        return;
+    }
+    lock_ = load_lock(request_);
+    // The lock file is its own pin, but it must not contradict one that the user gives beside it.
+    for (const auto& release : lock_.front().releases) {
+        const acquire::Trust trust({release.product, release.version}, session.own_pins(), session.settings(),
+                                   false);
+        const auto objection = trust.is_known_by_pin() ? trust.judge(release.manifest) : std::nullopt;
+        if (!objection) continue;
+        throw Error(
+            ErrorKind::check,
+            fmt::format("refusing the locked manifest of {}: {}", release.product, objection->problem),
+            "write the lock file again, or drop the pin");
+    }
+}
+
+Selection Resolver::select(Platform platform, const Receipt* onto) const {
+    if (!lock_.empty()) {
+        std::vector<std::string> locked;
+        for (const auto& selection : lock_) {
+            if (selection.platform == platform) return selection;
+            locked.emplace_back(selection.platform.name);
+        }
+        throw Error(
+            ErrorKind::usage,
+            fmt::format("{} locks {}, but not {}", sys::text(request_.lock), join(locked, ", "),
+                        platform.name),
+            fmt::format("write it again with `minictk lock`, adding --host-platform {}", platform.name));
+    }
+    resolve::Query query{platform, request_.components, request_.no_deps};
+    if (onto != nullptr) {
+        query.toolkit = onto->cuda;
+        for (const auto& component : onto->components)
+            query.installed.insert(formats::catalog().identity(component.artifact.name));
+    }
+    auto resolution = resolve::select(query, manifests_);
+    for (auto& note : resolution.notes) session_.reporter().note(std::move(note));
+    return std::move(resolution.selection);
+}
+
+std::string Resolver::cache_key(const Selection& selection) const {
+    return resolve::cache_key(selection, !lock_.empty());
+}
+
+}  // namespace minictk::ops

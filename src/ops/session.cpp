@@ -1,0 +1,38 @@
+#include "ops/session.hpp"
+
+#include <algorithm>
+
+#include "model/limits.hpp"
+#include "sys/machine.hpp"
+
+namespace minictk::ops {
+
+Session::Session(Settings settings, const Observer& observer)
+    : settings_(std::move(settings)), reporter_(observer), fetcher_(settings_, reporter_) {
+    if (!settings_.cache_dir.empty()) cache_.emplace(settings_.cache_dir, reporter_);
+    if (settings_.pins.empty()) return;
+    const auto origin = sys::text(settings_.pins);
+    own_pins_ = formats::read_pins(sys::read_file(settings_.pins, limits::manifest_bytes), origin);
+    if (own_pins_.empty())
+        throw Error(ErrorKind::failure, origin + " holds no pins", "add one with `minictk pins add`");
+}
+
+formats::Pins Session::all_pins() const {
+    auto pins = own_pins_;
+    pins.insert(pins.end(), formats::builtin_pins().begin(), formats::builtin_pins().end());
+    return pins;
+}
+
+Session::Budget Session::budget() const {
+    // A job that packs holds zstd's 128 MiB window and its tables. Past eight jobs, the largest archive alone
+    // sets the time.
+    const bool packs = cache_ && settings_.cache_form == CacheForm::packed;
+    const std::uint64_t job_memory = (packs ? 256 : 48) * limits::mib;
+    const auto [cores, memory] = sys::resources();
+    const auto fitting =
+        static_cast<unsigned>(std::clamp<std::uint64_t>(memory / job_memory, 1, std::min(cores, 8U)));
+    const auto jobs = settings_.jobs != 0 ? settings_.jobs : fitting;
+    return {jobs, memory / jobs >= job_memory ? 27 : 23};
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/journal.hpp"
+#include "prefix/plan.hpp"
+#include "prefix/stage.hpp"
+#include "prefix/workspace.hpp"
+
+namespace minictk::prefix {
+
+/// The receipt of the prefix at `root`, if it has one. It is replaced in one step, so no lock is needed.
+std::optional<Receipt> read_receipt(const sys::Path& root);
+
+/// Whether `root` is a system folder, the home folder, the working folder or one of its ancestors, in words.
+/// Such a folder is never swapped or emptied.
+std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home);
+
+/// A prefix that is locked for a change. docs/architecture.md describes the three ways in which it commits.
+class Prefix {
+public:
+    /// `root` is a resolved path. Waits for other runs, then finishes or clears away what a killed one left.
+    Prefix(sys::Path root, const Reporter& reporter);
+    Prefix(const Prefix&) = delete;
+    Prefix& operator=(const Prefix&) = delete;
+    ~Prefix();
+
+    /// Opens the stage, beside the prefix if `may_swap` and the file system allow a swap.
+    Stage& begin(bool may_swap);
+    /// Returns whether the whole folder was replaced, so that nothing but the new tree is in it.
+    bool commit(const Plan& plan, const Receipt& receipt, Disk& disk);
+
+private:
+    void lock();
+    void recover();
+    bool try_work_beside();
+    void commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
+    void commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources);
+    void run_journal(const formats::Journal& journal);
+
+    sys::Path root_;
+    const Reporter& reporter_;
+    std::vector<sys::Path> made_parents_;
+    std::optional<Workspace> inside_;  ///< whenever the prefix exists
+    std::optional<Workspace> beside_;  ///< whenever it does not, or is to be swapped
+    std::optional<Stage> stage_;
+};
+
+}  // namespace minictk::prefix

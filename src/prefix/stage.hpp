@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "prefix/disk.hpp"
+#include "sys/file.hpp"
+
+namespace minictk::prefix {
+
+/// New files, waiting on the prefix's own file system. They have numbers for names and are found by content,
+/// so no name from an archive reaches the disk until the merged tree has been checked.
+class Stage {
+public:
+    /// `folder` must exist.
+    explicit Stage(sys::Path folder) : folder_(std::move(folder)) {}
+
+    [[nodiscard]] const sys::Path& folder() const { return folder_; }
+
+    // Any thread may call these four.
+    sys::File create(bool executable);
+    /// Closes a file from `create`, which now holds the entry's content.
+    void add(sys::File file, const Entry& entry);
+    void add(std::string_view content, const Entry& entry);
+    [[nodiscard]] bool has(const Digest& content) const;
+
+    /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
+    /// staged once and is wanted twice is copied, and so is content that only the prefix has.
+    std::vector<sys::Path> claim(const std::vector<Entry>& entries, Disk& disk, const Reporter& reporter);
+
+private:
+    struct Blob {
+        sys::Path path;
+        bool executable = false;
+        std::int64_t mtime = 0;
+    };
+
+    sys::Path next_path();
+    std::optional<sys::Path> take_blob(const Entry& entry);
+    std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, const Reporter& reporter);
+
+    sys::Path folder_;
+    std::atomic<std::uint64_t> count_ = 0;
+    mutable std::mutex mutex_;
+    std::multimap<Digest, Blob> unclaimed_;
+    std::map<Digest, sys::Path> sources_;
+};
+
+}  // namespace minictk::prefix

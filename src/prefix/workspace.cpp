@@ -1,0 +1,44 @@
+#include "prefix/workspace.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "sys/folder.hpp"
+
+namespace minictk::prefix {
+
+Workspace::Workspace(sys::Path folder, const Reporter& reporter) : folder_(std::move(folder)) {
+    if (const auto found = sys::status(folder_); found.exists() && !found.is_folder()) {
+        throw Error(ErrorKind::failure, fmt::format("{} is not a folder", sys::text(folder_)),
+                    "minictk keeps its own files under that name: move it away");
+    }
+    bool has_said = false;
+    lock_ = sys::FileLock::acquire(folder_ / lock_name, sys::FileLock::Lifetime::permanent, [&] {
+        if (!std::exchange(has_said, true))
+            reporter.note("waiting for another run that is using this prefix");
+        reporter.sleep(std::chrono::milliseconds(25));
+    });
+}
+
+Workspace::~Workspace() {
+    std::error_code ignored;
+    // After a swap this folder is the new tree's, and another run may already be at work in it.
+    if (!lock_ || !lock_->is_current()) return;
+    if (!std::filesystem::exists(journal(), ignored)) sys::remove_tree(stage());
+    if (std::filesystem::exists(folder_ / receipt_name, ignored)) return;
+    lock_->set_lifetime(sys::FileLock::Lifetime::transient);
+    lock_.reset();
+    sys::try_remove_empty_folder(folder_);
+}
+
+void Workspace::clear_stage() const {
+    if (!sys::remove_tree(stage())) {
+        throw Error(ErrorKind::failure,
+                    fmt::format("cannot remove {}, which an earlier run left", sys::text(stage())),
+                    "remove it by hand");
+    }
+    sys::make_folders(stage());
+}
+
+}  // namespace minictk::prefix
