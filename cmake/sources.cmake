@@ -1,0 +1,27 @@
+# Sets `out` to the C++ sources in the given folders, without those of the other operating system.
+function(minictk_sources out)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to a generated source that defines what src/formats/embedded.hpp declares: the bytes of each given
+# file, under its name. They are arrays, because MSVC limits the length of a string literal.
+function(minictk_embed out)
+  set(code "#include \"formats/embedded.hpp\"\nnamespace minictk::formats::embedded {\n")
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+    string(APPEND code "static const char ${name}_bytes[] = {${bytes}};\n"
+           "const std::string_view ${name}(${name}_bytes, sizeof ${name}_bytes);\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  file(GENERATE OUTPUT embedded.cpp CONTENT "${code}}\n")
+  set(${out} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PARENT_SCOPE)
+endfunction()

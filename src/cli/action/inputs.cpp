@@ -1,0 +1,115 @@
+#include "cli/action/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/options.hpp"
+#include "formats/catalog.hpp"
+#include "model/text.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::cli::action {
+namespace {
+
+std::string input(const Call& call, std::string_view name) {
+    std::string key = "INPUT_";
+    for (const char c : name) key += c == '-' ? '_' : c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
+    return std::string(trim(variable(call.environment, key)));
+}
+
+std::string path_input(const Call& call, std::string_view name) {
+    return sys::on_windows ? from_git_bash(input(call, name)) : input(call, name);
+}
+
+std::string choice(const Call& call, std::string_view name, const std::string& usual,
+                   const std::string& other) {
+    auto value = input(call, name);
+    if (value.empty() || value == usual || value == other) return value;
+    throw Error(ErrorKind::usage,
+                fmt::format("{} must be '{}' or '{}', not '{}'", name, usual, other, value));
+}
+
+bool is_on(const Call& call, std::string_view name) {
+    return read_boolean(name, input(call, name));
+}
+
+/// The inputs as the flags of `install`, so that both mean the same.
+Arguments as_arguments(const Call& call) {
+    Arguments arguments;
+    const auto pass = [&](const std::string& flag, const std::string& value) {
+        if (!value.empty()) arguments.add(flag, value);
+    };
+    pass("VERSION", input(call, "cuda-version"));
+    // The input's default cannot be told from the same list given on purpose, and must not clash with a lock
+    // file.
+    const auto components = input(call, "cuda-components");
+    if (components != join(formats::catalog().groups.at("mini"), ",")) pass("--components", components);
+    pass("--host-platform", input(call, "host-platform"));
+    pass("--with", input(call, "products"));
+    pass("--lock", path_input(call, "lock-file"));
+    pass("--prefix", path_input(call, "cuda-path"));
+    pass("--mode", choice(call, "install-mode", "replace", "add"));
+    for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
+        pass("--exclude", std::string(trim(pattern)));
+    pass("--base-url", path_input(call, "redist-base-url"));
+    for (const auto& mirror : split_sources(input(call, "mirror")))
+        pass("--mirror", sys::on_windows ? from_git_bash(mirror) : mirror);
+    pass("--manifest-sha256", input(call, "manifest-sha256"));
+    pass("--pins", path_input(call, "pins-file"));
+    if (is_on(call, "allow-unpinned")) arguments.add("--allow-unpinned", {});
+    pass("--cache-form", choice(call, "cache-form", "packed", "original"));
+    return arguments;
+}
+
+void require_exported_prefix(const Call& call, const sys::Path& prefix) {
+    const auto exported = variable(call.environment, "CUDA_PATH");
+    std::error_code ignored;
+    if (!exported.empty() && std::filesystem::equivalent(sys::native(exported), prefix, ignored)) return;
+    throw Error(ErrorKind::usage,
+                fmt::format("install-mode 'add' needs cuda-path ({}) to be the CUDA_PATH that an earlier "
+                            "call exported, but CUDA_PATH is {}",
+                            sys::text(prefix), exported.empty() ? "not set" : exported),
+                "call the action with install-mode 'replace' and the same cuda-path first");
+}
+
+}  // namespace
+
+Inputs::Inputs(const Call& call)
+    : restores(is_on(call, "restore-cache")),
+      saves(is_on(call, "save-cache")),
+      key_suffix(input(call, "cache-key-suffix")) {
+    const auto arguments = as_arguments(call);
+    const Call as_install{arguments, call.environment, call.console};
+    request = read_request(as_install);
+    target = read_target(as_install);
+    settings = read_settings(as_install);
+
+    if (request.version.empty() && request.lock.empty()) {
+        throw Error(ErrorKind::usage, "cuda-version is not set", "set it, in quotes, or set lock-file");
+    }
+    if (!key_suffix.empty() && !is_identifier(key_suffix)) {
+        throw Error(ErrorKind::usage, fmt::format("cache-key-suffix '{}' is not usable", key_suffix),
+                    "use up to 100 letters, digits and _ . + -");
+    }
+    if (!is_plain_text(sys::text(target.prefix)))
+        throw Error(ErrorKind::usage, "cuda-path has a line end or another control character");
+    if (!target.prefix.has_filename())
+        target.prefix = target.prefix.parent_path();  // "link/" is still the link
+    target.force = target.mode == Mode::replace;
+    if (target.mode == Mode::add) require_exported_prefix(call, target.prefix);
+
+    // Without GitHub's cache, a runner's own is used only if it has been given one.
+    if (uses_githubs_cache()) {
+        settings.cache_dir =
+            sys::resolve(sys::native(variable(call.environment, "GITHUB_WORKSPACE")) / cache_folder);
+    } else if (variable(call.environment, "MINICTK_CACHE_DIR").empty()) {
+        settings.cache_dir.clear();
+    }
+}
+
+std::string from_git_bash(const std::string& path) {
+    const bool has_drive = path.size() > 1 && path[0] == '/' && is_identifier(path.substr(1, 1)) &&
+                           (path.size() == 2 || path[2] == '/');
+    return has_drive ? path.substr(1, 1) + ":/" + path.substr(std::min<std::size_t>(3, path.size())) : path;
+}
+
+}  // namespace minictk::cli::action

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "cache/buckets.hpp"
+#include "cache/upkeep.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/printable.hpp"
+#include "model/text.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using formats::Json;
+
+sys::Path cache_folder(const Call& call) {
+    const auto folder = read_settings(call).cache_dir;
+    if (folder.empty())
+        throw Error(ErrorKind::usage, "there is no cache, since there is no home folder",
+                    "name one with --cache-dir");
+    return std::filesystem::absolute(folder);
+}
+
+std::uint64_t bytes_of(const std::vector<cache::Item>& items) {
+    std::uint64_t bytes = 0;
+    for (const auto& item : items) bytes += item.bytes;
+    return bytes;
+}
+
+int run_dir(const Call& call) {
+    const auto path = sys::text(cache_folder(call));
+    call.console.print(call.wants_json() ? Json::object().set("path", path).dump() : printable(path) + '\n');
+    return 0;
+}
+
+int run_info(const Call& call) {
+    const auto folder = cache_folder(call);
+    const auto items = cache::items(folder);
+    auto json = Json::object().set("path", sys::text(folder)).set("size", bytes_of(items));
+    std::vector<std::vector<std::string>> rows;
+    for (const auto bucket :
+         {cache::bucket::packed, cache::bucket::original, cache::bucket::manifests, cache::bucket::partial}) {
+        auto own = items;
+        std::erase_if(own, [&](const cache::Item& item) { return item.bucket != bucket; });
+        const std::string name(bucket.substr(0, bucket.find('-')));
+        json.set(name, Json::object().set("entries", own.size()).set("size", bytes_of(own)));
+        rows.push_back({name, std::to_string(own.size()), human_size(bytes_of(own))});
+    }
+    if (call.wants_json()) {
+        call.console.print(json);
+    } else {
+        call.console.line(fmt::format("{}: {}", sys::text(folder), human_size(bytes_of(items))));
+        call.console.print(table(rows));
+    }
+    return 0;
+}
+
+int remove_where(const Call& call, const std::function<bool(const cache::Item&)>& is_unwanted) {
+    const auto removed = cache::remove_items(cache_folder(call), is_unwanted);
+    if (call.wants_json()) {
+        call.console.print(Json::object().set("removed", removed.size()).set("size", bytes_of(removed)));
+    } else {
+        call.console.summary(
+            fmt::format("Removed {} ({})", counted(removed.size(), "item"), human_size(bytes_of(removed))));
+    }
+    return 0;
+}
+
+int run_prune(const Call& call) {
+    const std::chrono::days age(
+        read_number("--older-than", call.arguments.text("--older-than", "30"), 0, 36'500));
+    const auto cutoff = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - age);
+    return remove_where(call, [&](const cache::Item& item) {
+        return item.bucket == cache::bucket::partial || item.last_used <= cutoff;
+    });
+}
+
+int run_clean(const Call& call) {
+    return remove_where(call, [](const cache::Item& /*item*/) { return true; });
+}
+
+}  // namespace
+
+Command cache_command() {
+    const auto folder = cache_dir_option();
+    const Option age{"--older-than", "DAYS", "How long an entry must have gone unused (default: 30)"};
+    return {"cache",
+            "Show or empty the cache",
+            {"cache info", "cache prune --older-than 7"},
+            {folder},
+            {},
+            {{"dir", "Print the cache's folder", {"cache dir"}, {folder}, run_dir},
+             {"info", "Show what the cache holds", {"cache info --json"}, {folder}, run_info},
+             {"prune",
+              "Remove unfinished downloads and entries that have gone unused",
+              {"cache prune --older-than 7"},
+              {folder, age},
+              run_prune},
+             {"clean", "Remove every entry", {"cache clean"}, {folder}, run_clean}}};
+}
+
+}  // namespace minictk::cli

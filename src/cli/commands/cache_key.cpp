@@ -1,0 +1,42 @@
+
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "ops/resolution.hpp"
+#include "prefix/prefix.hpp"
+
+namespace minictk::cli {
+namespace {
+
+int run_cache_key(const Call& call) {
+    const auto request = read_request(call);
+    const auto platform = ops::platform_of(request.host_platform);
+    const auto onto =
+        read_target(call).mode == Mode::add ? prefix::read_receipt(read_prefix(call)) : std::nullopt;
+    ops::Session session(read_settings(call), call.console.observer());
+    const ops::Resolver resolver(session, request, true);
+    const auto key = resolver.cache_key(resolver.select(platform, onto ? &*onto : nullptr));
+    if (call.wants_json()) {
+        call.console.print(formats::Json::object().set("cache_key", key));
+    } else {
+        call.console.line(key);
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command cache_key_command() {
+    const Options own{lock_option(),
+                      platform_option(),
+                      prefix_option(),
+                      mode_option(),
+                      {"--exclude", "GLOB", "Accepted, and without effect: the cache holds whole archives",
+                       Option::Count::repeated}};
+    return {"cache-key",
+            "Print a CI cache key for what install would fetch",
+            {"cache-key 13.0.2", "cache-key 12.8.1 -c nvcc --host-platform win-64"},
+            selection_options() + own + source_options() + trust_options() + cache_options(),
+            run_cache_key};
+}
+
+}  // namespace minictk::cli

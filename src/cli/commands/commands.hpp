@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+// Each is defined in the file of its name.
+namespace minictk::cli {
+
+Command action_command();
+Command cache_command();
+Command cache_key_command();
+Command completions_command();
+Command components_command();
+Command doctor_command();
+Command env_command();
+Command install_command();
+Command list_command();
+Command lock_command();
+Command man_command();
+Command mirror_command();
+Command owner_command();
+Command pins_command();
+Command remove_command();
+Command run_command();
+Command sbom_command();
+std::vector<Command> script_commands();
+Command verify_command();
+Command versions_command();
+
+}  // namespace minictk::cli

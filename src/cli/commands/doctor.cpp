@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/diagnosis.hpp"
+#include "cli/options.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using formats::Json;
+
+int run_doctor(const Call& call) {
+    const auto root = read_prefix(call);
+    const auto findings = diagnose(root, call.environment, call.console.observer());
+    std::size_t problems = 0;
+    auto json = Json::array();
+    for (const auto& [check, state, text, hint] : findings) {
+        const char* word = state == Finding::State::ok        ? "ok"
+                           : state == Finding::State::skipped ? "skipped"
+                                                              : "problem";
+        problems += state == Finding::State::problem ? 1 : 0;
+        json.push(Json::object().set("check", check).set("state", word).set("text", text).set("hint", hint));
+        if (call.wants_json()) continue;
+        call.console.line(fmt::format("{:<8} {}", word, text));
+        if (!hint.empty()) call.console.line(fmt::format("{:<8} hint: {}", "", hint));
+    }
+    if (call.wants_json()) {
+        call.console.print(Json::object()
+                               .set("prefix", sys::text(root))
+                               .set("ok", problems == 0)
+                               .set("findings", std::move(json)));
+    }
+    return problems == 0 ? 0 : static_cast<int>(ErrorKind::failure);
+}
+
+}  // namespace
+
+Command doctor_command() {
+    return {"doctor",
+            "Compile a small kernel with the toolkit, and name what is wrong",
+            {"doctor", "doctor -p ~/cuda-12"},
+            {prefix_option()},
+            run_doctor};
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/printable.hpp"
+#include "minictk/minictk.hpp"
+#include "model/text.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using formats::Json;
+
+const char* name_of(Component::Status status) {
+    constexpr std::array names{"planned", "kept", "cached", "downloaded"};
+    return names.at(static_cast<std::size_t>(status));
+}
+
+Json to_json(const Outcome& outcome, bool is_dry_run) {
+    const auto describe = [](const Component& component) -> Json {
+        return Json::object()
+            .set("name", component.name)
+            .set("product", component.product)
+            .set("version", component.version)
+            .set("sha256", component.sha256)
+            .set("size", component.size)
+            .set("status", name_of(component.status));
+    };
+    auto json = Json::object()
+                    .set("version", outcome.version)
+                    .set("platform", outcome.host_platform)
+                    .set("components", Json::array(outcome.components, describe))
+                    .set("removed", outcome.removed)
+                    .set("changed", outcome.changed);
+    if (!is_dry_run) json.set("prefix", sys::text(outcome.prefix)).set("cache_key", outcome.cache_key);
+    return json;
+}
+
+void print_plan(Console& console, const Outcome& outcome) {
+    std::vector<std::vector<std::string>> rows;
+    std::uint64_t bytes = 0;
+    for (const auto& component : outcome.components) {
+        const bool is_kept = component.status == Component::Status::kept;
+        rows.push_back({component.name, component.version, human_size(component.size),
+                        is_kept ? "already installed" : ""});
+        bytes += is_kept ? 0 : component.size;
+    }
+    for (const auto& name : outcome.removed) rows.push_back({name, "", "", "to be removed"});
+    console.print(table(rows));
+    console.line(fmt::format("CUDA {} for {} in {}: {} to download, less what the cache has", outcome.version,
+                             outcome.host_platform, sys::text(outcome.prefix), human_size(bytes)));
+}
+
+void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
+    const auto what = fmt::format("{} of CUDA {} for {}", counted(outcome.components.size(), "component"),
+                                  outcome.version, outcome.host_platform);
+    const auto where = sys::text(outcome.prefix);
+    if (!outcome.removed.empty()) call.console.note("removed " + join(outcome.removed, ", "));
+    call.console.summary(!outcome.changed    ? fmt::format("{} is up to date: {}", where, what)
+                         : mode == Mode::add ? fmt::format("Added {} to {}", what, where)
+                                             : fmt::format("Installed {} in {}", what, where));
+    if (outcome.changed && mode == Mode::replace && call.console.is_terminal()) {
+        const auto env =
+            call.arguments.has("--prefix") ? fmt::format("minictk env -p '{}'", where) : "minictk env";
+        call.console.note("to use it in this shell: " + (sys::on_windows
+                                                             ? env + " | Out-String | Invoke-Expression"
+                                                             : fmt::format("eval \"$({})\"", env)));
+    }
+}
+
+int run_install(const Call& call) {
+    const auto target = read_target(call);
+    const auto outcome = install(read_request(call), target, read_settings(call), call.console.observer());
+    if (call.wants_json()) {
+        call.console.print(to_json(outcome, target.dry_run));
+    } else if (target.dry_run) {
+        print_plan(call.console, outcome);
+    } else {
+        print_summary(call, outcome, target.mode);
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command install_command() {
+    const Options own{
+        lock_option(),
+        platform_option(),
+        prefix_option(),
+        mode_option(),
+        {"--exclude", "GLOB", "Leave out files by their path in the prefix", Option::Count::repeated},
+        {"--force", "", "Delete or overwrite files that minictk did not install"},
+        {"--dry-run", "", "Show what would be installed, and change nothing"}};
+    return {"install",
+            "Install a toolkit, or add to one",
+            {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude '*_static.a'",
+             "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
+             "install --lock minictk.lock"},
+            selection_options() + own + source_options() + trust_options() + cache_options(),
+            run_install};
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/toolkit_environment.hpp"
+#include "ops/manage.hpp"
+
+namespace minictk::cli {
+namespace {
+
+int run_run(const Call& call) {
+    const auto root = read_prefix(call);
+    const auto environment =
+        ToolkitEnvironment(root, ops::require_receipt(root)).applied_to(call.environment);
+    const auto words = call.arguments.list("COMMAND");
+    const auto program = sys::find_program(words.front(), environment);
+    if (!program) {
+        throw Error(ErrorKind::failure,
+                    fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
+                    "check its name, or add the component that has it with `minictk install --mode add`");
+    }
+    return sys::run_instead(*program, {words.begin() + 1, words.end()}, environment);
+}
+
+}  // namespace
+
+Command run_command() {
+    return {"run",
+            "Run a command in the toolkit's environment",
+            {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build"},
+            {prefix_option(),
+             {"COMMAND", "", "The program and its arguments, after --", Option::Count::at_least_one}},
+            run_run};
+}
+
+}  // namespace minictk::cli

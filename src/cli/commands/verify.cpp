@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "model/text.hpp"
+#include "ops/manage.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using formats::Json;
+
+const char* state_of(const ops::Problem& problem) {
+    return problem.is_missing ? "missing" : "changed";
+}
+
+int run_verify(const Call& call) {
+    const auto root = read_prefix(call);
+    const bool repairs = call.arguments.has("--repair");
+    ops::Session session(read_settings(call), call.console.observer());
+    const auto result = ops::verify(session, root, home_folder(call.environment), repairs);
+    const auto& problems = result.problems;
+
+    if (call.wants_json()) {
+        const auto describe = [](const ops::Problem& problem) -> Json {
+            return Json::object().set("path", problem.path.str()).set("state", state_of(problem));
+        };
+        call.console.print(Json::object()
+                               .set("prefix", sys::text(root))
+                               .set("checked", result.checked)
+                               .set("problems", Json::array(problems, describe))
+                               .set("repaired", repairs && !problems.empty())
+                               .set("fetched", result.fetched));
+    } else {
+        for (const auto& problem : problems)
+            call.console.line(fmt::format("{}: {}", state_of(problem), problem.path.str()));
+        if (problems.empty())
+            call.console.summary(
+                fmt::format("{} is intact: checked {}", sys::text(root), counted(result.checked, "file")));
+        if (!problems.empty() && repairs)
+            call.console.summary(
+                fmt::format("Repaired {} in {}", counted(problems.size(), "file"), sys::text(root)));
+    }
+    if (problems.empty() || repairs) return 0;
+    std::vector<std::string> paths;
+    paths.reserve(problems.size());
+    for (const auto& problem : problems) paths.push_back(problem.path.str());
+    throw Error(ErrorKind::check,
+                fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),
+                "`minictk verify --repair` mends it");
+}
+
+}  // namespace
+
+Command verify_command() {
+    const Options own{prefix_option(),
+                      {"--repair", "", "Fetch again the components whose files are changed or missing"}};
+    return {"verify",
+            "Hash a toolkit's files and compare them with its receipt",
+            {"verify", "verify --repair --mirror /srv/cuda"},
+            own + source_options() + cache_options(),
+            run_verify};
+}
+
+}  // namespace minictk::cli

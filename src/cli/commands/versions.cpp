@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "ops/session.hpp"
+#include "resolve/releases.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using formats::Json;
+
+int run_versions(const Call& call) {
+    const auto product = resolve::product_name(call.arguments.text("--product", "cuda"));
+    const auto pins = ops::Session(read_settings(call), {}).all_pins();
+    auto json = Json::array();
+    std::string text;
+    for (const auto& version : resolve::pinned_versions(product, pins)) {
+        auto hashes = Json::array();
+        for (const auto& pin : pins) {
+            if (pin.release.product != product || pin.release.version != version) continue;
+            hashes.push(
+                Json::object().set("sha256", pin.release.manifest.hex()).set("evidence", pin.evidence));
+        }
+        json.push(Json::object().set("version", version.label()).set("pins", std::move(hashes)));
+        text += version.label() + '\n';
+    }
+    if (text.empty()) call.console.note(fmt::format("no release of {} is pinned", product));
+    call.console.print(call.wants_json()
+                           ? Json::object().set("product", product).set("versions", std::move(json)).dump()
+                           : text);
+    return 0;
+}
+
+}  // namespace
+
+Command versions_command() {
+    return {"versions",
+            "List the pinned releases, oldest first",
+            {"versions", "versions --product cudnn"},
+            {product_option(), pins_option()},
+            run_versions};
+}
+
+}  // namespace minictk::cli

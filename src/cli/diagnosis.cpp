@@ -1,0 +1,143 @@
+#include "cli/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/console.hpp"
+#include "cli/toolkit_environment.hpp"
+#include "formats/catalog.hpp"
+#include "model/text.hpp"
+#include "ops/manage.hpp"
+#include "prefix/disk.hpp"
+#include "sys/file.hpp"
+#include "sys/machine.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using State = Finding::State;
+
+// cuda_fp16.h is there because it needs CCCL's headers, which a bare kernel can do without.
+constexpr std::string_view kernel = R"(#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+__global__ void halve(float* value) { *value /= 2; }
+int main() {
+    halve<<<1, 1>>>(nullptr);
+    return cudaDeviceSynchronize();
+}
+)";
+
+Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporter& reporter) {
+    prefix::Disk disk(root, receipt.tree());
+    std::vector<std::string> damaged;
+    for (const auto& [path, entry] : disk.listed()) {
+        if (!disk.seems_intact(entry, reporter)) damaged.push_back(path.str());
+    }
+    if (damaged.empty())
+        return {"files", State::ok, fmt::format("all {} files are in place", disk.listed().size())};
+    return {"files", State::problem, "changed or missing: " + join_some(damaged),
+            "run `minictk verify --repair`"};
+}
+
+std::string add_hint(const Receipt& receipt, const std::string& components) {
+    return fmt::format("run `minictk install {} --mode add -c {}` on this prefix", receipt.cuda.label(),
+                       components);
+}
+
+Finding check_components(const Receipt& receipt) {
+    std::set<std::string> missing;
+    for (const auto& component : receipt.components)
+        missing.insert(component.artifact.needs.begin(), component.artifact.needs.end());
+    for (const auto& component : receipt.components)
+        missing.erase(formats::catalog().identity(component.artifact.name));
+    if (missing.empty()) return {"components", State::ok, "every component has those that it needs"};
+    std::vector<std::string> gaps;
+    gaps.reserve(missing.size());
+    for (const auto& name : missing)
+        gaps.push_back(fmt::format("{} (needed by {})", name, join(ops::dependents(receipt, name), ", ")));
+    return {"components", State::problem, "missing component: " + join(gaps, ", "),
+            add_hint(receipt, join({missing.begin(), missing.end()}, ","))};
+}
+
+/// The first line that has `phrase`, in any case, from there on.
+std::string line_with(const std::string& output, std::string_view phrase) {
+    const auto at = lowercase(output).find(phrase);
+    return at == std::string::npos ? "" : std::string(trim(output.substr(at, output.find('\n', at) - at)));
+}
+
+Finding explain_failure(const std::string& output) {
+    for (const char* phrase : {"unsupported gnu version", "unsupported clang version",
+                               "unsupported microsoft visual studio version"}) {
+        if (const auto line = line_with(output, phrase); !line.empty()) {
+            return {
+                "compile", State::problem,
+                "the host compiler is too new for this CUDA: " + line.substr(0, line.find(" The nvcc flag")),
+                "install an older one and name it with nvcc's -ccbin or NVCC_CCBIN, or use a newer CUDA"};
+        }
+    }
+    if (!line_with(output, "failed to preprocess host compiler").empty() ||
+        !line_with(output, "cannot find compiler").empty()) {
+        return {"compile", State::problem, "nvcc finds no working host compiler",
+                sys::on_windows ? "run from a Visual Studio developer prompt"
+                                : "install g++, or name a compiler with NVCC_CCBIN"};
+    }
+    auto lines = split(output, "\r\n");
+    lines.resize(std::min<std::size_t>(lines.size(), 4));
+    return {"compile", State::problem, "nvcc cannot build a small kernel: " + join(lines, " | "),
+            "mend any problem above first"};
+}
+
+Finding check_compiler(const sys::Path& root, const Receipt& receipt, const sys::Environment& environment) {
+    if (receipt.platform.name != sys::host_platform()) {
+        return {"compile", State::skipped,
+                fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
+    }
+    const auto nvcc = sys::find_program(sys::text(root / "bin" / "nvcc"), environment);
+    if (!nvcc)
+        return {"compile", State::problem, "missing component: cuda_nvcc, so nothing can be compiled",
+                add_hint(receipt, "cuda_nvcc")};
+
+    const sys::Temporary folder(std::filesystem::temp_directory_path() / sys::unique_name());
+    sys::make_folders(folder.path());
+    sys::write_file(folder.path() / "kernel.cu", kernel);
+    const auto finished = sys::run_captured(
+        *nvcc, {sys::text(folder.path() / "kernel.cu"), "-o", sys::text(folder.path() / "kernel")},
+        ToolkitEnvironment(root, receipt).applied_to(environment));
+    return finished.exit_code == 0 ? Finding{"compile", State::ok, "nvcc compiles and links a small kernel"}
+                                   : explain_failure(finished.output);
+}
+
+Finding check_driver(const Receipt& receipt, const sys::Environment& environment) {
+    const auto smi = sys::find_program("nvidia-smi", environment);
+    const auto words =
+        split(smi ? line_with(sys::run_captured(*smi, {}, environment).output, "cuda version:") : "", " |");
+    const auto supported = words.size() > 2 ? Version::parse(words[2]) : std::nullopt;
+    if (!supported)
+        return {"driver", State::skipped,
+                "no NVIDIA driver was found; it is needed to run programs, not to build them"};
+    // Within one major, a program runs on an older driver too.
+    if (supported->number(0) >= receipt.cuda.number(0)) {
+        return {"driver", State::ok, fmt::format("the driver supports CUDA {}", supported->label())};
+    }
+    return {"driver", State::problem,
+            fmt::format("the driver is too old: it supports CUDA {}, and this is {}", supported->label(),
+                        receipt.cuda.label()),
+            fmt::format("upgrade the driver, or install CUDA {}.x", supported->number(0))};
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose(const sys::Path& root, const sys::Environment& environment,
+                              const Observer& observer) {
+    const Reporter reporter(observer);
+    const auto receipt = ops::require_receipt(root);
+    std::vector<Finding> findings{check_files(root, receipt, reporter), check_components(receipt),
+                                  check_compiler(root, receipt, environment),
+                                  check_driver(receipt, environment)};
+    reporter.check();
+    return findings;
+}
+
+}  // namespace minictk::cli

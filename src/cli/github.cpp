@@ -1,0 +1,46 @@
+#include "cli/github.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+
+namespace minictk::cli::github {
+
+std::string lines(const Values& values) {
+    std::string text;
+    for (const auto& [name, value] : values) {
+        if (value.find_first_of("\r\n") != std::string::npos) {
+            throw Error(ErrorKind::failure,
+                        fmt::format("cannot pass {} on to GitHub: its value has a line end", name));
+        }
+        text += fmt::format("{}={}\n", name, value);
+    }
+    return text;
+}
+
+void append(const sys::Environment& environment, std::string_view file_variable, std::string_view text) {
+    const auto path = variable(environment, file_variable);
+    if (path.empty())
+        throw Error(ErrorKind::usage, fmt::format("{} is not set", file_variable),
+                    "this runs in a step of a GitHub workflow");
+    sys::append_file(sys::native(path), text);
+}
+
+Values variables(const ToolkitEnvironment& toolkit, const sys::Environment& environment, bool with_path) {
+    auto values = toolkit.set;
+    const auto applied = toolkit.applied_to(environment);
+    for (const auto& [name, folders] : toolkit.prepend) {
+        if (with_path || name != "PATH") values.emplace_back(name, applied.at(name));
+    }
+    return values;
+}
+
+void export_toolkit(const ToolkitEnvironment& toolkit, const sys::Environment& environment) {
+    append(environment, "GITHUB_ENV", lines(variables(toolkit, environment, false)));
+    // The runner puts each line in front of those before it.
+    std::string folders;
+    for (const auto& folder : toolkit.prepend.front().second) folders.insert(0, folder + '\n');
+    append(environment, "GITHUB_PATH", folders);
+}
+
+}  // namespace minictk::cli::github

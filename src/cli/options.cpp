@@ -1,0 +1,198 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "sys/file.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::cli {
+namespace {
+
+constexpr auto repeated = Option::Count::repeated;
+
+/// With no home there is no cache, rather than one in a surprising place.
+sys::Path default_cache(const sys::Environment& environment) {
+    const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
+    if (base.is_absolute()) return sys::on_windows ? base / "minictk" / "cache" : base / "minictk";
+    const auto home = home_folder(environment);
+    return home.empty() ? home : home / ".cache" / "minictk";
+}
+
+void read_certificates(const Call& call, Settings& settings) {
+    if (call.arguments.has("--ca-bundle")) {
+        settings.ca_bundle = read_path(call, call.arguments.text("--ca-bundle"));
+        sys::File(settings.ca_bundle, sys::File::Access::read)
+            .close();  // TLS would only say so later, and less clearly
+        return;
+    }
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+        if (settings.ca_bundle.empty()) settings.ca_bundle = sys::native(variable(call.environment, name));
+    }
+    settings.ca_folder = sys::native(variable(call.environment, "SSL_CERT_DIR"));
+}
+
+/// An empty value is usually a variable that was not set. Going on without the pin would be worse than
+/// stopping.
+std::string non_empty(const Call& call, const std::string& flag) {
+    auto text = call.arguments.text(flag);
+    if (call.arguments.has(flag) && trim(text).empty())
+        throw Error(ErrorKind::usage, flag + " is empty", "give it a value, or leave it out");
+    return text;
+}
+
+}  // namespace
+
+Option prefix_option() {
+    return {"-p,--prefix", "DIR", "The toolkit's folder (default: ./cuda_toolkit)"};
+}
+
+Option platform_option(Option::Count count) {
+    return {
+        "--host-platform", "PLATFORM",
+        "linux-64, linux-aarch64, win-64, win-arm64, linux-tegra or linux-ppc64le (default: this machine's)",
+        count};
+}
+
+Option product_option() {
+    return {"--product", "NAME", "Another product than CUDA, such as cudnn"};
+}
+
+Option lock_option() {
+    return {"--lock", "FILE", "Take exactly what this lock file lists"};
+}
+
+Option pins_option() {
+    return {"--pins", "FILE", "Your own pins, in place of the built-in ones for their releases"};
+}
+
+Option mode_option() {
+    return {"--mode", "replace|add", "Leave exactly this (default), or add it to what is there"};
+}
+
+Option cache_dir_option() {
+    return {"--cache-dir", "DIR", "The cache's folder [MINICTK_CACHE_DIR]"};
+}
+
+Options selection_options() {
+    return {{"VERSION", "", "A CUDA release: 13.0.2, or 13.0, 13.x or latest for the newest pinned match"},
+            {"-c,--components", "LIST",
+             "Components, or the groups mini (default), compiler, math, debug and all", repeated},
+            {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
+            {"--no-deps", "", "Leave out the components that the named ones need"}};
+}
+
+Options source_options() {
+    return {{"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases; tried in order [MINICTK_MIRROR]",
+             repeated},
+            {"--base-url", "SOURCE", "A URL or folder with releases of its own [MINICTK_BASE_URL]"},
+            {"--offline", "", "Never open a connection [MINICTK_OFFLINE]"},
+            {"--ca-bundle", "FILE", "The CA certificates to trust [SSL_CERT_FILE]"},
+            {"--netrc", "", "Take credentials from ~/.netrc"},
+            {"--retries", "N", "Further attempts at a source that makes no progress (default: 5)"},
+            {"--stall-timeout", "SECONDS", "How long a transfer may be silent (default: 30)"},
+            {"-j,--jobs", "N", "Archives to unpack at once (default: the cores, up to 8) [MINICTK_JOBS]"}};
+}
+
+Options trust_options() {
+    return {{"--manifest-sha256", "HEX", "Your own pin for CUDA's manifest"},
+            pins_option(),
+            {"--allow-unpinned", "", "Accept a release of NVIDIA's that has no pin"},
+            {"--require-pin", "", "Refuse a --base-url manifest that does not match a pin"}};
+}
+
+Options cache_options() {
+    return {cache_dir_option(),
+            {"--cache-form", "packed|original", "Keep archives recompressed (default), or as published"},
+            {"--no-cache", "", "Neither read nor write the cache"}};
+}
+
+Request read_request(const Call& call) {
+    const auto& given = call.arguments;
+    return {given.text("VERSION"),  given.list("--components"),
+            given.list("--with"),   given.text("--host-platform"),
+            given.has("--no-deps"), read_path(call, non_empty(call, "--lock"))};
+}
+
+Settings read_settings(const Call& call) {
+    const auto& given = call.arguments;
+    const auto from = [&](const char* name) { return variable(call.environment, name); };
+    Settings settings;
+    settings.mirrors = given.has("--mirror") ? given.list("--mirror") : split_sources(from("MINICTK_MIRROR"));
+    settings.base_url = given.text("--base-url", from("MINICTK_BASE_URL"));
+    settings.manifest_sha256 = non_empty(call, "--manifest-sha256");
+    settings.pins = read_path(call, non_empty(call, "--pins"));
+    settings.allow_unpinned = given.has("--allow-unpinned");
+    settings.require_pin = given.has("--require-pin");
+
+    if (!given.has("--no-cache")) {
+        const auto folder = given.text("--cache-dir", from("MINICTK_CACHE_DIR"));
+        settings.cache_dir = folder.empty() ? default_cache(call.environment) : read_path(call, folder);
+    }
+    if (given.text("--cache-form") == "original") settings.cache_form = CacheForm::original;
+    settings.offline = given.has("--offline") || read_boolean("MINICTK_OFFLINE", from("MINICTK_OFFLINE"));
+    if (const auto jobs = given.text("--jobs", from("MINICTK_JOBS")); !jobs.empty() || given.has("--jobs")) {
+        settings.jobs = read_number(given.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
+    }
+
+    read_certificates(call, settings);
+    settings.netrc = given.has("--netrc");
+    if (given.has("--retries"))
+        settings.retries = read_number("--retries", given.text("--retries"), 0, 10'000);
+    if (given.has("--stall-timeout")) {
+        settings.stall_timeout =
+            std::chrono::seconds(read_number("--stall-timeout", given.text("--stall-timeout"), 1, 86'400));
+    }
+    return settings;
+}
+
+Target read_target(const Call& call) {
+    const auto& given = call.arguments;
+    Target target;
+    if (given.has("--prefix")) target.prefix = read_path(call, non_empty(call, "--prefix"));
+    if (given.text("--mode") == "add") target.mode = Mode::add;
+    target.exclude = given.list("--exclude");
+    target.force = given.has("--force");
+    target.dry_run = given.has("--dry-run");
+    target.home = home_folder(call.environment);
+    return target;
+}
+
+sys::Path read_prefix(const Call& call) {
+    return sys::resolve(read_target(call).prefix);
+}
+
+sys::Path home_folder(const sys::Environment& environment) {
+    return sys::native(variable(environment, sys::on_windows ? "USERPROFILE" : "HOME"));
+}
+
+sys::Path read_path(const Call& call, std::string_view text) {
+    const auto home = home_folder(call.environment);
+    if (home.empty() || (text != "~" && !text.starts_with("~/"))) return sys::native(text);
+    return sys::native(sys::text(home).append(text.substr(1)));
+}
+
+unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most) {
+    const auto number = parse_number(trim(text));
+    if (number && *number >= least && *number <= most) return static_cast<unsigned>(*number);
+    throw Error(ErrorKind::usage,
+                fmt::format("{} must be a whole number from {} to {}, not '{}'", name, least, most, text));
+}
+
+bool read_boolean(std::string_view name, std::string_view text) {
+    const auto word = lowercase(trim(text));
+    if (word == "1" || word == "true" || word == "yes" || word == "on") return true;
+    if (word.empty() || word == "0" || word == "false" || word == "no" || word == "off") return false;
+    throw Error(ErrorKind::usage, fmt::format("{} must be true or false, not '{}'", name, text));
+}
+
+std::vector<std::string> split_sources(std::string_view text) {
+    std::vector<std::string> sources;
+    for (const auto& item : split(text, ",\r\n")) {
+        for (const auto& source : split(trim(item), item.find("://") != std::string::npos ? " \t" : ""))
+            sources.push_back(source);
+    }
+    return sources;
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace minictk::cli {
+
+/// `text` as one line that a terminal or a CI runner can only show, never obey.
+std::string printable(std::string_view text);
+
+/// Rows with their columns lined up, each cell printable.
+std::string table(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace minictk::cli

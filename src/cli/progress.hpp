@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "minictk/event.hpp"
+
+namespace minictk::cli {
+
+/// A bar for each component that is under way.
+class Progress {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// Takes `downloading`, `unpacking` and `finished` events.
+    void update(const Event& event, Clock::time_point now);
+    /// No line is as wide as `width`, so none wraps.
+    [[nodiscard]] std::vector<std::string> lines(unsigned width, Clock::time_point now) const;
+
+private:
+    struct Bar {
+        Event latest;
+        Clock::time_point started;  ///< of this phase
+        std::uint64_t done_at_start = 0;
+    };
+
+    static std::string figures(const Bar& bar, Clock::time_point now);
+
+    std::vector<Bar> bars_;
+};
+
+}  // namespace minictk::cli

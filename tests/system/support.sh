@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# For the system tests to source. Each is a script that drives a real binary and real tools, and exits 0 if it
+# passes and 77 if it had to be skipped. MINICTK names the binary; by default it is the release preset's.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
+
+# NVIDIA's manifests, and the tool that makes a stand-in server of its binaries, are not part of the project.
+shared=${MINICTK_SHARED:-$root/../shared}
+# Stand-ins and tools that are slow to make stay here between runs.
+kept=${MINICTK_TEST_CACHE:-$root/build/test-cache}
+work=$(mktemp -d)
+servers=()
+
+clean_up() {
+  ((${#servers[@]} == 0)) || kill "${servers[@]}" 2> /dev/null || true
+  rm -rf --one-file-system "$work"
+}
+trap clean_up EXIT
+
+if [[ -z ${MINICTK:-} ]]; then
+  (cd "$root" && build_preset release)
+  MINICTK=$root/build/release/minictk
+fi
+export MINICTK_CACHE_DIR=$work/cache
+unset MINICTK_MIRROR MINICTK_BASE_URL MINICTK_OFFLINE MINICTK_JOBS
+cd "$work"
+
+minictk() { "$MINICTK" "$@"; }
+say() { echo "-- $*"; }
+skip() {
+  echo "SKIPPED: $*"
+  exit 77
+}
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# expect CODE PATTERN COMMAND...: the command must exit with CODE and print a line that matches PATTERN.
+# Its output stays in $work/output.
+expect() {
+  local wanted=$1 pattern=$2 code=0
+  shift 2
+  "$@" > "$work/output" 2>&1 || code=$?
+  if ((code != wanted)) || ! grep -Eq -- "$pattern" "$work/output"; then
+    cat "$work/output" >&2
+    fail "$* gave exit $code; expected $wanted and /$pattern/"
+  fi
+}
+
+# Sets `standin` to a folder that serves the given CUDA release, made of NVIDIA's real binaries.
+need_standin() {
+  standin=$kept/standin-$1
+  [[ ! -f $standin/redistrib_$1.json ]] || return 0
+  [[ -x $shared/tools/make-standin ]] || skip "there is no make-standin in $shared/tools"
+  command -v micromamba > /dev/null || skip "make-standin needs micromamba"
+  need_packages xz-utils patch
+  "$shared/tools/make-standin" "$standin" "$1" --fast > /dev/null
+}
+
+# Puts a conda-forge package's programs on PATH.
+need_conda() {
+  if [[ ! -d $kept/$1/bin ]]; then
+    command -v micromamba > /dev/null || skip "$1 needs micromamba"
+    micromamba create -qy -p "$kept/$1" -c conda-forge "$1" > /dev/null
+  fi
+  PATH=$kept/$1/bin:$PATH
+}
+
+# Prints a loopback port on which nothing listens, below the range that the kernel hands out.
+free_port() {
+  local port
+  while port=$((20000 + RANDOM % 12000)) && (: < "/dev/tcp/127.0.0.1/$port") 2> /dev/null; do :; done
+  echo "$port"
+}
+
+wait_for_port() {
+  for _ in {1..200}; do
+    if (: < "/dev/tcp/127.0.0.1/$1") 2> /dev/null; then return 0; fi
+    sleep 0.1
+  done
+  fail "nothing listens on port $1"
+}
+
+# serve FOLDER [DIRECTIVES [LISTEN_FLAGS]]: serves a folder with nginx until the test ends. Sets `port` and `url`;
+# requests are logged in $work/nginx-$port/access.log.
+serve() {
+  need_packages nginx-light
+  port=$(free_port)
+  # shellcheck disable=SC2034 # for the caller
+  url=http://127.0.0.1:$port
+  local home=$work/nginx-$port
+  mkdir "$home"
+  cat > "$home/nginx.conf" << END
+daemon off; master_process off; pid $home/pid;
+events { worker_connections 2048; }
+http {
+  access_log $home/access.log; sendfile on;
+  client_body_temp_path $home; proxy_temp_path $home; fastcgi_temp_path $home;
+  uwsgi_temp_path $home; scgi_temp_path $home;
+  server { listen 127.0.0.1:$port ${3:-}; root "$1"; ${2:-} }
+}
+END
+  PATH=$PATH:/usr/sbin nginx -e "$home/error.log" -c "$home/nginx.conf" &
+  servers+=($!)
+  wait_for_port "$port"
+}
