@@ -43,7 +43,9 @@ void record(const Path& path, const std::string& name, Snapshot& result) {
 
 }  // namespace
 
-TempDir::TempDir() : path_(sys::resolve(fs::temp_directory_path()) / ("minictk-test-" + sys::unique_name())) {
+TempDir::TempDir()
+    : path_(sys::resolve(fs::temp_directory_path()) /
+            ("minictk-test-" + sha256_hex(sys::unique_name()).substr(0, 12))) {
     fs::create_directory(path_);
 }
 
