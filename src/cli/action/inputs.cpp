@@ -99,8 +99,9 @@ Inputs::Inputs(const Call& call)
 
     // Without GitHub's cache, a runner's own is used only if it has been given one.
     if (uses_githubs_cache()) {
+        // The last name is not resolved: a link there, from the checkout, must be removed and not followed.
         settings.cache_dir =
-            sys::resolve(sys::native(variable(call.environment, "GITHUB_WORKSPACE")) / cache_folder);
+            sys::resolve(sys::native(variable(call.environment, "GITHUB_WORKSPACE"))) / cache_folder;
     } else if (variable(call.environment, "MINICTK_CACHE_DIR").empty()) {
         settings.cache_dir.clear();
     }
