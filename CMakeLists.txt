@@ -3,7 +3,8 @@ project(minictk VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Install a verified CUDA Toolkit from NVIDIA's redistrib archives")
 
 option(MINICTK_TESTS "Build the tests" OFF)
-option(MINICTK_FUZZ "Build the libFuzzer targets too; needs Clang" OFF)
+option(MINICTK_FUZZ "Build the fuzz targets with the tests" OFF)
+option(MINICTK_UNITY "Compile each folder as one unit" ON)
 option(MINICTK_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +34,8 @@ minictk_sources(cli_sources src/cli src/cli/commands src/cli/action)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(minictk_commands STATIC ${cli_sources})
 target_link_libraries(minictk_commands PUBLIC minictk minictk_internal PRIVATE CLI11::CLI11)
+
+minictk_compile_by_folder(minictk minictk_commands)
 
 add_executable(minictk_cli src/cli/main.cpp)
 set_target_properties(minictk_cli PROPERTIES OUTPUT_NAME minictk)

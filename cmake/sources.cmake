@@ -1,4 +1,5 @@
 # Sets `out` to the C++ sources in the given folders, without those of the other operating system.
+# Each folder is a group for minictk_compile_by_folder.
 function(minictk_sources out)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -7,7 +8,18 @@ function(minictk_sources out)
   else()
     list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
   endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Compiles each folder of the targets as one unit. Small files spend most of their time in the standard headers, so
+# this makes the build and clang-tidy several times as fast. In return, file-local names must differ within a folder.
+function(minictk_compile_by_folder)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${MINICTK_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # Sets `out` to a generated source that defines what src/formats/embedded.hpp declares: the bytes of each given

@@ -19,11 +19,6 @@ std::optional<std::string> try_read(const sys::Path& path) {
     }
 }
 
-bool is_there(const sys::Path& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(path, ignored);
-}
-
 }  // namespace
 
 sys::Path Cache::place(std::string_view bucket, const Digest& digest) const {
@@ -57,11 +52,11 @@ void Cache::keep_manifest(std::string_view bytes, std::string_view key) {
 }
 
 bool Cache::has_packed(const Digest& digest) const {
-    return is_there(place(bucket::packed, digest));
+    return sys::is_present(place(bucket::packed, digest));
 }
 
 bool Cache::has_original(const Digest& digest) const {
-    return is_there(place(bucket::original, digest));
+    return sys::is_present(place(bucket::original, digest));
 }
 
 std::unique_ptr<archive::Unpacker> Cache::packed(const Digest& digest,

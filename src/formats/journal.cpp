@@ -5,7 +5,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int format = 1;
+constexpr int journal_format = 1;
 
 Json write_paths(const std::vector<RelativePath>& paths) {
     return Json::array(paths, [](const RelativePath& path) { return path.str(); });
@@ -24,7 +24,7 @@ std::string write_journal(const Journal& journal) {
         return Json::object().set("from", placement.from.str()).set("to", placement.to.str());
     };
     return Json::object()
-        .set("format", format)
+        .set("format", journal_format)
         .set("park", write_paths(journal.park))
         .set("prune", write_paths(journal.prune))
         .set("folders", write_paths(journal.folders))
@@ -35,7 +35,7 @@ std::string write_journal(const Journal& journal) {
 Journal read_journal(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the journal " + origin, "delete it, then install again with --force");
-    json.require_format(format);
+    json.require_format(journal_format);
     Journal journal{read_paths(json.at("park")), read_paths(json.at("prune")),
                     read_paths(json.at("folders"))};
     for (const auto& item : json.at("place").items())

@@ -11,7 +11,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int format = 1;
+constexpr int lock_format = 1;
 
 /// A key that is misspelt must not pass unseen: it could be a hash that would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
@@ -70,7 +70,7 @@ std::string write_lock(const Lock& lock) {
                       }));
     }
     return Json::object()
-        .set("format", format)
+        .set("format", lock_format)
         .set("releases", Json::array(lock.at(0).releases, write_release))
         .set("platforms", std::move(platforms))
         .dump();
@@ -79,7 +79,7 @@ std::string write_lock(const Lock& lock) {
 Lock read_lock(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
-    json.require_format(format);
+    json.require_format(lock_format);
     refuse_unknown_keys(json, {"format", "platforms", "releases"});
     const auto releases = read_releases(json.at("releases"));
     Lock lock;

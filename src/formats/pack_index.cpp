@@ -8,7 +8,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int format = 1;
+constexpr int pack_index_format = 1;
 
 }  // namespace
 
@@ -17,7 +17,7 @@ std::string write_pack_index(const PackIndex& index) {
         return Json::array(part, [](std::size_t position) { return position; });
     };
     return Json::object()
-        .set("format", format)
+        .set("format", pack_index_format)
         .set("archive_sha256", index.archive.hex())
         .set("files", Json::array(index.files, write_entry))
         .set("parts", Json::array(index.parts, write_part))
@@ -26,7 +26,7 @@ std::string write_pack_index(const PackIndex& index) {
 
 PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
     const auto json = JsonView::parse(bytes, origin, "");
-    json.require_format(format);
+    json.require_format(pack_index_format);
     PackIndex index{json.at("archive_sha256").digest()};
     std::uint64_t total = 0;
     for (const auto& file : json.at("files").items()) {

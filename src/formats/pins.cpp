@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/catalog.hpp"
 #include "formats/embedded.hpp"
 #include "formats/encoding.hpp"
 #include "minictk/error.hpp"
@@ -13,7 +14,7 @@ namespace minictk::formats {
 namespace {
 
 constexpr std::string_view format_line = "# minictk pins, format ";
-constexpr std::uint64_t format = 1;
+constexpr std::uint64_t pins_format = 1;
 
 using Row = std::vector<std::string>;
 
@@ -68,7 +69,8 @@ Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
     const auto label = cell("version");
     const auto version = Version::parse(label.starts_with('v') ? label.substr(1) : label);
     const auto digest = Digest::parse(cell("sha256"));
-    if (!is_identifier(product)) throw refuse("product", "a name");
+    if (product != cuda_product && !catalog().products.contains(product))
+        throw refuse("product", "one that minictk knows");
     if (!version || (product == cuda_product && version->numbers().size() < 3)) {
         throw refuse("version", "a whole release, such as 13.0.2");
     }
@@ -79,11 +81,12 @@ Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
 void check_format(std::string_view comment, const std::string& origin) {
     if (!comment.starts_with(format_line)) return;
     const auto rest = comment.substr(format_line.size());
-    const auto number = parse_number(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(format);
-    if (number <= format) return;
+    const auto number =
+        parse_number(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(pins_format);
+    if (number <= pins_format) return;
     throw Error(ErrorKind::failure,
                 fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin,
-                            number, format),
+                            number, pins_format),
                 "upgrade minictk");
 }
 
@@ -126,7 +129,7 @@ const Pins& builtin_pins() {
 std::string append_pin(std::string_view bytes, const std::string& origin, const Pin& pin) {
     auto text = decode_text(bytes, origin);
     if (trim(text).empty())
-        text = fmt::format("{}{}\n{}\n", format_line, format, join(Table().columns, "\t"));
+        text = fmt::format("{}{}\n{}\n", format_line, pins_format, join(Table().columns, "\t"));
     const auto table = read_table(text, origin);
     Row cells;
     for (const auto& column : table.columns) {

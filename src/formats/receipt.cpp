@@ -6,7 +6,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int format = 1;
+constexpr int receipt_format = 1;
 
 Json write_placed(const PlacedEntry& file) {
     auto json = write_entry(file.entry);
@@ -38,7 +38,7 @@ InstalledComponent read_component(const JsonView& json) {
 
 std::string write_receipt(const Receipt& receipt) {
     return Json::object()
-        .set("format", format)
+        .set("format", receipt_format)
         .set("platform", receipt.platform.name)
         .set("cuda", receipt.cuda.label())
         .set("components", Json::array(receipt.components, write_component))
@@ -49,7 +49,7 @@ std::string write_receipt(const Receipt& receipt) {
 Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the receipt " + origin, "install again with --force to replace the prefix");
-    json.require_format(format);
+    json.require_format(receipt_format);
     Receipt receipt{read_platform(json.at("platform")), json.at("cuda").version()};
     for (const auto& component : json.at("components").items())
         receipt.components.push_back(read_component(component));

@@ -21,11 +21,14 @@ Reply wrong_size(const Transfer& transfer, std::optional<std::uint64_t> actual) 
 
 Reply read_local(const Transfer& transfer) {
     const auto path = transfer.url.local_path();
+    try {
+        const auto found = sys::status(sys::resolve(path));
+        if (!found.exists()) return {Reply::Result::not_found, "no such file"};
+        if (!found.is_file()) return {Reply::Result::refused, "it is not a file"};
+    } catch (const Error& error) {
+        return {Reply::Result::refused, error.what(), error.hint()};
+    }
     std::error_code error;
-    const auto type = std::filesystem::status(path, error).type();
-    if (type == std::filesystem::file_type::not_found) return {Reply::Result::not_found, "no such file"};
-    if (!error && type != std::filesystem::file_type::regular)
-        return {Reply::Result::refused, "it is not a file"};
     const auto file = sys::File::try_open(path, sys::File::Access::read, error);
     if (!file) return {Reply::Result::refused, error.message(), "check the path and its permissions"};
 

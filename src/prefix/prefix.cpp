@@ -14,11 +14,6 @@ sys::Path beside(const sys::Path& root) {
     return root.parent_path() / sys::native(fmt::format(".{}{}", sys::text(root.filename()), state_folder));
 }
 
-bool is_same_folder(const sys::Path& one, const sys::Path& other) {
-    std::error_code ignored;
-    return std::filesystem::equivalent(one, other, ignored);
-}
-
 /// Puts what the prefix has at `entry` into the new tree too, whatever has become of it.
 void carry_over(const Entry& entry, Disk& disk, const sys::Path& to) {
     const auto found = disk.status(entry.path);
@@ -42,12 +37,12 @@ std::optional<Receipt> read_receipt(const sys::Path& root) {
 }
 
 std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home) {
-    if (!home.empty() && is_same_folder(root, home)) return "the home folder";
+    if (!home.empty() && sys::is_same(root, home)) return "the home folder";
     if (sys::is_system_folder(root)) return "a system or home folder";
     std::error_code ignored;
     for (auto folder = std::filesystem::current_path(ignored); folder.has_relative_path();
          folder = folder.parent_path()) {
-        if (is_same_folder(root, folder)) return "the working folder or one above it";
+        if (sys::is_same(root, folder)) return "the working folder or one above it";
     }
     return std::nullopt;
 }

@@ -22,11 +22,10 @@ Workspace::Workspace(sys::Path folder, const Reporter& reporter) : folder_(std::
 }
 
 Workspace::~Workspace() {
-    std::error_code ignored;
     // After a swap this folder is the new tree's, and another run may already be at work in it.
     if (!lock_ || !lock_->is_current()) return;
-    if (!std::filesystem::exists(journal(), ignored)) sys::remove_tree(stage());
-    if (std::filesystem::exists(folder_ / receipt_name, ignored)) return;
+    if (!sys::is_present(journal())) sys::remove_tree(stage());
+    if (sys::is_present(folder_ / receipt_name)) return;
     lock_->set_lifetime(sys::FileLock::Lifetime::transient);
     lock_.reset();
     sys::try_remove_empty_folder(folder_);

@@ -6,6 +6,14 @@
 
 namespace minictk::sys {
 
+bool is_present(const Path& path) noexcept {
+    try {
+        return sys::status(path).exists();
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
 std::vector<Path> make_folders(const Path& path) {
     if (path.empty() || !path.has_relative_path()) return {};
     std::vector<Path> made;

@@ -27,6 +27,10 @@ struct Status {
 };
 
 Status status(const Path& path);
+/// As `status(path).exists()`, but false where that would throw.
+bool is_present(const Path& path) noexcept;
+/// Whether both exist and, with links followed, are one file or folder.
+bool is_same(const Path& one, const Path& other);
 /// Sorted names; none if the folder is missing.
 std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);

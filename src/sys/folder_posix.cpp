@@ -56,6 +56,11 @@ Status status(const Path& path) {
             info.st_dev};
 }
 
+bool is_same(const Path& one, const Path& other) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(one, other, ignored);
+}
+
 std::vector<std::string> list(const Path& folder) {
     const std::unique_ptr<DIR, CloseFolder> stream(::opendir(folder.c_str()));
     if (!stream && (errno == ENOENT || errno == ENOTDIR)) return {};

@@ -1,5 +1,6 @@
 #include "sys/lock.hpp"
 
+#include <thread>
 #include <utility>
 
 #include "sys/folder.hpp"
@@ -19,6 +20,7 @@ std::optional<FileLock> FileLock::try_acquire(const Path& path, Lifetime lifetim
             return FileLock(std::move(*file), lifetime);
         }
         if (error == std::errc::no_such_file_or_directory) make_folders(path.parent_path());
+        if (attempt > 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
     throw failure("create", path, error);
 }

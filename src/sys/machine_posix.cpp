@@ -78,10 +78,8 @@ bool is_system_folder(const Path& folder) {
     auto folders = split(names, " ");
     folders.push_back(account_home());
     return folder.parent_path() == "/home" ||
-           std::any_of(folders.begin(), folders.end(), [&](const auto& name) {
-               std::error_code ignored;
-               return name == folder || std::filesystem::equivalent(name, folder, ignored);
-           });
+           std::any_of(folders.begin(), folders.end(),
+                       [&](const auto& name) { return name == folder || is_same(name, folder); });
 }
 
 Utf8Locale::Utf8Locale() {

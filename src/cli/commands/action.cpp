@@ -15,7 +15,7 @@ namespace minictk::cli {
 // The two steps of action/action.yml, on either side of its cache restore.
 namespace {
 
-int run_plan(const Call& call) {
+int run_action_plan(const Call& call) {
     call.console.annotate();
     const action::Inputs inputs(call);
     if (inputs.uses_githubs_cache()) sys::remove_tree(inputs.settings.cache_dir);
@@ -75,7 +75,7 @@ std::string job_summary(const Outcome& outcome, bool is_hit) {
                        table(rows));
 }
 
-int run_install(const Call& call) {
+int run_action_install(const Call& call) {
     call.console.annotate();
     const action::Inputs inputs(call);
     const auto outcome = install_over_link(inputs, call.console.observer());
@@ -123,12 +123,12 @@ Command action_command() {
             {},
             {},
             {},
-            {{"plan", "Check the inputs and work out the cache's key", {}, {}, run_plan},
+            {{"plan", "Check the inputs and work out the cache's key", {}, {}, run_action_plan},
              {"install",
               "Install, export the environment and decide whether to save the cache",
               {},
               {},
-              run_install}}};
+              run_action_install}}};
 }
 
 }  // namespace minictk::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <windows.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "sys/path.hpp"
+
+// What the Windows sources share.
+namespace minictk::sys {
+
+inline constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+struct CloseWindowsHandle {
+    void operator()(HANDLE handle) const { CloseHandle(handle); }
+};
+using Handle = std::unique_ptr<void, CloseWindowsHandle>;
+
+std::error_code last_error();
+std::error_code error_unless(BOOL succeeded);
+
+std::wstring widen(std::string_view utf8);
+std::string narrow(std::wstring_view wide);
+/// The `\\?\` form of a path, which has no limit of 260 characters whatever the registry says.
+std::wstring extended(const Path& path);
+
+/// Between Windows' times and seconds since 1970.
+FILETIME to_file_time(std::int64_t seconds);
+std::int64_t from_file_time(FILETIME time);
+
+/// Opens a file or folder, following links. Null on failure.
+Handle open_existing(const Path& path, DWORD access = 0);
+bool is_same_object(HANDLE one, HANDLE other);
+
+/// Repeats `call` for up to five seconds while it fails as calls do when a virus scanner has the file open.
+std::error_code while_busy(const std::function<BOOL()>& call);
+
+}  // namespace minictk::sys

@@ -1,0 +1,49 @@
+#include "sys/api_windows.hpp"
+// shlobj.h needs windows.h first.
+#include <shlobj.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "sys/folder.hpp"
+#include "sys/machine.hpp"
+
+namespace minictk::sys {
+
+std::string host_platform() {
+    USHORT process = 0;
+    USHORT machine = 0;
+    IsWow64Process2(GetCurrentProcess(), &process, &machine);
+    return machine == IMAGE_FILE_MACHINE_ARM64 ? "win-arm64" : "win-64";
+}
+
+Resources resources() {
+    MEMORYSTATUSEX memory{sizeof memory};
+    GlobalMemoryStatusEx(&memory);
+    return {std::max(1U, std::thread::hardware_concurrency()), memory.ullTotalPhys};
+}
+
+Certificates system_certificates() {
+    return {};
+}
+
+bool is_system_folder(const Path& folder) {
+    if (!folder.has_relative_path()) return true;
+    for (const int which :
+         {CSIDL_WINDOWS, CSIDL_SYSTEM, CSIDL_PROGRAM_FILES, CSIDL_PROGRAM_FILESX86, CSIDL_COMMON_APPDATA,
+          CSIDL_PROFILE, CSIDL_APPDATA, CSIDL_LOCAL_APPDATA, CSIDL_PERSONAL, CSIDL_DESKTOPDIRECTORY}) {
+        std::array<wchar_t, MAX_PATH> name{};
+        if (SHGetFolderPathW(nullptr, which, nullptr, SHGFP_TYPE_CURRENT, name.data()) != S_OK) continue;
+        for (Path known = name.data(); known.has_relative_path(); known = known.parent_path()) {
+            if (is_same(known, folder)) return true;
+        }
+    }
+    return false;
+}
+
+// libarchive converts names with Windows' own functions, which no locale affects.
+Utf8Locale::Utf8Locale() = default;
+Utf8Locale::~Utf8Locale() = default;
+
+}  // namespace minictk::sys
