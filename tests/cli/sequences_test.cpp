@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include <random>
+
+#include "model/text.hpp"
+#include "support/all.hpp"
+#include "support/served.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::test {
+namespace {
+
+/// For each path below `pool/`, its content and then its time.
+using Files = std::map<std::string, std::string>;
+/// For each installed component, its release.
+using Installed = std::map<std::string, std::string>;
+
+std::string describe(const std::string& content, std::int64_t mtime) {
+    return fmt::format("{} at {}", content, mtime);
+}
+
+/// Releases whose components draw their files from a few paths, and a model of what a prefix then holds.
+class World : public Served {
+public:
+    explicit World(unsigned seed) : random_(seed) {
+        for (const auto& version : versions_) {
+            MockRelease release(version);
+            for (const auto& name : components_) fill(release.add(name));
+            box.publish(release);
+        }
+    }
+
+    /// A random command, which the model takes as done. `to_fetch` is what it should download.
+    Strings next_command(Strings& to_fetch) {
+        const auto kind = installed_.empty() ? 0 : random_() % 4;
+        if (kind == 1) {
+            const auto gone = std::next(installed_.begin(), static_cast<int>(random_() % installed_.size()));
+            return {"remove", installed_.extract(gone).key()};
+        }
+        const auto& version = versions_[random_() % versions_.size()];
+        const auto subset = 1 + random_() % ((1U << components_.size()) - 1);
+        auto next = kind == 0 ? Installed() : installed_;
+        Strings names;
+        for (std::size_t i = 0; i < components_.size(); ++i) {
+            if ((subset >> i & 1U) == 0) continue;
+            const auto& name = names.emplace_back(components_[i]);
+            if (!installed_.contains(name) || installed_.at(name) != version) to_fetch.push_back(name);
+            next[name] = version;
+        }
+        installed_ = next;
+        return served({"install", version, "--no-cache", "-c", join(names, ","), "--mode",
+                       kind == 0 ? "replace" : "add"});
+    }
+
+    /// A folder wins its path, and otherwise the first component by name does.
+    [[nodiscard]] Files expected() const {
+        Files files;
+        for (const auto& [name, version] : installed_) {
+            for (const auto& [path, description] : builds_.at(name + version)) {
+                files.emplace(path, description);
+                for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1))
+                    files[path.substr(0, at)] = "folder";
+            }
+        }
+        return files;
+    }
+
+    [[nodiscard]] Files found() const {
+        Files files;
+        const auto pool = snapshot(box.prefix() / "pool").without(".");
+        for (const auto& [path, kind] : pool.entries) {
+            const auto file = box.prefix() / "pool" / path;
+            files[path] =
+                kind.starts_with("folder") ? "folder" : describe(file_text(file), sys::status(file).mtime);
+        }
+        return files;
+    }
+
+    [[nodiscard]] Strings names() const {
+        Strings result;
+        for (const auto& [name, version] : installed_) result.push_back(name);
+        return result;
+    }
+
+private:
+    void fill(Build& build) {
+        auto& files = builds_[build.component + build.version];
+        // One path of each row at most, since no archive has both a file and a folder of one name.
+        for (const auto& row : std::vector<Strings>{{"a"}, {"b"}, {"c", "c/d", "c/d/e"}, {"f/g", "f/h"}}) {
+            if (random_() % 3 == 0) continue;
+            const auto& path = row[random_() % row.size()];
+            const auto content = std::to_string(random_() % 3);
+            const auto mtime = archive_time + 2 * static_cast<std::int64_t>(random_() % 2);
+            build.files.file("pool/" + path, content, 0644, mtime);
+            files[path] = describe(content, mtime);
+        }
+    }
+
+    const Strings versions_{"13.0.2", "13.1.0", "13.2.0"};
+    const Strings components_{"cuda_cupti", "cuda_nvrtc", "libcublas", "libcufft"};
+    std::mt19937 random_;
+    std::map<std::string, Files> builds_;
+    Installed installed_;
+};
+
+void follow_sequence(unsigned seed, bool in_place) {
+    CAPTURE(seed, in_place);
+    World world(seed);
+    const auto& box = world.box;
+    std::filesystem::create_directory(box.prefix());
+    const Launch launch{.cwd = in_place ? box.prefix() : box.work()};
+    const Strings prefix{"-p", text(box.prefix())};
+    Strings history;
+    for (int step = 0; step < 15; ++step) {
+        Strings to_fetch;
+        const auto command = world.next_command(to_fetch);
+        history.push_back(join(command, " "));
+        INFO(join(history, "\n"));
+        REQUIRE(box.run(command + prefix, launch) == exits(0));
+        REQUIRE(world.found() == world.expected());
+        REQUIRE(box.installed() == world.names());
+        REQUIRE(world.fetched() == to_fetch);
+        REQUIRE(box.run({"verify"}) == exits(0));
+    }
+    // No history leaves a trace, in the receipt or anywhere else.
+    REQUIRE(box.run(world.served({"install", "13.0.2", "--no-cache", "-c", "all"}) + prefix, launch) ==
+            exits(0));
+    CHECK(snapshot(box.prefix()) == world.fresh({"-c", "all"}));
+    CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
+}
+
+}  // namespace
+
+TEST_CASE("sequences of replace and add and remove agree with a model", "[prefix]") {
+    const auto seed = GENERATE(range(1U, 4U));
+    follow_sequence(seed, GENERATE(false, true));
+}
+
+TEST_CASE("many more sequences agree with the model", "[prefix][slow]") {
+    const auto seed = GENERATE(range(4U, 24U));
+    follow_sequence(seed, GENERATE(false, true));
+}
+
+}  // namespace minictk::test
