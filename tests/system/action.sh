@@ -94,7 +94,7 @@ say "spaces and shell characters stay text"
 odd='my cuda $(touch $PROOF) `touch $PROOF` "; touch $PROOF; " '\''; touch $PROOF; '\'' *&|>'
 expect 0 'Hit: true' once "PREFIX=$work/$odd" "PROOF=$work/proof"
 grep -qF "Path: $work/$odd" "$work/output" || fail "CUDA_PATH is not cuda-path"
-expect 1 'error.*touch' once "COMPONENTS=$odd" "PROOF=$work/proof"
+expect 1 "error.*unknown component 'my'" once "COMPONENTS=$odd" "PROOF=$work/proof"
 expect 1 'error.*touch' once "VERSION=$odd" "PROOF=$work/proof"
 [[ ! -e $work/proof ]] || fail "an input was run"
 
@@ -110,7 +110,7 @@ expect 0 "Path: $work/link\$" once "PREFIX=$work/link/"
 [[ ! -L link && $(ls -A target) == file ]] || fail "the link must go and its target stay"
 
 say "a mirror's manifest needs its pin"
-expect 1 'error.*--manifest-sha256' job pinned
+expect 1 'error.*does not match the built-in pin' job pinned
 pin=$(sha256sum < "$site/redistrib_13.0.2.json" | cut -c 1-64)
 expect 0 "Key mini-ctk-13.0.2-linux-aarch64-.*-m$pin" job pinned --env "PIN=$pin"
 
