@@ -132,7 +132,7 @@ Finding check_driver(const Receipt& receipt, const sys::Environment& environment
 std::vector<Finding> diagnose(const sys::Path& root, const sys::Environment& environment,
                               const Observer& observer) {
     const Reporter reporter(observer);
-    const auto receipt = ops::require_receipt(root);
+    const auto receipt = ops::peek_receipt(root, observer);
     std::vector<Finding> findings{check_files(root, receipt, reporter), check_components(receipt),
                                   check_compiler(root, receipt, environment),
                                   check_driver(receipt, environment)};

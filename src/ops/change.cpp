@@ -13,19 +13,26 @@ namespace minictk::ops {
 namespace {
 
 bool is_evicted(const prefix::Stranger& stranger, const Change& change) {
-    return change.evicts_strangers && !change.is_protected && stranger.name != "lost+found";
+    return change.evicts_strangers && !change.is_protected && stranger.name != "lost+found" &&
+           (change.may_overwrite || !stranger.holds_files);
 }
 
 bool has_links(Platform platform) {
     return !platform.is_windows() && !sys::on_windows;
 }
 
-bool may_swap(const Change& change, const prefix::Disk& disk,
-              const std::vector<prefix::Stranger>& strangers) {
-    const auto stays = [&](const prefix::Stranger& stranger) {
-        return stranger.is_mounted || !is_evicted(stranger, change);
-    };
-    if (change.is_protected || std::any_of(strangers.begin(), strangers.end(), stays)) return false;
+/// The strangers that must outlast the change.
+std::vector<std::string> staying(const Change& change, const prefix::Disk& disk) {
+    std::vector<std::string> names;
+    for (const auto& stranger : disk.strangers()) {
+        if (!is_evicted(stranger, change)) names.push_back(stranger.name);
+    }
+    return names;
+}
+
+bool may_swap(const Change& change, const prefix::Disk& disk) {
+    if (change.is_protected || !staying(change, disk).empty() || !sys::mounts_below(disk.root()).empty())
+        return false;
     // On an overlay, linking a kept file into the new tree can copy it into the top layer.
     const bool keeps_files = change.to_fetch.size() < change.next.components.size();
     return !keeps_files || !sys::links_may_copy(disk.root());
@@ -73,8 +80,16 @@ void generate(Change& change, prefix::Disk& disk, prefix::Stage& stage) {
 
 /// This follows the commit, since nothing that is deleted could be put back if the commit failed.
 void evict(const Change& change, const sys::Path& root, const Reporter& reporter) {
+    const auto mounts = sys::mounts_below(root);
     for (const auto& stranger : prefix::Disk(root, change.next.tree()).strangers()) {
-        if (!is_evicted(stranger, change) || (stranger.holds_files && !change.may_overwrite)) continue;
+        if (!is_evicted(stranger, change)) continue;
+        const auto is_inside = [&](const std::string& mount) {
+            return (mount + '/').starts_with(stranger.name + '/');
+        };
+        if (std::any_of(mounts.begin(), mounts.end(), is_inside)) {
+            reporter.warn(fmt::format("not deleting {}: something is mounted there", stranger.name));
+            continue;
+        }
         reporter.step("deleting " + stranger.name);
         if (!sys::remove_tree(root / sys::native(stranger.name)))
             reporter.warn("could not delete " + stranger.name);
@@ -97,19 +112,27 @@ bool is_needed(const Change& change, const std::optional<Receipt>& old,
 }
 
 std::map<std::string, Component::Status> apply(Session& session, Change change, prefix::Prefix& prefix,
-                                               prefix::Disk& disk,
-                                               const std::vector<prefix::Stranger>& strangers) {
+                                               const prefix::Disk& before) {
     const auto& reporter = session.reporter();
-    auto& stage = prefix.begin(may_swap(change, disk, strangers));
+    auto& stage = prefix.begin(may_swap(change, before));
     std::vector<InstalledComponent*> fetched;
     for (auto& component : change.next.components) {
         if (change.to_fetch.contains(component.artifact.name)) fetched.push_back(&component);
     }
-    require_space(fetched, stage.folder(), disk.root());
+    require_space(fetched, stage.folder(), before.root());
     const auto origins = stage_components(session, change.next.platform, fetched, stage);
     std::map<std::string, Component::Status> statuses;
     for (std::size_t i = 0; i < fetched.size(); ++i) statuses[fetched[i]->artifact.name] = origins[i];
 
+    // Fetching can take minutes, so the prefix is looked at afresh.
+    prefix::Disk disk(before.root(), before.listed());
+    if (const auto arrived = prefix.commits_whole() ? staying(change, disk) : std::vector<std::string>();
+        !arrived.empty()) {
+        throw Error(ErrorKind::failure,
+                    fmt::format("files that minictk did not install arrived in {} meanwhile: {}",
+                                sys::text(disk.root()), join_some(arrived)),
+                    "nothing was changed; run again");
+    }
     merge(change, disk, reporter);
     generate(change, disk, stage);
     const auto plan = prefix::make_plan(disk, change.next.tree(), change.damaged, reporter);
@@ -119,8 +142,8 @@ std::map<std::string, Component::Status> apply(Session& session, Change change, 
                                 sys::text(disk.root()), join_some(plan.overwrites)),
                     "pass --force to overwrite them, or leave them out with --no-deps or --exclude");
     }
-    if (!prefix.commit(plan, change.next, disk) && change.evicts_strangers)
-        evict(change, disk.root(), reporter);
+    prefix.commit(plan, change.next, disk);
+    if (!prefix.commits_whole() && change.evicts_strangers) evict(change, disk.root(), reporter);
     return statuses;
 }
 

@@ -25,7 +25,6 @@ bool is_needed(const Change& change, const std::optional<Receipt>& old,
 
 /// Fetches, merges and commits. Returns where each fetched component came from.
 std::map<std::string, Component::Status> apply(Session& session, Change change, prefix::Prefix& prefix,
-                                               prefix::Disk& disk,
-                                               const std::vector<prefix::Stranger>& strangers);
+                                               const prefix::Disk& before);
 
 }  // namespace minictk::ops

@@ -34,7 +34,10 @@ public:
         auto change = plan(selection);
         const auto strangers = disk_.strangers();
         const auto protection = prefix::why_protected(disk_.root(), target_.home);
-        if (!is_add()) refuse_strangers(strangers, protection);
+        // Half-moved files of minictk's own would pass for strangers.
+        const bool is_unfinished =
+            prefix == nullptr && prefix::warn_if_unfinished(disk_.root(), session_.reporter());
+        if (!is_add() && !is_unfinished) refuse_strangers(strangers, protection);
         change.is_protected = protection.has_value();
 
         Outcome outcome{selection.releases.front().version.label(), std::string(selection.platform.name),
@@ -44,7 +47,7 @@ public:
         std::map<std::string, Component::Status> statuses;
         for (const auto& name : change.to_fetch) statuses[name] = Component::Status::planned;
         if (outcome.changed && prefix != nullptr)
-            statuses = ops::apply(session_, std::move(change), *prefix, disk_, strangers);
+            statuses = ops::apply(session_, std::move(change), *prefix, disk_);
 
         for (const auto& artifact : selection.artifacts) {
             const auto status = statuses.try_emplace(artifact.name, Component::Status::kept).first->second;
@@ -169,6 +172,21 @@ private:
     std::vector<std::string> exclude_;
 };
 
+void check_target(const Target& target, const sys::Path& root, const Settings& settings) {
+    if (target.mode == Mode::add && !sys::status(root).exists()) {
+        throw Error(ErrorKind::failure, fmt::format("cannot add to {}: it does not exist", sys::text(root)),
+                    "install a toolkit there first, with --mode replace");
+    }
+    if (target.mode == Mode::add || settings.cache_dir.empty()) return;
+    const auto cache = sys::text((std::filesystem::absolute(settings.cache_dir) / "").lexically_normal());
+    if (cache.starts_with(sys::text(root / "")) && !prefix::why_protected(root, target.home)) {
+        throw Error(
+            ErrorKind::usage,
+            fmt::format("the cache lies inside the prefix {}, which is to be replaced", sys::text(root)),
+            "choose another --cache-dir, or pass --no-cache");
+    }
+}
+
 }  // namespace
 
 Outcome install(const Request& request, const Target& target, const Settings& settings,
@@ -178,11 +196,7 @@ Outcome install(const Request& request, const Target& target, const Settings& se
         throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
     try {
         const auto root = sys::resolve(target.prefix);
-        if (target.mode == Mode::add && !sys::status(root).exists()) {
-            throw Error(ErrorKind::failure,
-                        fmt::format("cannot add to {}: it does not exist", sys::text(root)),
-                        "install a toolkit there first, with --mode replace");
-        }
+        check_target(target, root, settings);
         ops::Session session(settings, observer);
         const ops::Resolver resolver(session, request, !target.dry_run);
 

@@ -54,7 +54,7 @@ public:
     /// At first, the change that changes nothing.
     Change& change() { return change_; }
     prefix::Disk& disk() { return disk_; }
-    void commit() { apply(session_, change_, prefix_, disk_, disk_.strangers()); }
+    void commit() { apply(session_, change_, prefix_, disk_); }
 
 private:
     static const sys::Path& with_state(const sys::Path& root) {
@@ -76,6 +76,11 @@ Receipt require_receipt(const sys::Path& root) {
                 fmt::format("{} {}", sys::text(root),
                             sys::status(root).exists() ? "has no minictk receipt" : "does not exist"),
                 "name a toolkit with --prefix, or make one with `minictk install`");
+}
+
+Receipt peek_receipt(const sys::Path& root, const Observer& observer) {
+    prefix::warn_if_unfinished(root, Reporter(observer));
+    return require_receipt(root);
 }
 
 Verification verify(Session& session, const sys::Path& root, const sys::Path& home, bool repair) {

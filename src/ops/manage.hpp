@@ -12,6 +12,9 @@ namespace minictk::ops {
 /// The prefix's receipt; having none is an error.
 Receipt require_receipt(const sys::Path& root);
 
+/// As `require_receipt`, for those who do not lock the prefix: warns if it is in the middle of a change.
+Receipt peek_receipt(const sys::Path& root, const Observer& observer);
+
 struct Problem {
     RelativePath path;
     bool is_missing = false;  ///< or else changed

@@ -67,12 +67,11 @@ std::optional<std::string> Disk::foreign_link(const RelativePath& path) {
 
 std::vector<Stranger> Disk::strangers(const RelativePath& folder) const {
     std::vector<Stranger> found;
-    find_strangers(folder.str(), sys::status(root_).device, found);
+    find_strangers(folder.str(), found);
     return found;
 }
 
-void Disk::find_strangers(const std::string& folder, std::uint64_t device,
-                          std::vector<Stranger>& found) const {
+void Disk::find_strangers(const std::string& folder, std::vector<Stranger>& found) const {
     for (const auto& name : sys::list(root_ / sys::native(folder))) {
         const auto relative = folder.empty() ? name : std::string(folder).append("/").append(name);
         if (relative == state_folder) continue;
@@ -82,12 +81,11 @@ void Disk::find_strangers(const std::string& folder, std::uint64_t device,
         if (!status.is_folder()) {
             if (!is_listed(relative)) found.push_back({relative});
         } else if (folder_keys_.contains(key(relative))) {
-            find_strangers(relative, device, found);
+            find_strangers(relative, found);
         } else {
             // The root of a mounted volume has this folder, and only root can look inside.
             const bool is_volumes_own = relative == "lost+found";
-            found.push_back({relative, !is_volumes_own && holds_files(root_ / sys::native(relative)),
-                             status.device != device});
+            found.push_back({relative, !is_volumes_own && holds_files(root_ / sys::native(relative))});
         }
     }
 }

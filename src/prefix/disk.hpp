@@ -17,7 +17,6 @@ namespace minictk::prefix {
 struct Stranger {
     std::string name;  ///< below the prefix; it need not be a valid `RelativePath`
     bool holds_files = true;
-    bool is_mounted = false;
 };
 
 /// What is really in a prefix, beside the tree that its receipt lists. Answers are remembered.
@@ -43,7 +42,7 @@ public:
     static std::string key(const std::string& path);
 
 private:
-    void find_strangers(const std::string& folder, std::uint64_t device, std::vector<Stranger>& found) const;
+    void find_strangers(const std::string& folder, std::vector<Stranger>& found) const;
 
     sys::Path root_;
     Tree listed_;

@@ -36,6 +36,12 @@ std::optional<Receipt> read_receipt(const sys::Path& root) {
     return formats::read_receipt(sys::read_file(path, limits::index_bytes), sys::text(path));
 }
 
+bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter) {
+    if (!sys::is_present(root / state_folder / journal_name)) return false;
+    reporter.warn(fmt::format("a change to {} is unfinished; `minictk verify` finishes it", sys::text(root)));
+    return true;
+}
+
 std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home) {
     if (!home.empty() && sys::is_same(root, home)) return "the home folder";
     if (sys::is_system_folder(root)) return "a system or home folder";
@@ -103,16 +109,15 @@ Stage& Prefix::begin(bool may_swap) {
     return stage_.emplace(workspace.stage());
 }
 
-bool Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk) {
+void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk) {
     auto sources = stage_->claim(plan.write, disk, reporter_);
     sys::write_file(sources.emplace_back(stage_->folder() / receipt_name), formats::write_receipt(receipt));
-    if (beside_) {
+    if (commits_whole()) {
         commit_whole(plan, sources, disk);
     } else {
         commit_in_place(plan, sources);
     }
     reporter_.step("clearing up");
-    return beside_.has_value();
 }
 
 void Prefix::commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk) {

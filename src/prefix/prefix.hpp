@@ -13,6 +13,10 @@ namespace minictk::prefix {
 /// The receipt of the prefix at `root`, if it has one. It is replaced in one step, so no lock is needed.
 std::optional<Receipt> read_receipt(const sys::Path& root);
 
+/// Warns if a run is in the middle of changing it file by file, or was killed there, and returns whether it
+/// did.
+bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter);
+
 /// Whether `root` is a system folder, the home folder, the working folder or one of its ancestors, in words.
 /// Such a folder is never swapped or emptied.
 std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home);
@@ -28,8 +32,10 @@ public:
 
     /// Opens the stage, beside the prefix if `may_swap` and the file system allow a swap.
     Stage& begin(bool may_swap);
-    /// Returns whether the whole folder was replaced, so that nothing but the new tree is in it.
-    bool commit(const Plan& plan, const Receipt& receipt, Disk& disk);
+    /// After `begin`: whether the commit will replace the whole folder, so that nothing but the new tree is
+    /// in it.
+    [[nodiscard]] bool commits_whole() const { return beside_.has_value(); }
+    void commit(const Plan& plan, const Receipt& receipt, Disk& disk);
 
 private:
     void lock();

@@ -18,7 +18,6 @@ struct Status {
     bool executable = false;  ///< always true where the system has no such bit
     std::uint64_t size = 0;
     std::int64_t mtime = 0;
-    std::uint64_t device = 0;
 
     [[nodiscard]] bool exists() const { return type != Type::missing; }
     [[nodiscard]] bool is_file() const { return type == Type::file; }
@@ -36,6 +35,8 @@ std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);
 /// Absolute, with every link resolved, even one whose target does not exist yet.
 Path resolve(const Path& path);
+/// The mount points strictly below `folder`, a resolved path, each as a path from it.
+std::vector<std::string> mounts_below(const Path& folder);
 /// Of the file system that holds `path`, where that is known.
 std::optional<std::uint64_t> free_space(const Path& path);
 

@@ -11,7 +11,9 @@
 #include <memory>
 
 #include "model/limits.hpp"
+#include "model/text.hpp"
 #include "sys/errno_posix.hpp"
+#include "sys/file.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::sys {
@@ -52,8 +54,7 @@ Status status(const Path& path) {
                       : S_ISDIR(info.st_mode) ? Status::Type::folder
                       : S_ISLNK(info.st_mode) ? Status::Type::link
                                               : Status::Type::other;
-    return {type, (info.st_mode & S_IXUSR) != 0, static_cast<std::uint64_t>(info.st_size), info.st_mtime,
-            info.st_dev};
+    return {type, (info.st_mode & S_IXUSR) != 0, static_cast<std::uint64_t>(info.st_size), info.st_mtime};
 }
 
 bool is_same(const Path& one, const Path& other) {
@@ -84,6 +85,20 @@ std::string read_link(const Path& path) {
 Path resolve(const Path& path) {
     return resolve_within(path.is_absolute() ? path : std::filesystem::current_path() / path,
                           limits::link_hops);
+}
+
+std::vector<std::string> mounts_below(const Path& folder) {
+    const Path table = "/proc/self/mountinfo";
+    if (!is_present(table)) return {};
+    const auto start = (folder / "").native();
+    std::vector<std::string> mounts;
+    for (const auto& line : split(read_file(table, limits::index_bytes), "\n")) {
+        auto point = split(line, " ").at(4);
+        point = replace_all(replace_all(replace_all(point, "\\040", " "), "\\011", "\t"), "\\012", "\n");
+        point = replace_all(point, "\\134", "\\");
+        if (point.starts_with(start) && point != start) mounts.push_back(point.substr(start.size()));
+    }
+    return mounts;
 }
 
 std::optional<std::uint64_t> free_space(const Path& path) {

@@ -99,6 +99,11 @@ Path resolve(const Path& path) {
     return full.has_relative_path() ? resolve(full.parent_path()) / full.filename() : full;
 }
 
+// A mounted volume shows as a link, and links are never entered.
+std::vector<std::string> mounts_below(const Path& /*folder*/) {
+    return {};
+}
+
 std::optional<std::uint64_t> free_space(const Path& path) {
     ULARGE_INTEGER available{};
     if (GetDiskFreeSpaceExW(extended(path / "").c_str(), &available, nullptr, nullptr) == FALSE)

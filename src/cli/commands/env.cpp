@@ -9,7 +9,7 @@ namespace {
 
 int run_env(const Call& call) {
     const auto root = read_prefix(call);
-    const ToolkitEnvironment toolkit(root, ops::require_receipt(root));
+    const ToolkitEnvironment toolkit(root, ops::peek_receipt(root, call.console.observer()));
     const auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
     if (call.wants_json()) {
         auto json = formats::Json::object();

@@ -31,7 +31,7 @@ Json describe(const InstalledComponent& component) {
 
 int run_list(const Call& call) {
     const auto root = read_prefix(call);
-    const auto receipt = ops::require_receipt(root);
+    const auto receipt = ops::peek_receipt(root, call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("prefix", sys::text(root))

@@ -34,7 +34,7 @@ std::vector<std::string> owners_of(const std::string& path, const Receipt& recei
 
 int run_owner(const Call& call) {
     const auto root = read_prefix(call);
-    const auto receipt = ops::require_receipt(root);
+    const auto receipt = ops::peek_receipt(root, call.console.observer());
     const auto given = read_path(call, call.arguments.text("PATH"));
     for (const auto& candidate : {given, root / given}) {
         const auto path = in_prefix(candidate, root);

@@ -10,8 +10,8 @@ namespace {
 
 int run_run(const Call& call) {
     const auto root = read_prefix(call);
-    const auto environment =
-        ToolkitEnvironment(root, ops::require_receipt(root)).applied_to(call.environment);
+    const auto environment = ToolkitEnvironment(root, ops::peek_receipt(root, call.console.observer()))
+                                 .applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {

@@ -12,7 +12,8 @@ Command sbom_command() {
             {"sbom > cuda.cdx.json"},
             {prefix_option()},
             [](const Call& call) {
-                call.console.print(formats::write_sbom(ops::require_receipt(read_prefix(call))));
+                call.console.print(
+                    formats::write_sbom(ops::peek_receipt(read_prefix(call), call.console.observer())));
                 return 0;
             }};
 }
