@@ -100,7 +100,8 @@ private:
                              : fmt::format("and '{}' need the same path", other));
         }
         collisions_[{winner.name(), claim.name()}].push_back(entry.path.str());
-        entry.path = RelativePath(state_folder) / "shadowed" / claim.name() / claim.file->wanted.str();
+        entry.path =
+            RelativePath(state_folder) / "shadowed" / (entry.is_file() ? entry.sha256.hex() : "link");
     }
 
     [[nodiscard]] bool is_won_by_link(const RelativePath& path) const {
