@@ -2,6 +2,8 @@ find_package(Catch2 REQUIRED)
 
 minictk_sources(support_sources support)
 add_library(minictk_test_support STATIC ${support_sources})
+minictk_compile_by_folder(minictk_test_support)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(minictk_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(minictk_test_support PUBLIC minictk minictk_internal Catch2::Catch2 Threads::Threads
                       PRIVATE LibArchive::LibArchive LibLZMA::LibLZMA $<$<BOOL:${WIN32}>:ws2_32>)
@@ -15,6 +17,7 @@ set_property(SOURCE support/places.cpp PROPERTY COMPILE_DEFINITIONS
 # `ctest -LE slow` is the quick suite and plain `ctest` the full one.
 function(minictk_test_program name)
   add_executable(${name} ${ARGN})
+  minictk_compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE minictk_test_support)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_cases.cmake)
   file(GENERATE OUTPUT ${script} CONTENT "
@@ -24,14 +27,11 @@ function(minictk_test_program name)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 endfunction()
 
-minictk_sources(unit_sources unit unit/*)
-if(unit_sources)
-  minictk_test_program(unit_tests ${unit_sources})
-  target_link_libraries(unit_tests PRIVATE minictk_commands)
-  target_compile_definitions(unit_tests PRIVATE MINICTK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-endif()
+minictk_sources(unit_sources unit)
+minictk_test_program(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE minictk_commands)
 
-minictk_sources(cli_test_sources cli cli/*)
+minictk_sources(cli_test_sources cli)
 minictk_test_program(cli_tests ${cli_test_sources})
 add_dependencies(cli_tests minictk_cli)
 

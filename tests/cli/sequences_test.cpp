@@ -13,7 +13,7 @@ namespace {
 /// For each path below `pool/`, its content and then its time.
 using Files = std::map<std::string, std::string>;
 /// For each installed component, its release.
-using Installed = std::map<std::string, std::string>;
+using ModelledPrefix = std::map<std::string, std::string>;
 
 std::string describe(const std::string& content, std::int64_t mtime) {
     return fmt::format("{} at {}", content, mtime);
@@ -39,7 +39,7 @@ public:
         }
         const auto& version = versions_[random_() % versions_.size()];
         const auto subset = 1 + random_() % ((1U << components_.size()) - 1);
-        auto next = kind == 0 ? Installed() : installed_;
+        auto next = kind == 0 ? ModelledPrefix() : installed_;
         Strings names;
         for (std::size_t i = 0; i < components_.size(); ++i) {
             if ((subset >> i & 1U) == 0) continue;
@@ -100,7 +100,7 @@ private:
     const Strings components_{"cuda_cupti", "cuda_nvrtc", "libcublas", "libcufft"};
     std::mt19937 random_;
     std::map<std::string, Files> builds_;
-    Installed installed_;
+    ModelledPrefix installed_;
 };
 
 void follow_sequence(unsigned seed, bool in_place) {

@@ -5,7 +5,7 @@ namespace minictk::test {
 namespace {
 
 // A mock of 13.0.2 differs from the built-in pin, and 99.0.0 has none.
-MockRelease small_release(const std::string& version, const std::string& component = "cuda_cudart") {
+MockRelease one_component_release(const std::string& version, const std::string& component = "cuda_cudart") {
     MockRelease release(version);
     release.add(component);
     return release;
@@ -19,8 +19,10 @@ std::string builtin_pin(const std::string& version) {
     throw std::logic_error(version + " is not pinned");
 }
 
-struct Served {
-    explicit Served(const std::string& version) : release(small_release(version)) { box.publish(release); }
+struct SmallRelease {
+    explicit SmallRelease(const std::string& version) : release(one_component_release(version)) {
+        box.publish(release);
+    }
 
     [[nodiscard]] Result install(const std::string& source_flag, const Strings& flags = {}) const {
         return box.install(Strings{source_flag, server.url()} + flags);
@@ -50,7 +52,7 @@ TEST_CASE("a manifest that matches its built-in pin is used from any source with
 }
 
 TEST_CASE("a mirror's manifest that differs from its pin is refused, with both hashes and the way out") {
-    const Served served("13.0.2");
+    const SmallRelease served("13.0.2");
     const auto refusal =
         exits(3, {builtin_pin("13.0.2"), served.release.manifest_sha256(), "--manifest-sha256", "--pins"});
     CHECK(served.install("--mirror") == refusal);
@@ -60,7 +62,7 @@ TEST_CASE("a mirror's manifest that differs from its pin is refused, with both h
 }
 
 TEST_CASE("a mirror's manifest that has no pin needs --allow-unpinned") {
-    const Served served("99.0.0");
+    const SmallRelease served("99.0.0");
     CHECK(served.install("--mirror") ==
           exits(3, {served.release.manifest_sha256(), "--allow-unpinned", "--manifest-sha256", "--pins"}));
     CHECK(served.is_untouched());
@@ -70,7 +72,7 @@ TEST_CASE("a mirror's manifest that has no pin needs --allow-unpinned") {
 }
 
 TEST_CASE("--base-url warns of a pin that differs or is missing, and --require-pin refuses") {
-    const Served served(GENERATE("13.0.2", "99.0.0"));
+    const SmallRelease served(GENERATE("13.0.2", "99.0.0"));
     CHECK(served.install("--base-url", {"--require-pin"}) ==
           exits(3, {served.release.manifest_sha256(), "--manifest-sha256"}));
     CHECK(served.is_untouched());
@@ -80,9 +82,9 @@ TEST_CASE("--base-url warns of a pin that differs or is missing, and --require-p
 }
 
 TEST_CASE("the user's own pin replaces the built-in one and is enforced for every source") {
-    const Served served(GENERATE("13.0.2", "99.0.0"));
+    const SmallRelease served(GENERATE("13.0.2", "99.0.0"));
     const std::string source = GENERATE("--mirror", "--base-url");
-    const auto other = small_release(served.release.version(), "cuda_nvcc");
+    const auto other = one_component_release(served.release.version(), "cuda_nvcc");
     const auto& box = served.box;
     put_file(box / "wrong.tsv", other.pins());
     put_file(box / "both.tsv", other.pins() + served.release.pins());
@@ -112,7 +114,7 @@ TEST_CASE("the user's pin refuses even the manifest that the built-in pin names"
 }
 
 TEST_CASE("a pin that cannot be read is an error, not the absence of a pin") {
-    const Served served("13.0.2");
+    const SmallRelease served("13.0.2");
     put_file(served.box / "short.tsv", "cuda\t13.0.2\tabc\n");
     CHECK(served.install("--base-url", {"--manifest-sha256", "abc"}) == exits(2, {"--manifest-sha256"}));
     CHECK(served.install("--base-url", {"--pins", text(served.box / "short.tsv")}) ==
@@ -122,14 +124,14 @@ TEST_CASE("a pin that cannot be read is an error, not the absence of a pin") {
 }
 
 TEST_CASE("--mirror wins over --base-url, and brings its rules") {
-    const Served served("13.0.2");
+    const SmallRelease served("13.0.2");
     const Server unused(served.box.source());
     CHECK(served.install("--mirror", {"--base-url", unused.url()}) == exits(3));
     CHECK(unused.count() == 0);
 }
 
 TEST_CASE("nothing is parsed or decompressed before its hash has matched") {
-    Served served("13.0.2");
+    SmallRelease served("13.0.2");
     SECTION("a manifest") {
         served.server.always("redistrib", {.body = "{ not JSON"});
         const auto result = served.install("--mirror");
@@ -148,7 +150,7 @@ TEST_CASE("nothing is parsed or decompressed before its hash has matched") {
 }
 
 TEST_CASE("pins add writes a pin that install then enforces") {
-    Served served("99.0.0");
+    SmallRelease served("99.0.0");
     const Strings pins{"--pins", text(served.box / "pins.tsv")};
     const auto add = Strings{"pins", "add", "99.0.0", "--mirror", served.server.url()} + pins;
     REQUIRE(served.box.run(add) == exits(0));
@@ -162,7 +164,7 @@ TEST_CASE("pins add writes a pin that install then enforces") {
     CHECK(served.box.run(add) == exits(4, {"404"}));
     CHECK(file_text(served.box / "pins.tsv") == written);
 
-    const auto again = small_release("99.0.0", "cuda_nvcc");
+    const auto again = one_component_release("99.0.0", "cuda_nvcc");
     served.box.publish(again);
     CHECK(served.install("--mirror", pins + Strings{"--no-cache"}) == exits(3));
     CHECK(served.box.run(add) == exits(0, {"warning"}));
@@ -170,14 +172,14 @@ TEST_CASE("pins add writes a pin that install then enforces") {
 }
 
 TEST_CASE("pins check compares the pins with a server, whatever the cache holds") {
-    Served served("99.0.0");
+    SmallRelease served("99.0.0");
     put_file(served.box / "pins.tsv", served.release.pins());
     const Strings pins{"--pins", text(served.box / "pins.tsv")};
     const auto check = Strings{"pins", "check", "--mirror", served.server.url(), "--retries", "0"} + pins;
     REQUIRE(served.install("--mirror", pins) == exits(0));
     CHECK(served.box.run(check) == exits(0));
 
-    const auto again = small_release("99.0.0", "cuda_nvcc");
+    const auto again = one_component_release("99.0.0", "cuda_nvcc");
     served.box.publish(again);
     const auto result = served.box.run(check);
     CHECK(result == exits(3));
@@ -196,7 +198,7 @@ TEST_CASE("pins check finds that the built-in pins match NVIDIA's manifests") {
     std::filesystem::copy(shared_folder() / "manifests" / "cuda", box.source());
     const Strings check{"pins", "check", "--mirror", text(box.source())};
     CHECK(box.run(check) == exits(0));
-    put_file(box.source() / "redistrib_13.0.3.json", small_release("13.0.3").manifest());
+    put_file(box.source() / "redistrib_13.0.3.json", one_component_release("13.0.3").manifest());
     const auto result = box.run(check);
     CHECK(result == exits(3));
     CHECK_THAT(result.out + result.err, contains(builtin_pin("13.0.3")));

@@ -1,0 +1,28 @@
+#include "formats/journal.hpp"
+#include "formats/pins.hpp"
+#include "support/all.hpp"
+
+using namespace minictk;
+using namespace minictk::test;
+
+// The files in tests/formats were written by releases, from a made-up toolkit. They are never edited: a new
+// format gets new files.
+
+TEST_CASE("a format 1 lock file installs from a format 1 cache, and gives the format 1 receipt") {
+    const Sandbox box;
+    const auto samples = source_folder() / "tests/formats";
+    std::filesystem::copy(samples / "cache-1", box.cache(), std::filesystem::copy_options::recursive);
+    REQUIRE(box.run({"install", "--lock", text(samples / "lock-1.json"), "--host-platform", "linux-64",
+                     "--exclude", "*.a", "--offline"}) == exits(0));
+    CHECK(file_text(box.prefix() / "lib64/libdnn.so") == "dnn\n");
+    if (!sys::on_windows)
+        CHECK(file_text(box.prefix() / ".minictk/receipt.json") == file_text(samples / "receipt-1.json"));
+}
+
+TEST_CASE("a format 1 journal and pins file open whole") {
+    const auto journal = file_text(source_folder() / "tests/formats/journal-1.json");
+    CHECK(formats::write_journal(formats::read_journal(journal, "test")) == journal);
+    const auto pins = formats::read_pins(file_text(source_folder() / "tests/formats/pins-1.tsv"), "test");
+    REQUIRE(pins.size() == 1);
+    CHECK(pins[0].release.version.label() == "13.0.2");
+}

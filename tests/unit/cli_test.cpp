@@ -1,0 +1,78 @@
+#include "cli/action/inputs.hpp"
+#include "cli/parser.hpp"
+#include "cli/printable.hpp"
+#include "cli/progress.hpp"
+#include "model/text.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+#include "support/places.hpp"
+
+using namespace minictk;
+using namespace minictk::test;
+
+namespace {
+
+void each_command(const cli::Command& command, const std::function<void(const cli::Command&)>& visit) {
+    visit(command);
+    for (const auto& child : command.children) {
+        if (!child.section.empty()) each_command(child, visit);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("foreign text stays text") {
+    CHECK(cli::printable("caf\xC3\xA9\x1b[0m\n\xFF") == "caf\xC3\xA9\\x1b[0m\\x0a\\xff");
+    CHECK(cli::printable("  ::add-mask::x") == "  \\::add-mask::x");
+    CHECK(cli::printable("a ###[error]") == "a ###\\[error]");
+}
+
+TEST_CASE("a progress bar shows bytes, rate and time left, and fits the terminal") {
+    cli::Progress progress;
+    const auto start = cli::Progress::Clock::now();
+    const auto later = start + std::chrono::seconds(2);
+    progress.update({Event::Kind::downloading, {}, "cuda_nvcc", 10'000'000, 100'000'000}, start);
+    progress.update({Event::Kind::downloading, {}, "cuda_nvcc", 50'000'000, 100'000'000}, later);
+    CHECK(progress.lines(80, later) ==
+          Strings{"cuda_nvcc          fetch  [=======       ]  50.0 MB/100.0 MB  20.0 MB/s 0:03"});
+    CHECK(progress.lines(20, later).at(0).size() == 19);
+    progress.update({Event::Kind::finished, {}, "cuda_nvcc"}, later);
+    CHECK(progress.lines(80, later).empty());
+}
+
+TEST_CASE("an option takes one word, even an empty one") {
+    const auto given = cli::parse(cli::root_command(), {"-q", "install", "-c", "a", "13.0.2",
+                                                        "--base-url=", "-c", "[b]", "--force"})
+                           .arguments;
+    CHECK(given.list("--components") == Strings{"a", "[b]"});
+    CHECK(given.list("--base-url") == Strings{""});
+    CHECK(given.text("VERSION") == "13.0.2");
+    CHECK((given.has("--force") && given.has("--quiet")));
+    CHECK(cli::parse(cli::root_command(), {"run", "--", "nvcc", "--help", "--", "--x="})
+              .arguments.list("COMMAND") == Strings{"nvcc", "--help", "--", "--x="});
+}
+
+TEST_CASE("every example in the help is valid, and the reference has every command and option") {
+    const auto reference = file_text(source_folder() / "docs/cli.md");
+    each_command(cli::root_command(), [&](const cli::Command& command) {
+        CAPTURE(command.name);
+        CHECK_FALSE(command.examples.empty());
+        for (const auto& example : command.examples) {
+            CAPTURE(example);
+            CHECK_NOTHROW(
+                cli::parse(cli::root_command(), split(example.substr(0, example.find_first_of(">|")), " ")));
+        }
+        CHECK(reference.find(command.name) != std::string::npos);
+        for (const auto& option : command.options) {
+            CAPTURE(option.key());
+            CHECK((option.is_positional() || reference.find(option.key()) != std::string::npos));
+        }
+    });
+}
+
+TEST_CASE("Git Bash's paths become Windows' own") {
+    CHECK(cli::action::from_git_bash("/d/a/work dir") == "d:/a/work dir");
+    CHECK(cli::action::from_git_bash("/c") == "c:/");
+    for (const char* same : {"./c/x", "/cuda/x", "C:\\x", ""})
+        CHECK(cli::action::from_git_bash(same) == same);
+}
