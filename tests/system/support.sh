@@ -108,3 +108,30 @@ END
   servers+=($!)
   wait_for_port "$port"
 }
+
+# publish FOLDER VERSION COMPONENT TREE [KEY [VARIANT]]: packs a tree as NVIDIA would, and adds it to the manifest
+# of that version in FOLDER. KEY is the manifest's name for the platform; for Windows the archive is a zip.
+publish() {
+  need_packages jq xz-utils zip
+  local folder=$1 version=$2 component=$3 tree=$4 key=${5:-linux-x86_64} variant=${6:-}
+  local top=$component-$key-$version${variant:+_$variant}-archive manifest=$1/redistrib_$2.json path
+  mkdir -p "$folder/$component/$key" "$work/packing"
+  cp -al "$tree" "$work/packing/$top"
+  if [[ $key == windows-* ]]; then
+    path=$component/$key/$top.zip
+    (cd "$work/packing" && zip -qry archive.zip "$top")
+    mv "$work/packing/archive.zip" "$folder/$path"
+  else
+    path=$component/$key/$top.tar.xz
+    tar -C "$work/packing" -I 'xz -0 -T0' -cf "$folder/$path" "$top"
+  fi
+  rm -rf "$work/packing"
+  [[ -f $manifest ]] || echo '{}' > "$manifest"
+  jq --arg name "$component" --arg version "$version" --arg key "$key" --arg variant "$variant" --arg path "$path" \
+    --arg sha256 "$(sha256_of "$folder/$path")" --arg size "$(stat -c %s "$folder/$path")" \
+    '.[$name] += {$name, $version, license: "Test"}
+     | setpath([$name, $key, $variant] - [""]; {relative_path: $path, $sha256, $size})' "$manifest" > "$manifest.new"
+  mv "$manifest.new" "$manifest"
+}
+
+sha256_of() { sha256sum < "$1" | cut -c 1-64; }

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# The real cuDNN, repacked from conda-forge's, installs with a toolkit; the result's SBOM is valid CycloneDX.
+# shellcheck source=tests/system/support.sh
+source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
+
+need_standin 13.0.2
+version=9.14.0
+repacked=$kept/cudnn-$version
+if [[ ! -f $repacked/redistrib_$version.json ]]; then
+  command -v micromamba > /dev/null || skip "cuDNN comes through micromamba"
+  CONDA_OVERRIDE_CUDA=13 micromamba create -qy --no-deps -p "$work/conda" -c conda-forge \
+    "libcudnn=$version" "libcudnn-dev=$version" 'cuda-version=13' > /dev/null
+  mkdir -p tree/lib tree/include
+  # The engines, which only a GPU would load, are most of a gigabyte and are left out.
+  cp -a conda/lib/libcudnn.so* conda/lib/libcudnn_graph.so* tree/lib/
+  cp -a conda/include/cudnn*.h tree/include/
+  publish "$repacked" "$version" cudnn tree linux-x86_64 cuda13
+fi
+mkdir source
+ln -s "$standin" source/cuda
+ln -s "$repacked" source/cudnn
+serve "$work/source"
+
+say "a program links cuDNN and runs"
+minictk install 13.0.2 -c nvcc --with "cudnn=${version%.*}" --base-url "$url/{product}" --quiet
+cat > version.cu << 'END'
+#include <cstdio>
+#include <cudnn.h>
+int main() { std::printf("cuDNN %zu\n", cudnnGetVersion()); }
+END
+minictk run -- nvcc version.cu -lcudnn -o version
+expect 0 '^cuDNN 91400$' minictk run -- ./version
+expect 0 '^cudnn$' minictk owner lib/libcudnn.so
+
+say "the SBOM"
+command -v npm > /dev/null || skip "the CycloneDX validator needs npm"
+validator=$kept/cyclonedx
+[[ -d $validator/node_modules ]] ||
+  npm install --silent --prefix "$validator" @cyclonedx/cyclonedx-library@10 ajv@8 ajv-formats@3 ajv-formats-draft2019@1
+validate() {
+  NODE_PATH=$validator/node_modules node -e '
+    const { Validation } = require("@cyclonedx/cyclonedx-library");
+    new Validation.JsonStrictValidator("1.6").validate(require("fs").readFileSync(process.argv[1], "utf8"))
+      .then((errors) => console.log(errors === null ? "valid" : "invalid " + JSON.stringify(errors)));' "$1"
+}
+minictk sbom > sbom.json
+expect 0 '^valid$' validate sbom.json
+sed 's/SHA-256/SHA-257/' sbom.json > broken.json
+expect 0 '^invalid' validate broken.json

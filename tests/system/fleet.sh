@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# A mirror serves fifty clients at once, from nginx and from an S3-compatible store.
+# shellcheck source=tests/system/support.sh
+source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
+
+need_standin 13.0.2
+need_conda rclone
+request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,libnvfatbin' --no-deps)
+pin=(--manifest-sha256 "$(sha256_of "$standin/redistrib_13.0.2.json")")
+expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
+expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
+minictk install "${request[@]}" --base-url "$standin" -p direct --quiet
+
+fleet_agrees() {
+  local client clients=()
+  for client in {1..50}; do
+    minictk install "${request[@]}" "${pin[@]}" --mirror "$1" --no-cache -p "fleet/$client" --quiet &
+    clients+=($!)
+  done
+  for client in "${clients[@]}"; do wait "$client"; done
+  for client in {1..50}; do diff -r --no-dereference direct "fleet/$client"; done
+  rm -rf fleet
+}
+
+say "nginx"
+serve "$work/mirror"
+fleet_agrees "$url"
+
+say "NVIDIA's own manifest passes the built-in pin from a mirror, and the stand-in's does not"
+cp "$shared/manifests/cuda/redistrib_12.8.1.json" mirror/
+expect 0 "^mini-ctk-12.8.1-.*-m$(sha256_of mirror/redistrib_12.8.1.json)$" minictk cache-key 12.8.1 --mirror "$url"
+expect 3 'does not match the built-in pin' minictk cache-key 13.0.2 --mirror "$url"
+
+say "S3: uploaded through its API, read as a public bucket"
+port=$(free_port)
+mkdir store
+export RCLONE_CONFIG=/dev/null
+unset AWS_CA_BUNDLE
+rclone serve s3 store --addr "127.0.0.1:$port" --quiet &
+servers+=($!)
+wait_for_port "$port"
+rclone copy mirror :s3:cuda --s3-provider Rclone --s3-endpoint "http://127.0.0.1:$port" --quiet
+fleet_agrees "http://127.0.0.1:$port/cuda"
