@@ -70,7 +70,6 @@ outputs:
 runs:
   using: composite
   steps:
-    # This step must come before any `uses`, which changes github.action_repository.
     - name: Find minictk
       id: find
       shell: bash

@@ -51,6 +51,12 @@ released_hash() {
   done < "$hashes"
 }
 
+# Called from another composite action, github.action_repository names the outer one. The folder in which the
+# runner unpacks an action, _actions/OWNER/NAME/REF, is always right.
+own_repository() {
+  if [[ $checkout =~ /_actions/([^/]+/[^/]+)/ ]]; then echo "${BASH_REMATCH[1]}"; else echo "$ACTION_REPOSITORY"; fi
+}
+
 # download URL FILE
 download() {
   has curl || install_packages curl || return
@@ -79,7 +85,7 @@ tag=v$(sed -n 's/^project(minictk VERSION \([0-9.]*\).*/\1/p' "$checkout/CMakeLi
 asset=$(asset_name)
 expected=$(released_hash "$asset")
 if [[ $expected ]]; then
-  url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$tag/$asset
+  url=$GITHUB_SERVER_URL/$(own_repository)/releases/download/$tag/$asset
   file=$(new_folder)/download
   trap 'rm -rf "${file%/*}"' EXIT
   echo "Downloading $url"

@@ -41,11 +41,11 @@ publish_asset() {
 
 # Makes a network namespace for `isolated`, the checkout, and a project to run workflows in.
 prepare_act() {
+  if ((EUID != 0)) || ! unshare --net true; then skip "a network namespace needs root"; fi
   need_packages iproute2 nginx-light jq xz-utils zstd curl git
   mkdir -p "$kept" "$checkout" "$site" "$work/project"
   need_conda act
   need_cache_action
-  if ((EUID != 0)) || ! unshare --net true; then skip "a network namespace needs root"; fi
   exec {holder}< <(exec unshare --net bash -c 'ip link set lo up && echo $$ && exec sleep infinity')
   read -r -u "$holder" namespace
   servers+=("$namespace")
