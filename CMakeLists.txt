@@ -41,6 +41,8 @@ add_executable(minictk_cli src/cli/main.cpp)
 set_target_properties(minictk_cli PROPERTIES OUTPUT_NAME minictk)
 target_link_libraries(minictk_cli PRIVATE minictk_commands)
 
+include(cmake/install.cmake)
+
 if(MINICTK_TESTS)
   enable_testing()
   add_subdirectory(tests)
