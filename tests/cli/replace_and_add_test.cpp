@@ -88,6 +88,17 @@ TEST_CASE_METHOD(TwoInstalled, "replace deletes other people's files only with -
     CHECK(snapshot(prefix) == fresh({"-c", components}));
 }
 
+TEST_CASE_METHOD(TwoInstalled, "a file that arrives during the download is not deleted", "[prefix]") {
+    server.decide("libcublas", [&](const HttpRequest&) {
+        put_file(prefix / "notes.txt", "mine");
+        return Reply{};
+    });
+    const auto result = GENERATE(true, false) ? add("cublas") : replace("cublas");
+    if (result.exit_code != 0) CHECK(result == exits(1, {"notes.txt"}));
+    CHECK(present(prefix / "notes.txt"));
+    CHECK(box.run({"verify"}) == exits(0));
+}
+
 TEST_CASE("--force never empties the home folder or the working folder or one above it", "[prefix]") {
     Sandbox box;
     box.publish(small_release());
