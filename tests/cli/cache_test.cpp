@@ -131,6 +131,7 @@ TEST_CASE_METHOD(Cached, "a damaged entry is dropped and fetched again", "[cache
     const auto flags = pin() + Strings{"--cache-form", form};
     CAPTURE(part);
     REQUIRE(install(flags) == exits(0));
+    const auto sound = snapshot(box.prefix());
     server.reset();
     const auto inside = [&](const Path& folder) { return part.empty() ? folder : folder / part; };
     const auto file = inside(entry(form));
@@ -152,7 +153,7 @@ TEST_CASE_METHOD(Cached, "a damaged entry is dropped and fetched again", "[cache
     }
     CHECK(install_anew(flags) == exits(0, {"damaged"}));
     CHECK(fetched() == Strings{"cuda_cupti"});
-    CHECK(snapshot(box.prefix()) == fresh({}));
+    CHECK(snapshot(box.prefix()) == sound);
     CHECK(install_anew(flags + Strings{"--offline"}) == exits(0));
 }
 
@@ -170,6 +171,12 @@ TEST_CASE_METHOD(Cached, "a cache folder that cannot be made is a warning", "[ca
     put_file(box.cache(), "a file");
     CHECK(install() == exits(0, {"without writing to the cache"}));
     CHECK(box.installed() == both);
+}
+
+TEST_CASE_METHOD(Cached, "replace refuses a cache inside the prefix", "[cache]") {
+    CHECK(install({"--force", "--cache-dir", text(box.prefix() / "cache")}) ==
+          exits(2, {"inside the prefix"}));
+    CHECK(names_in(box.work()).empty());
 }
 
 TEST_CASE_METHOD(Cached, "a later run resumes a partial download", "[cache]") {

@@ -77,6 +77,15 @@ TEST_CASE_METHOD(Published, "a mount point is changed in place", "[prefix][mount
     CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
 }
 
+TEST_CASE_METHOD(Published, "--force spares what is mounted inside the prefix", "[prefix][mounts]") {
+    REQUIRE(put({"-c", "cupti"}) == exits(0));
+    MOUNT_OR_SKIP(volume, prefix / "data/volume", "tmpfs", "");
+    put_file(prefix / "data/volume/results", "mine");
+    CHECK(put({"-c", "nvrtc", "--force"}) == exits(0, {"mounted"}));
+    CHECK(file_text(prefix / "data/volume/results") == "mine");
+    CHECK(snapshot(prefix).without("data") == fresh({"-c", "nvrtc"}));
+}
+
 TEST_CASE_METHOD(Published, "a prefix in a lower overlay layer", "[prefix][mounts]") {
     MOUNT_OR_SKIP(layers, box / "layers", "tmpfs", "");
     REQUIRE(box.install({"-c", "cupti", "-p", text(box / "layers/lower/cuda_toolkit")}) == exits(0));

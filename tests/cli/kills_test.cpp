@@ -123,21 +123,32 @@ TEST_CASE("a killed swap leaves the old tree or the new one", "[kills]") {
 }
 
 TEST_CASE("the next run finishes a killed journal", "[kills]") {
-    const auto change = any_change();
-    CAPTURE(change);
-    const Kills kills(change, "journal");
+    const Kills kills(Change::replace, "journal");
     REQUIRE(kills.is_possible());
     kills.at_every_step(false);
 }
 
-TEST_CASE("a journal survives kills of the runs that try to finish it", "[kills][slow]") {
+TEST_CASE("every kind of journal survives a kill and kills of the runs that finish it", "[kills][slow]") {
     const auto change = any_change();
     CAPTURE(change);
-    Kills(change, "journal").at_every_step(true);
+    Kills(change, "journal").at_every_step(GENERATE(false, true));
 }
 
-TEST_CASE("verify after a kill finds the old tree or the new one", "[kills]") {
+TEST_CASE("verify after a kill finds the old tree or the new one", "[kills][slow]") {
     Kills(Change::add, "journal").then_verify();
+}
+
+TEST_CASE("commands that only read warn of an unfinished change", "[kills]") {
+    Sandbox box;
+    box.publish(small_release());
+    REQUIRE(box.install({"-c", "cupti", "--no-cache"}) == exits(0));
+    put_file(box.prefix() / "notes.txt", "mine");
+    const Launch crash{.env = {{"MINICTK_TEST_CRASH_AT_STEP", "7"}}};
+    REQUIRE(box.install({"-c", "nvrtc", "--mode", "add", "--no-cache"}, crash).exit_code != 0);
+    for (const auto& command : {Strings{"list"}, Strings{"env"}, box.install_command({"--dry-run"})})
+        CHECK(box.run(command) == exits(0, {"unfinished"}));
+    REQUIRE(box.run({"verify"}) == exits(0));
+    CHECK_THAT(box.run({"list"}).err, !contains("unfinished"));
 }
 
 }  // namespace minictk::test

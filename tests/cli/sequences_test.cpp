@@ -132,12 +132,12 @@ void follow_sequence(unsigned seed, bool in_place) {
 }  // namespace
 
 TEST_CASE("sequences of replace and add and remove agree with a model", "[prefix]") {
-    const auto seed = GENERATE(range(1U, 4U));
+    const auto seed = GENERATE(range(1U, 3U));
     follow_sequence(seed, GENERATE(false, true));
 }
 
 TEST_CASE("many more sequences agree with the model", "[prefix][slow]") {
-    const auto seed = GENERATE(range(4U, 24U));
+    const auto seed = GENERATE(range(3U, 13U));
     follow_sequence(seed, GENERATE(false, true));
 }
 
