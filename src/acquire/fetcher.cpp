@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
+#include <utility>
 
 #include "model/text.hpp"
+#include "sys/machine.hpp"
 
 namespace minictk::acquire {
 namespace {
@@ -36,8 +37,7 @@ std::string hint_for(const net::Reply& reply) {
 }
 
 double random_share() {
-    std::random_device random;
-    return std::uniform_real_distribution<double>()(random);
+    return static_cast<double>(sys::random_bits() % 1000) / 1000;
 }
 
 }  // namespace

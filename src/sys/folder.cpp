@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <random>
+#include "sys/machine.hpp"
 
 namespace minictk::sys {
 
@@ -41,8 +41,7 @@ bool remove_tree(const Path& path) noexcept {
 }
 
 std::string unique_name() {
-    std::random_device random;
-    return fmt::format(".minictk-{:08x}{:08x}", random(), random());
+    return fmt::format(".minictk-{:016x}", random_bits());
 }
 
 }  // namespace minictk::sys

@@ -19,6 +19,9 @@ struct Resources {
 };
 Resources resources();
 
+/// From the system's generator, with no need of a `/dev`.
+std::uint64_t random_bits();
+
 /// Where the system keeps its CA certificates. Both are empty where the TLS library knows that itself.
 struct Certificates {
     Path bundle;

@@ -55,6 +55,13 @@ Resources resources() {
     return within_cgroups(machine, read_file("/proc/self/cgroup", limits::mib), "/sys/fs/cgroup");
 }
 
+std::uint64_t random_bits() {
+    std::uint64_t bits = 0;
+    if (::getentropy(&bits, sizeof bits) != 0)
+        throw Error(ErrorKind::failure, "the system gives no random numbers");
+    return bits;
+}
+
 Certificates system_certificates() {
     for (const char* bundle : {
              "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch

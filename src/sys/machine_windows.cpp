@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 #include <thread>
 
 #include "sys/folder.hpp"
@@ -22,6 +23,11 @@ Resources resources() {
     MEMORYSTATUSEX memory{sizeof memory};
     GlobalMemoryStatusEx(&memory);
     return {std::max(1U, std::thread::hardware_concurrency()), memory.ullTotalPhys};
+}
+
+std::uint64_t random_bits() {
+    std::random_device random;
+    return (std::uint64_t{random()} << 32U) | random();
 }
 
 Certificates system_certificates() {
