@@ -50,8 +50,9 @@ TEST_CASE_METHOD(Download, "mirrors are tried in order") {
         CHECK(second.count() == 0);
     }
     SECTION("the second makes up for any fault of the first") {
+        const auto wrong_bytes = noise(archive_size, 2);
         const auto fault = GENERATE_COPY(Reply{.status = 404}, Reply{.status = 403}, Reply{.status = 503},
-                                         Reply{.body = "short"}, Reply{.body = noise(archive_size, 2)});
+                                         Reply{.body = "short"}, Reply{.body = wrong_bytes});
         const std::string part = GENERATE("redistrib", "archive");
         server.always(part, fault);
         CHECK(install(flags) == exits(0, {server.url()}));

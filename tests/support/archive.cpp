@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "model/text.hpp"
 #include "sys/machine.hpp"
 
 namespace minictk::test {
@@ -30,6 +31,7 @@ void set_format(archive* writer, Format format) {
         check(writer, archive_write_set_format_pax(writer));
     } else {
         check(writer, archive_write_set_format_gnutar(writer));
+        if (sys::on_windows) check(writer, archive_write_set_options(writer, "hdrcharset=UTF-8"));
     }
 }
 
@@ -53,7 +55,12 @@ void write_entry(archive* writer, const Archive::Entry& entry) {
                                                                          archive_entry_free);
     auto* header = owner.get();
     const auto size = entry.type == Type::file ? entry.content.size() : 0;
-    archive_entry_copy_pathname(header, entry.path.c_str());
+    if (sys::on_windows && is_plain_text(entry.path)) {  // there, no locale makes plain bytes UTF-8
+        archive_entry_copy_pathname_w(
+            header, sys::Path(std::u8string(entry.path.begin(), entry.path.end())).wstring().c_str());
+    } else {
+        archive_entry_copy_pathname(header, entry.path.c_str());
+    }
     archive_entry_set_mode(
         header, static_cast<decltype(archive_entry_mode(header))>(file_type(entry.type) | entry.mode));
     archive_entry_set_mtime(header, entry.mtime, 0);

@@ -54,9 +54,13 @@ void Process::start(const Path& program, const Strings& arguments, const Launch&
     startup.hStdOutput = out.get();
     startup.hStdError = err.get();
     PROCESS_INFORMATION started{};
-    if (::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
-                         CREATE_UNICODE_ENVIRONMENT | CREATE_NEW_PROCESS_GROUP, variables.data(),
-                         launch.cwd.empty() ? nullptr : launch.cwd.c_str(), &startup, &started) == 0) {
+    for (int attempt = 1;
+         ::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
+                          CREATE_UNICODE_ENVIRONMENT | CREATE_NEW_PROCESS_GROUP, variables.data(),
+                          launch.cwd.empty() ? nullptr : launch.cwd.c_str(), &startup, &started) == 0;
+         ++attempt) {
+        // Once in some thousand starts, Wine's loader gives up before the program runs.
+        if (::GetLastError() == ERROR_INTERNAL_ERROR && attempt < 3) continue;
         throw std::system_error(static_cast<int>(::GetLastError()), std::system_category(),
                                 "cannot start " + text(program));
     }

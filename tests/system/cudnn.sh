@@ -4,12 +4,12 @@
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 need_standin 13.0.2
-version=9.14.0
+version=9.20.0
 repacked=$kept/cudnn-$version
 if [[ ! -f $repacked/redistrib_$version.json ]]; then
   command -v micromamba > /dev/null || skip "cuDNN comes through micromamba"
   CONDA_OVERRIDE_CUDA=13 micromamba create -qy --no-deps -p "$work/conda" -c conda-forge \
-    "libcudnn=$version" "libcudnn-dev=$version" 'cuda-version=13' > /dev/null
+    "libcudnn=$version" "libcudnn-dev=$version" > /dev/null || fail "conda-forge has no cuDNN $version"
   mkdir -p tree/lib tree/include
   # The engines, which only a GPU would load, are most of a gigabyte and are left out.
   cp -a conda/lib/libcudnn.so* conda/lib/libcudnn_graph.so* tree/lib/
@@ -29,7 +29,7 @@ cat > version.cu << 'END'
 int main() { std::printf("cuDNN %zu\n", cudnnGetVersion()); }
 END
 minictk run -- nvcc version.cu -lcudnn -o version
-expect 0 '^cuDNN 91400$' minictk run -- ./version
+expect 0 '^cuDNN 92000$' minictk run -- ./version
 expect 0 '^cudnn$' minictk owner lib/libcudnn.so
 
 say "the SBOM"

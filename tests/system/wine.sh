@@ -37,5 +37,16 @@ wine "$build/minictk.exe" "${request[@]}" -p from-windows
 diff -r --no-dereference from-linux from-windows
 [[ -f 'from-windows/extras/visual_studio_integration/MSBuildExtensions/CUDA 13.0.props' ]]
 
+say "Ctrl-C, which Wine makes of SIGINT, stops a download and cleans up"
+serve "$work/source" 'location ~ zip$ { limit_rate 10; }'
+wine "$build/minictk.exe" install 13.0.2 -c all --base-url "$url" --no-cache --verbose -p stopped 2> stopped.log &
+for _ in {1..300}; do grep -q 'GET .*zip' stopped.log || sleep 0.1; done
+kill -INT $!
+code=0
+wait $! || code=$?
+((code == 130)) || fail "the interrupted run gave exit $code"
+[[ ! -e stopped && ! -e .stopped.minictk ]] || fail "the interrupted run left files"
+
 unset MINICTK_CACHE_DIR
-ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error --label-exclude slow
+# This script's arguments go to ctest, as in `tests/system/wine.sh -R cache`.
+ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error --label-exclude slow "$@"

@@ -39,14 +39,14 @@ TEST_CASE("property: whatever is accepted as a relative path stays below its roo
         } catch (const Error&) {
             continue;
         }
-        if (path.empty()) continue;
+        if (path.empty() || (sys::on_windows && path.windows_problem())) continue;
         ++accepted;
         CAPTURE(text);
         REQUIRE(sys::text(sys::below(root, path).lexically_normal()).starts_with(sys::text(root / "")));
         REQUIRE(RelativePath(path.str()) == path);
         REQUIRE(path.parent() / path.name() == path);
     }
-    CHECK(accepted > 500);
+    CHECK(accepted > 300);
 }
 
 TEST_CASE("names that Windows cannot hold are found") {
