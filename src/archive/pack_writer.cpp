@@ -12,7 +12,9 @@ class Compressor {
 public:
     Compressor(const sys::Path& path, int window_log) : file_(path, sys::File::Access::create) {
         if (!context_) throw std::bad_alloc();
-        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 3));
+        // The long window finds most of what there is to find; higher levels cost more time than they save
+        // bytes.
+        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1));
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_enableLongDistanceMatching, 1));
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, window_log));

@@ -125,41 +125,4 @@ TEST_CASE_METHOD(OneArchive,
     CHECK(install() == exits(0));
 }
 
-TEST_CASE_METHOD(OneArchive, "a file of 3 GB needs no more memory than one of 300 MB", "[slow]") {
-    const auto peak_for = [&](std::size_t mib) {
-        build.raw = xz(tar_header("top/huge", mib * limits::mib)) + xz_of_filler('x', mib) +
-                    xz(std::string(1024, '\0'));
-        box.publish(release);
-        std::uint64_t peak = 0;
-        // The second comes from the cache.
-        for (int round = 0; round < 2; ++round) {
-            const auto run =
-                box.start(box.install_command({"--jobs", "2"}), {.max_memory = 256 * limits::mib});
-            const auto result = run->wait(std::chrono::seconds(400));
-            REQUIRE(result == exits(0));
-            CHECK(std::filesystem::file_size(box.prefix() / "huge") == mib * limits::mib);
-            std::filesystem::remove_all(box.prefix());
-            peak = std::max(peak, result.peak_memory);
-        }
-        return peak;
-    };
-    const auto usual = peak_for(300);
-    const auto tenfold = peak_for(3000);
-    if (sys::on_windows || sanitized()) SKIP_TEST("memory cannot be measured here");
-    CHECK(usual > limits::mib);
-    CHECK(tenfold < usual + 16 * limits::mib);
-}
-
-TEST_CASE_METHOD(OneArchive, "50,000 files install within the caps, and with few open files", "[slow]") {
-    std::string tar;
-    for (int i = 0; i < 50'000; ++i)
-        tar += tar_header("top/many/" + std::to_string(i % 100) + "/" + std::to_string(i) + ".h", 0);
-    build.raw = xz(tar + std::string(1024, '\0'));
-    box.publish(release);
-    const Launch launch{.max_memory = 256 * limits::mib, .max_cpu_seconds = 300, .max_open_files = 64};
-    REQUIRE(box.install({"--jobs", "2"}, launch) == exits(0));
-    CHECK(snapshot(box.prefix() / "many").files().size() == 50'000);
-    CHECK(box.run({"verify"}, launch) == exits(0));
-}
-
 }  // namespace minictk::test

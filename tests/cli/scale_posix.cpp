@@ -16,10 +16,10 @@ void install_within(const Sandbox& box, std::uint64_t max_memory, const std::fun
         if (!sanitized()) CHECK(result.peak_memory < max_memory);
         return result;
     };
-    for (const std::string status : {"downloaded", "cached"}) {
+    for (const std::size_t from_cache : {0U, 1U}) {
         std::filesystem::remove_all(box.prefix());
-        const auto result = run(box.install_command({"--jobs", "2", "--json"}));
-        CHECK(json(result).at("components").items().at(0).at("status").string() == status);
+        const auto result = run(box.install_command({"--jobs", "2"}));
+        CHECK(lines_with(result.err, "(cached)") == from_cache);
         check();
     }
     run({"verify", "--jobs", "2"});
@@ -40,7 +40,7 @@ TEST_CASE("a file of 3 GB installs in a fraction of that memory", "[scale][slow]
     MockRelease release;
     release.add("cuda_cudart").raw = bytes + xz(std::string(1024, '\0'));
     box.publish(release);
-    install_within(box, 400 * megabyte, [&] {
+    install_within(box, 270 * megabyte, [&] {
         CHECK(std::filesystem::file_size(box.prefix() / "large.bin") == pieces * piece_size);
     });
 }

@@ -23,9 +23,12 @@ inline bool leads_outside(const Tree& tree, const Entry& link) {
     for (int hops = 0; !left.empty() && hops < 40;) {
         const auto name = left.back();
         left.pop_back();
-        if (name == ".." && at.empty()) return true;
-        if (name == "..") at.pop_back();
-        if (name == ".." || name == ".") continue;
+        if (name == ".") continue;
+        if (name == "..") {
+            if (at.empty()) return true;
+            at.pop_back();
+            continue;
+        }
         at.push_back(at.empty() && name == "lib" && !tree.contains(RelativePath("lib")) ? "lib64" : name);
         if (RelativePath::problem(join(at, "/"))) return false;
         const auto next = tree.find(RelativePath(join(at, "/")));

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
@@ -13,11 +11,6 @@ namespace {
 
 using formats::Json;
 
-const char* name_of(Component::Status status) {
-    constexpr std::array names{"planned", "kept", "cached", "downloaded"};
-    return names.at(static_cast<std::size_t>(status));
-}
-
 Json to_json(const Outcome& outcome, bool is_dry_run) {
     const auto describe = [](const Component& component) -> Json {
         return Json::object()
@@ -25,13 +18,17 @@ Json to_json(const Outcome& outcome, bool is_dry_run) {
             .set("product", component.product)
             .set("version", component.version)
             .set("sha256", component.sha256)
-            .set("size", component.size)
-            .set("status", name_of(component.status));
+            .set("size", component.size);
     };
+    std::vector<std::string> kept;
+    for (const auto& component : outcome.components) {
+        if (component.status == Component::Status::kept) kept.push_back(component.name);
+    }
     auto json = Json::object()
                     .set("version", outcome.version)
                     .set("platform", outcome.host_platform)
                     .set("components", Json::array(outcome.components, describe))
+                    .set("kept", kept)
                     .set("removed", outcome.removed)
                     .set("changed", outcome.changed);
     if (!is_dry_run) json.set("prefix", sys::text(outcome.prefix)).set("cache_key", outcome.cache_key);
