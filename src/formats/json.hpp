@@ -13,8 +13,8 @@
 #include "model/relative_path.hpp"
 #include "model/version.hpp"
 
-// A thin cover over nlohmann_json, which then has to be compiled once only, and whose unchecked conversions
-// stay out of reach.
+// A thin cover over nlohmann_json, which keeps its heavy header and its unchecked conversions
+// out of reach.
 namespace minictk::formats {
 
 /// A value in a parsed document. Each accessor checks the type, and its error says where the value is.

@@ -1,0 +1,131 @@
+#include "net/receiver.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace minictk::net {
+namespace {
+
+using Result = Reply::Result;
+
+std::string header(CURL* easy, const char* name) {
+    curl_header* found = nullptr;
+    return curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
+}
+
+Reply reply_for_status(long status, std::chrono::seconds retry_after) {
+    const auto problem = fmt::format("HTTP {}", status);
+    if (status == 404 || status == 410) return {Result::not_found, problem};
+    if (status == 416) return {Result::range_refused, problem};
+    if (status == 408 || status == 429 || status >= 500)
+        return {Result::dropped, problem, {}, {}, retry_after};
+    if (status == 407)
+        return {Result::refused, problem + " from the proxy", "put the proxy's credentials in https_proxy"};
+    if (status == 401 || status == 403) {
+        return {Result::refused, problem,
+                "if the server needs credentials, put them in the URL or use --netrc"};
+    }
+    return {Result::refused, problem, "check the URL"};
+}
+
+Reply reply_for_error(CURLcode code, const std::string& problem) {
+    switch (code) {
+        case CURLE_PEER_FAILED_VERIFICATION:
+        case CURLE_SSL_CACERT_BADFILE:
+            return {Result::refused, "TLS certificate not trusted: " + problem,
+                    "install the system's CA certificates, or name a private CA with --ca-bundle or "
+                    "SSL_CERT_FILE"};
+        case CURLE_COULDNT_RESOLVE_HOST:
+        case CURLE_COULDNT_RESOLVE_PROXY:
+        case CURLE_COULDNT_CONNECT:
+            return {Result::unreachable, problem, "check the address, the network and any proxy variables"};
+        case CURLE_UNSUPPORTED_PROTOCOL:
+        case CURLE_URL_MALFORMAT:
+            return {Result::refused, problem, "check the URL and any proxy variables"};
+        default:
+            return {Result::dropped, problem};
+    }
+}
+
+}  // namespace
+
+std::size_t Receiver::on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* self) noexcept {
+    auto& receiver = *static_cast<Receiver*>(self);
+    try {
+        if (receiver.take({bytes, count})) return count;
+    } catch (...) {
+        receiver.thrown_ = std::current_exception();
+    }
+    return count + 1;  // any other count stops the transfer
+}
+
+std::uint64_t Receiver::activity() const {
+    return received_ + static_cast<std::uint64_t>(info<long>(easy_, CURLINFO_HEADER_SIZE));
+}
+
+Reply Receiver::conclude(CURLcode code, const std::string& problem) {
+    if (thrown_) std::rethrow_exception(thrown_);
+    if (code == CURLE_OK && !started_) verdict_ = judge_head();
+    if (verdict_) return *verdict_;
+    if (const auto proxy = info<long>(easy_, CURLINFO_HTTP_CONNECTCODE); code != CURLE_OK && proxy >= 400) {
+        auto reply = reply_for_status(proxy, {});
+        if (reply.result != Result::dropped) reply.result = Result::refused;
+        reply.problem = fmt::format("HTTP {} from the proxy", proxy);
+        return reply;
+    }
+    const bool has_all = transfer_.is_exact && started_ && received_ == wanted_.end - wanted_.begin;
+    if (has_all || (code == CURLE_OK && !transfer_.is_exact)) return {};
+    if (code != CURLE_OK) return reply_for_error(code, problem);
+    // A chunked body has an end mark, so it is known to be whole; one that ends with its connection is
+    // not.
+    if (!transfer_.range && !header(easy_, "Transfer-Encoding").empty())
+        return wrong_size(transfer_, received_);
+    return {Result::dropped, "the body ended early"};
+}
+
+bool Receiver::take(std::string_view bytes) {
+    if (!std::exchange(started_, true)) verdict_ = judge_head();
+    if (!verdict_ && bytes.size() > wanted_.end - wanted_.begin - received_) {
+        verdict_ = transfer_.range ? Reply{Result::range_refused, "more was sent than was asked for"}
+                                   : wrong_size(transfer_, std::nullopt);
+    }
+    if (verdict_) {
+        // libcurl works out where a redirect leads only if its body is read to the end.
+        ignored_ += bytes.size();
+        return info<long>(easy_, CURLINFO_RESPONSE_CODE) / 100 == 3 && ignored_ < limits::mib;
+    }
+    transfer_.take(bytes);
+    received_ += bytes.size();
+    return true;
+}
+
+std::optional<Reply> Receiver::judge_head() const {
+    const auto status = info<long>(easy_, CURLINFO_RESPONSE_CODE);
+    if (status == 206 && transfer_.range) {
+        const auto words = split(header(easy_, "Content-Range"), " -/");  // bytes FIRST-LAST/TOTAL
+        if (words.size() != 4 || parse_number(words[1]) != wanted_.begin)
+            return Reply{Result::range_refused, "a wrong range was sent"};
+        const auto total = parse_number(words[3]).value_or(transfer_.size);
+        return total == transfer_.size ? std::nullopt : std::optional(wrong_size(transfer_, total));
+    }
+    if (transfer_.range && (status == 200 || status == 400 || status == 501))
+        return Reply{Result::range_refused, "Range is not supported"};
+    if (status != 200)
+        return reply_for_status(status, std::chrono::seconds(info<curl_off_t>(easy_, CURLINFO_RETRY_AFTER)));
+
+    const auto length = info<curl_off_t>(easy_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
+    const auto size = static_cast<std::uint64_t>(length);
+    if (length < 0 || (transfer_.is_exact ? size == transfer_.size : size <= transfer_.size))
+        return std::nullopt;
+    auto reply = wrong_size(transfer_, size);
+    if (const auto encoding = header(easy_, "Content-Encoding"); !encoding.empty()) {
+        reply.problem += fmt::format(" (the server sent Content-Encoding: {})", encoding);
+    }
+    return reply;
+}
+
+}  // namespace minictk::net
