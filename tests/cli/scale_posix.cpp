@@ -11,7 +11,7 @@ constexpr std::uint64_t megabyte = 1'000'000;
 void install_within(const Sandbox& box, std::uint64_t max_memory, const std::function<void()>& check) {
     const Launch launch{.max_memory = max_memory, .max_open_files = 256};
     const auto run = [&](const Strings& command) {
-        const auto result = box.start(command, launch)->wait(std::chrono::minutes(10));
+        auto result = box.start(command, launch)->wait(std::chrono::minutes(10));
         REQUIRE(result == exits(0));
         if (!sanitized()) CHECK(result.peak_memory < max_memory);
         return result;
@@ -28,7 +28,7 @@ void install_within(const Sandbox& box, std::uint64_t max_memory, const std::fun
 }  // namespace
 
 TEST_CASE("a file of 3 GB installs in a fraction of that memory", "[scale][slow]") {
-    const std::uint64_t pieces = GENERATE(75, 750);
+    const std::uint64_t pieces = GENERATE(75U, 750U);
     constexpr std::uint64_t piece_size = 8000 * 512;
     Sandbox box;
     if (std::filesystem::space(box.root()).available < 2 * pieces * piece_size)

@@ -3,7 +3,7 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
-need_packages wine wine64
+need_packages wine wine64 openssl
 toolchain=${MINICTK_STATIC_DIR:-$root/build/static}/windows-x86_64/toolchain.cmake
 [[ -f $toolchain ]] || command -v micromamba > /dev/null || skip "the cross compiler comes through micromamba"
 "$root/scripts/release" --libraries-only windows-x86_64
@@ -36,6 +36,15 @@ minictk "${request[@]}" --host-platform win-64 -p from-linux
 wine "$build/minictk.exe" "${request[@]}" -p from-windows
 diff -r --no-dereference from-linux from-windows
 [[ -f 'from-windows/extras/visual_studio_integration/MSBuildExtensions/CUDA 13.0.props' ]]
+
+say "TLS is the system's, and refuses a certificate that it does not know"
+openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 \
+  -keyout server.key -out server.pem 2> /dev/null
+serve "$work/source" "ssl_certificate $work/server.pem; ssl_certificate_key $work/server.key;" ssl
+secure=(env -u SSL_CERT_FILE -u SSL_CERT_DIR -u CURL_CA_BUNDLE wine "$build/minictk.exe" install 13.0.2 -c all
+  --base-url "https://127.0.0.1:$port" --no-cache --retries 0 -p secure)
+expect 4 'certificate not trusted: schannel' "${secure[@]}"
+expect 0 Installed "${secure[@]}" --ca-bundle server.pem
 
 say "Ctrl-C, which Wine makes of SIGINT, stops a download and cleans up"
 serve "$work/source" 'location ~ zip$ { limit_rate 10; }'

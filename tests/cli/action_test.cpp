@@ -1,0 +1,55 @@
+#include "model/text.hpp"
+#include "support/all.hpp"
+
+// The action's own step, as the runner starts it. tests/system/action.sh runs the whole action under act.
+namespace minictk::test {
+namespace {
+
+Result action_step(const Sandbox& box, std::map<std::string, std::string> inputs) {
+    inputs.insert({{"INPUT_CUDA_VERSION", "13.0.2"},
+                   {"INPUT_CUDA_COMPONENTS", "cudart"},
+                   {"MINICTK_BASE_URL", text(box.source())},
+                   {"GITHUB_ENV", text(box / "env")},
+                   {"GITHUB_PATH", text(box / "path")},
+                   {"GITHUB_OUTPUT", text(box / "output")}});
+    return box.run({"action", "install"}, {.env = inputs});
+}
+
+}  // namespace
+
+TEST_CASE("the action takes other products, a pins file and allow-unpinned") {
+    Sandbox box;
+    const auto toolkit = MockRelease::toolkit();
+    MockRelease cudnn("9.99.0", "cudnn");
+    cudnn.add("cudnn", native_key(), "cuda13");
+    box.publish(toolkit);
+    box.publish(cudnn);
+    put_file(box / "pins.tsv", toolkit.pins());
+
+    std::map<std::string, std::string> inputs{{"INPUT_MIRROR", text(box.source())},
+                                              {"INPUT_PRODUCTS", "cudnn=9.99.0"}};
+    CHECK(action_step(box, inputs) == exits(3, {"::error", "built-in pin"}));
+    inputs["INPUT_PINS_FILE"] = text(box / "pins.tsv");
+    CHECK(action_step(box, inputs) == exits(3, {"::error", "not pinned"}));
+    inputs["INPUT_ALLOW_UNPINNED"] = "true";
+    CHECK(action_step(box, inputs) == exits(0));
+    CHECK(present(box.prefix() / "include/cudnn.h"));
+}
+
+TEST_CASE("the action exports a Windows toolkit's variables, and takes a path as Git Bash spells it") {
+    Sandbox box;
+    MockRelease release;
+    release.add("cuda_cudart", "windows-x86_64").files.file("bin/x64/cudart64_13.dll");
+    box.publish(release);
+    const auto prefix = box / "my cuda";
+    auto spelt = replace_all(text(prefix), "\\", "/");
+    if (sys::on_windows) spelt = '/' + lowercase(spelt.substr(0, 1)) + spelt.substr(2);
+
+    REQUIRE(action_step(box, {{"INPUT_CUDA_PATH", spelt}, {"INPUT_HOST_PLATFORM", "win-64"}}) == exits(0));
+    CHECK_THAT(file_text(box / "env"), contains("CUDA_PATH_V13_0=" + text(prefix) + "\n"));
+    CHECK_THAT(file_text(box / "env"), !contains("LD_LIBRARY_PATH"));
+    CHECK(file_text(box / "path") == text(prefix / "bin" / "x64") + "\n" + text(prefix / "bin") + "\n");
+    CHECK_THAT(file_text(box / "output"), contains("stubs-path=\n"));
+}
+
+}  // namespace minictk::test
