@@ -140,7 +140,7 @@ std::map<std::string, Component::Status> apply(Session& session, Change change, 
         throw Error(ErrorKind::failure,
                     fmt::format("this would overwrite files in {} that minictk did not install: {}",
                                 sys::text(disk.root()), join_some(plan.overwrites)),
-                    "pass --force to overwrite them, or leave them out with --no-deps or --exclude");
+                    "move them away, or install with --force; --no-deps or --exclude may spare them");
     }
     prefix.commit(plan, change.next, disk);
     if (!prefix.commits_whole() && change.evicts_strangers) evict(change, disk.root(), reporter);
