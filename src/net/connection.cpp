@@ -24,15 +24,20 @@ void set(CURL* easy, CURLoption option, Value value) {
 }
 
 void set_certificates(CURL* easy, const Settings& settings) {
-    sys::Certificates trusted{settings.ca_bundle, settings.ca_folder};
+    // Windows' TLS takes no folders.
+    sys::Certificates trusted{settings.ca_bundle, sys::on_windows ? sys::Path() : settings.ca_folder};
     if (trusted.bundle.empty() && trusted.folder.empty()) trusted = sys::system_certificates();
     const auto bundle = sys::text(trusted.bundle);
     const auto folder = sys::text(trusted.folder);
-    // Null clears the places built into libcurl. Windows' TLS has no folders, and refuses those options.
+    // Null clears the places built into libcurl.
     for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO})
         set(easy, option, bundle.empty() ? nullptr : bundle.c_str());
     for (const auto option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH}) {
         curl_easy_setopt(easy, option, folder.empty() ? nullptr : folder.c_str());
+    }
+    curl_blob pem{trusted.pem.data(), trusted.pem.size(), CURL_BLOB_COPY};
+    for (const auto option : {CURLOPT_CAINFO_BLOB, CURLOPT_PROXY_CAINFO_BLOB}) {
+        if (!trusted.pem.empty()) set(easy, option, &pem);
     }
     // Windows would refuse every private CA that publishes no revocation list.
     set(easy, CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));

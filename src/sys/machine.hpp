@@ -22,10 +22,11 @@ Resources resources();
 /// From the system's generator, with no need of a `/dev`.
 std::uint64_t random_bits();
 
-/// Where the system keeps its CA certificates. Both are empty where the TLS library knows that itself.
+/// The system's CA certificates. All is empty where the TLS library finds them itself.
 struct Certificates {
     Path bundle;
     Path folder;
+    std::string pem;
 };
 Certificates system_certificates();
 

@@ -1,6 +1,7 @@
 #include "sys/api_windows.hpp"
-// shlobj.h needs windows.h first.
+// These need windows.h first.
 #include <shlobj.h>
+#include <wincrypt.h>
 
 #include <algorithm>
 #include <array>
@@ -31,7 +32,21 @@ std::uint64_t random_bits() {
 }
 
 Certificates system_certificates() {
-    return {};
+    // Windows checks a server against its store by itself, and fetches a root that it lacks. Wine checks
+    // nothing, so there libcurl is handed the store, which makes it do the checking.
+    if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) return {};
+    std::string pem = "\n";  // even an empty store must count as given
+    HCERTSTORE store = CertOpenSystemStoreW(0, L"ROOT");
+    for (PCCERT_CONTEXT root = nullptr;
+         store != nullptr && (root = CertEnumCertificatesInStore(store, root)) != nullptr;) {
+        auto size = 2 * root->cbCertEncoded + 100;
+        std::string text(size, '\0');
+        const DWORD form = CRYPT_STRING_BASE64HEADER | CRYPT_STRING_NOCR;
+        if (CryptBinaryToStringA(root->pbCertEncoded, root->cbCertEncoded, form, text.data(), &size) != FALSE)
+            pem.append(text, 0, size);
+    }
+    if (store != nullptr) CertCloseStore(store, 0);
+    return {{}, {}, pem};
 }
 
 bool is_system_folder(const Path& folder) {

@@ -44,6 +44,7 @@ serve "$work/source" "ssl_certificate $work/server.pem; ssl_certificate_key $wor
 secure=(env -u SSL_CERT_FILE -u SSL_CERT_DIR -u CURL_CA_BUNDLE wine "$build/minictk.exe" install 13.0.2 -c all
   --base-url "https://127.0.0.1:$port" --no-cache --retries 0 -p secure)
 expect 4 'certificate not trusted: schannel' "${secure[@]}"
+expect 4 'certificate not trusted: schannel' "${secure[@]}" --ca-bundle server.pem --base-url "https://localhost:$port"
 expect 0 Installed "${secure[@]}" --ca-bundle server.pem
 
 say "Ctrl-C, which Wine makes of SIGINT, stops a download and cleans up"
