@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <lzma.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 
@@ -22,7 +23,7 @@ void check(archive* writer, la_ssize_t result) {
     throw std::runtime_error(fmt::format("cannot build the archive: {}", reason != nullptr ? reason : "?"));
 }
 
-void set_format(archive* writer, Format format) {
+void set_format(archive* writer, Format format, bool names_are_text) {
     if (format == Format::zip || format == Format::stored_zip) {
         check(writer, archive_write_set_format_zip(writer));
         check(writer, archive_write_set_options(writer, "hdrcharset=UTF-8"));
@@ -31,7 +32,8 @@ void set_format(archive* writer, Format format) {
         check(writer, archive_write_set_format_pax(writer));
     } else {
         check(writer, archive_write_set_format_gnutar(writer));
-        if (sys::on_windows) check(writer, archive_write_set_options(writer, "hdrcharset=UTF-8"));
+        if (sys::on_windows && names_are_text)
+            check(writer, archive_write_set_options(writer, "hdrcharset=UTF-8"));
     }
 }
 
@@ -121,7 +123,9 @@ std::string Archive::bytes(Format format) const {
     std::string output;
     const std::unique_ptr<archive, int (*)(archive*)> owner(archive_write_new(), archive_write_free);
     auto* writer = owner.get();
-    set_format(writer, format);
+    set_format(writer, format, std::all_of(entries_.begin(), entries_.end(), [](const Entry& entry) {
+                   return is_plain_text(entry.path);
+               }));
     check(writer, archive_write_set_bytes_in_last_block(writer, 1));
     check(writer, archive_write_open(writer, &output, nullptr, append, nullptr));
     for (const auto& entry : entries_) write_entry(writer, entry);

@@ -54,7 +54,7 @@ for release in ${MINICTK_TEST_RELEASES:-13.0.2 12.8.1}; do
   expect 0 "uses $moved/bin/nvcc and $moved/lib(64)?/libcudart.so" \
     minictk run -p "$moved" -- cmake -S project -B "build-$release" -G Ninja
   cmake --build "build-$release" > /dev/null
-  expect 0 "^runtime $series$" "build-$release/kernel"
+  expect 0 "^runtime $series$" minictk run -p "$moved" -- "build-$release/kernel"
 
   say "$release: pkg-config"
   read -ra flags < <(PKG_CONFIG_LIBDIR=$moved/pkg-config pkg-config --cflags --libs "cudart-$series")
