@@ -39,7 +39,7 @@ public:
     Utf8Locale();
     Utf8Locale(const Utf8Locale&) = delete;
     Utf8Locale& operator=(const Utf8Locale&) = delete;
-    ~Utf8Locale();
+    ~Utf8Locale();  // NOLINT(performance-trivially-destructible): only on Windows
 
 private:
     [[maybe_unused]] void* previous_ = nullptr;
