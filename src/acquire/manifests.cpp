@@ -14,8 +14,7 @@ using formats::Manifest;
 using Result = net::Reply::Result;
 
 std::string title(const resolve::WantedRelease& release) {
-    return fmt::format("the manifest of {} {}", release.product == cuda_product ? "CUDA" : release.product,
-                       release.version.label());
+    return "the manifest of " + release_title(release.product, release.version);
 }
 
 /// Names the release at these sources, so that one server's never stands in for another's.

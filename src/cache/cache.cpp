@@ -101,12 +101,8 @@ std::optional<Cache::Claim> Cache::claim(const Digest& digest, std::string_view 
     const auto path = [&](std::string_view suffix) { return place(bucket::partial, digest).concat(suffix); };
     std::optional<Claim> result;
     try_writing([&] {
-        bool has_said = false;
-        auto lock = sys::FileLock::acquire(path(".lock"), sys::FileLock::Lifetime::transient, [&] {
-            if (!std::exchange(has_said, true))
-                reporter_.note(fmt::format("waiting for another run to fetch {}", name));
-            reporter_.sleep(std::chrono::milliseconds(25));
-        });
+        auto lock = sys::FileLock::acquire(path(".lock"), sys::FileLock::Lifetime::transient, reporter_,
+                                           fmt::format("waiting for another run to fetch {}", name));
         result = Claim{std::move(lock), path(".download"), path(".pack")};
     });
     return result;

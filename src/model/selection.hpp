@@ -15,6 +15,11 @@ namespace minictk {
 
 inline constexpr std::string_view cuda_product = "cuda";
 
+/// "CUDA 13.0.2" or "cudnn 9.14.0", for messages.
+inline std::string release_title(const std::string& product, const Version& version) {
+    return (product == cuda_product ? "CUDA" : product) + ' ' + version.label();
+}
+
 /// One product's release, known by its manifest.
 struct Release {
     std::string product;

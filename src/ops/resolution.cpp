@@ -100,9 +100,8 @@ Platform platform_of(const std::string& name) {
 resolve::WantedRelease choose_release(Session& session, const std::string& product, const std::string& text) {
     const auto version = resolve::release_version(product, text, session.all_pins());
     if (!resolve::is_spelt_out(text, version)) {
-        session.reporter().note(fmt::format("using {} {}, the newest pinned match for '{}'",
-                                            product == cuda_product ? "CUDA" : product, version.label(),
-                                            text));
+        session.reporter().note(
+            fmt::format("using {}, the newest pinned match for '{}'", release_title(product, version), text));
     }
     return {product, version};
 }

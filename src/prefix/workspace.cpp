@@ -13,12 +13,8 @@ Workspace::Workspace(sys::Path folder, const Reporter& reporter) : folder_(std::
         throw Error(ErrorKind::failure, fmt::format("{} is not a folder", sys::text(folder_)),
                     "minictk keeps its own files under that name: move it away");
     }
-    bool has_said = false;
-    lock_ = sys::FileLock::acquire(folder_ / lock_name, sys::FileLock::Lifetime::permanent, [&] {
-        if (!std::exchange(has_said, true))
-            reporter.note("waiting for another run that is using this prefix");
-        reporter.sleep(std::chrono::milliseconds(25));
-    });
+    lock_ = sys::FileLock::acquire(folder_ / lock_name, sys::FileLock::Lifetime::permanent, reporter,
+                                   "waiting for another run that is using this prefix");
 }
 
 Workspace::~Workspace() {

@@ -20,9 +20,7 @@ using formats::Manifest;
 using Names = std::vector<std::string>;
 
 std::string describe(const Manifest& manifest) {
-    const auto& release = manifest.release();
-    return fmt::format("{} {}", release.product == cuda_product ? "CUDA" : release.product,
-                       release.version.label());
+    return release_title(manifest.release().product, manifest.release().version);
 }
 
 class Resolver {

@@ -25,9 +25,12 @@ std::optional<FileLock> FileLock::try_acquire(const Path& path, Lifetime lifetim
     throw failure("create", path, error);
 }
 
-FileLock FileLock::acquire(const Path& path, Lifetime lifetime, const std::function<void()>& wait) {
-    for (;; wait()) {
+FileLock FileLock::acquire(const Path& path, Lifetime lifetime, const Reporter& reporter,
+                           const std::string& waiting_note) {
+    for (bool is_first = true;; is_first = false) {
         if (auto lock = try_acquire(path, lifetime)) return std::move(*lock);
+        if (is_first) reporter.note(waiting_note);
+        reporter.sleep(std::chrono::milliseconds(25));
     }
 }
 

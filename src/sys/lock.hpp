@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
+#include "model/reporter.hpp"
 #include "sys/file.hpp"
 
 namespace minictk::sys {
@@ -16,8 +16,9 @@ public:
 
     /// Takes the lock if it is free, making the file and its folder as needed.
     static std::optional<FileLock> try_acquire(const Path& path, Lifetime lifetime);
-    /// Calls `wait` between tries; it should sleep, and may throw to give up.
-    static FileLock acquire(const Path& path, Lifetime lifetime, const std::function<void()>& wait);
+    /// Waits for it until cancelled, and says `waiting_note` if it has to.
+    static FileLock acquire(const Path& path, Lifetime lifetime, const Reporter& reporter,
+                            const std::string& waiting_note);
 
     FileLock(FileLock&& other) noexcept;
     FileLock& operator=(FileLock&& other) noexcept;
