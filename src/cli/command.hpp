@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "model/text.hpp"
 
 // Commands are described as data, from which come the parser, the help, the man page and the completions.
 namespace minictk::cli {
@@ -20,6 +21,10 @@ struct Option {
 
     /// The last of `names`, under which `Arguments` has it.
     [[nodiscard]] std::string key() const { return names.substr(names.rfind(',') + 1); }
+    /// The values that it is limited to; none if it takes any.
+    [[nodiscard]] std::vector<std::string> choices() const {
+        return value.find('|') != std::string::npos ? split(value, "|") : std::vector<std::string>();
+    }
     [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
     [[nodiscard]] bool repeats() const { return count == Count::repeated || count == Count::at_least_one; }
 };

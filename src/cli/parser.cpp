@@ -49,9 +49,9 @@ void check(const Option& option, const Arguments& arguments, const std::string& 
         option.count == Option::Count::required || option.count == Option::Count::at_least_one;
     if (is_required && !arguments.has(option.key()))
         throw Error(ErrorKind::usage, option.key() + " is required", hint);
-    const auto choices = split(option.value, "|");
+    const auto choices = option.choices();
     for (const auto& value : arguments.list(option.key())) {
-        if (choices.size() < 2 || std::count(choices.begin(), choices.end(), value) != 0) continue;
+        if (choices.empty() || std::count(choices.begin(), choices.end(), value) != 0) continue;
         throw Error(ErrorKind::usage,
                     fmt::format("{} must be one of {}, not '{}'", option.key(), join(choices, ", "), value),
                     hint);

@@ -32,6 +32,18 @@ std::string narrow(std::wstring_view wide) {
     return utf8;
 }
 
+std::string quote_argument(const std::string& argument) {
+    if (!argument.empty() && argument.find_first_of(" \t\n\"&|<>^") == std::string::npos) return argument;
+    std::string result = "\"";
+    std::size_t backslashes = 0;
+    for (const char c : argument) {
+        if (c == '"') result.append(backslashes + 1, '\\');
+        backslashes = c == '\\' ? backslashes + 1 : 0;
+        result += c;
+    }
+    return result.append(backslashes, '\\') + '"';
+}
+
 std::wstring extended(const Path& path) {
     std::wstring full(GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
     full.resize(GetFullPathNameW(path.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr));

@@ -23,6 +23,8 @@ std::error_code error_unless(BOOL succeeded);
 
 std::wstring widen(std::string_view utf8);
 std::string narrow(std::wstring_view wide);
+/// A word of a command line as the C runtime reads it back: backslashes are doubled only before a quote.
+std::string quote_argument(const std::string& argument);
 /// The `\\?\` form of a path, which has no limit of 260 characters whatever the registry says.
 std::wstring extended(const Path& path);
 

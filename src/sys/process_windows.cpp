@@ -30,24 +30,11 @@ bool write_all(HANDLE handle, std::string_view bytes) {
     return true;
 }
 
-/// As the C runtime reads it back: backslashes are doubled only before a quote.
-std::string quote(const std::string& argument) {
-    if (!argument.empty() && argument.find_first_of(" \t\n\"&|<>^") == std::string::npos) return argument;
-    std::string result = "\"";
-    std::size_t backslashes = 0;
-    for (const char c : argument) {
-        if (c == '"') result.append(backslashes + 1, '\\');
-        backslashes = c == '\\' ? backslashes + 1 : 0;
-        result += c;
-    }
-    return result.append(backslashes, '\\') + '"';
-}
-
 /// With `output`, the child writes there; otherwise it shares this process's streams.
 Handle start(const Path& program, const std::vector<std::string>& arguments, const Environment& environment,
              HANDLE output) {
-    auto line = widen(quote(text(program)));
-    for (const auto& argument : arguments) line += L' ' + widen(quote(argument));
+    auto line = widen(quote_argument(text(program)));
+    for (const auto& argument : arguments) line += L' ' + widen(quote_argument(argument));
     std::wstring variables;
     for (const auto& [name, value] : environment) variables += widen(name + '=' + value) + L'\0';
     variables += L'\0';

@@ -3,45 +3,25 @@
 #include <memory>
 
 #include "support/process.hpp"
+#include "sys/api_windows.hpp"
 
 namespace minictk::test {
 namespace {
 
-using Handle = std::unique_ptr<void, decltype(&::CloseHandle)>;
-
-std::wstring wide(const std::string& utf8) {
-    std::wstring result(utf8.size(), L'\0');
-    const int size = static_cast<int>(utf8.size());
-    result.resize(
-        static_cast<std::size_t>(::MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, result.data(), size)));
-    return result;
-}
-
-/// Backslashes are special only before a quotation mark, where they are doubled.
-std::string quote(const std::string& word) {
-    std::string result = "\"";
-    std::size_t backslashes = 0;
-    for (const char letter : word) {
-        if (letter == '"') result.append(backslashes + 1, '\\');
-        backslashes = letter == '\\' ? backslashes + 1 : 0;
-        result += letter;
-    }
-    return result.append(backslashes, '\\') + '"';
-}
-
-Handle inheritable(const Path& path, DWORD access) {
+sys::Handle inheritable(const Path& path, DWORD access) {
     SECURITY_ATTRIBUTES attributes{sizeof attributes, nullptr, TRUE};
-    constexpr DWORD share = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    return {::CreateFileW(path.c_str(), access, share, &attributes, OPEN_ALWAYS, 0, nullptr), &::CloseHandle};
+    return sys::Handle(
+        ::CreateFileW(path.c_str(), access, sys::share_all, &attributes, OPEN_ALWAYS, 0, nullptr));
 }
 
 }  // namespace
 
 void Process::start(const Path& program, const Strings& arguments, const Launch& launch) {
-    auto line = wide(quote(text(program)));
-    for (const auto& argument : arguments) line += L' ' + wide(quote(argument));
+    auto line = sys::widen(sys::quote_argument(text(program)));
+    for (const auto& argument : arguments) line += L' ' + sys::widen(sys::quote_argument(argument));
     std::wstring variables;
-    for (const auto& [name, value] : launch.env) variables += wide(name) + L'=' + wide(value) + L'\0';
+    for (const auto& [name, value] : launch.env)
+        variables += sys::widen(name) + L'=' + sys::widen(value) + L'\0';
     variables += L'\0';
 
     const auto in = inheritable("NUL", GENERIC_READ);

@@ -29,9 +29,9 @@ std::string bash_script() {
         const auto key = '/' + join(path, "/");
         for (const auto& option : command.options + output_options()) {
             if (!option.is_positional()) offered.push_back(option.key());
-            if (option.value.find('|') == std::string::npos) continue;
-            choices += fmt::format("    '{} {}') words='{}' ;;\n", key, option.key(),
-                                   replace_all(option.value, "|", " "));
+            if (option.choices().empty()) continue;
+            choices +=
+                fmt::format("    '{} {}') words='{}' ;;\n", key, option.key(), join(option.choices(), " "));
         }
         paths += (paths.empty() ? "" : " | ") + key;
         words += fmt::format("    {}) words='{}' ;;\n", key, join(offered, " "));
@@ -62,9 +62,9 @@ std::string zsh_script() {
         text += fmt::format("{}() {{\n  local state line\n  _arguments", name);
         for (const auto& option : command.options + output_options()) {
             if (option.is_positional()) continue;
-            const bool has_choices = option.value.find('|') != std::string::npos;
+            const bool has_choices = !option.choices().empty();
             const auto value = option.value.empty() ? ""
-                               : has_choices        ? ": :(" + replace_all(option.value, "|", " ") + ")"
+                               : has_choices        ? ": :(" + join(option.choices(), " ") + ")"
                                                     : ": :_files";
             for (const auto& flag : split(option.names, ","))
                 text += fmt::format(" \\\n    '*{}[{}]{}'", flag, quoted(option.help), value);
@@ -100,9 +100,9 @@ std::string fish_script() {
         }
         for (const auto& option : command.options + output_options()) {
             if (option.is_positional()) continue;
-            const bool has_choices = option.value.find('|') != std::string::npos;
+            const bool has_choices = !option.choices().empty();
             const auto value = option.value.empty() ? ""
-                               : has_choices        ? " -x -a '" + replace_all(option.value, "|", " ") + "'"
+                               : has_choices        ? " -x -a '" + join(option.choices(), " ") + "'"
                                                     : " -r";
             text += fmt::format("{} -l {}{}{}", start, option.key().substr(2), value, described(option.help));
         }
