@@ -35,6 +35,13 @@ minictk_sources(cli_test_sources cli)
 minictk_test_program(cli_tests ${cli_test_sources})
 add_dependencies(cli_tests minictk_cli)
 
+if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
+  add_library(odd_file_system MODULE preload/odd_file_system.cpp)
+  set_target_properties(odd_file_system PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(odd_file_system PRIVATE minictk_internal)
+  add_dependencies(cli_tests odd_file_system)
+endif()
+
 if(MINICTK_FUZZ)
   add_subdirectory(fuzz)
 endif()

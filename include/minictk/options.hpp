@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +54,9 @@ struct Settings {
     bool netrc = false;
     unsigned retries = 5;
     std::chrono::seconds stall_timeout{30};
+
+    /// The time, in seconds since 1970, for files whose content changes in a prefix; by default the current.
+    std::optional<std::int64_t> source_date_epoch;
 };
 
 }  // namespace minictk

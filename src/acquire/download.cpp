@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "acquire/partial.hpp"
+#include "model/limits.hpp"
 #include "model/workers.hpp"
 
 namespace minictk::acquire {
@@ -24,24 +25,30 @@ public:
     archive::VerifiedArchive run() {
         const auto failure = fetcher_.fetch(artifact_.release.product, artifact_.path, artifact_.name,
                                             [this](const net::Url& url) { return attempt(url); });
-        if (failure) throw Error(failure->error);
+        if (failure) throw Error(*failure);
         return std::move(archive_.value());
     }
 
 private:
     Attempt attempt(const net::Url& url) {
+        const auto started = std::chrono::steady_clock::now();
         const auto before = partial_.received();
-        auto reply = get_missing(url);
-        if (reply.result == Result::range_refused) {
+        auto ranges = partial_.missing();
+        if (ranges.size() > 1 && (!in_parallel_ || url.is_local()))
+            ranges = {{ranges.front().begin, artifact_.size}};
+        auto reply = get_all(url, ranges);
+        const bool asked_for_part = !ranges.empty() && !is_whole(ranges.front());
+        if (reply.result == Result::range_refused || (reply.result == Result::forbidden && asked_for_part)) {
             fetcher_.reporter().detail(fmt::format("{}: {}; starting again", artifact_.name, reply.problem));
             in_parallel_ = false;
-            partial_.clear();
-            reply = get_missing(url);
+            reply = get(url, {0, artifact_.size});
         }
+        // Progress is measured against the best so far, and must keep up the slowest rate, so that a server
+        // that always fails halfway, or only trickles, is given up in the end.
         const auto after = partial_.received();
-        // Measured against the best so far, so that a server that always fails halfway is given up in the
-        // end.
-        const bool made_progress = after > furthest_;
+        const auto seconds = (std::chrono::steady_clock::now() - started) / std::chrono::seconds(1);
+        const bool made_progress =
+            after > furthest_ + static_cast<std::uint64_t>(seconds) * limits::slowest_bytes_per_second;
         furthest_ = std::max(furthest_, after);
 
         if (reply.result == Result::wrong_size && after != before) partial_.clear();
@@ -58,11 +65,10 @@ private:
         return {reply, made_progress};
     }
 
-    /// One request for each gap. The worst reply stands for all.
-    net::Reply get_missing(const net::Url& url) {
-        auto ranges = partial_.missing();
-        if (ranges.size() > 1 && (!in_parallel_ || url.is_local()))
-            ranges = {{ranges.front().begin, artifact_.size}};
+    [[nodiscard]] bool is_whole(net::Range range) const { return range.end - range.begin == artifact_.size; }
+
+    /// Requests the ranges at the same time. The worst reply stands for all.
+    net::Reply get_all(const net::Url& url, const std::vector<net::Range>& ranges) {
         std::vector<net::Reply> replies(ranges.size());
         run_numbered(ranges.size(), static_cast<unsigned>(ranges.size()),
                      [&](std::size_t i) { replies[i] = get(url, ranges[i]); });
@@ -73,7 +79,8 @@ private:
                                                 [](const auto& r) { return r.result == Result::complete; });
         net::Reply worst;
         for (auto& reply : replies) {
-            if (some_completed && reply.result == Result::refused) reply.result = Result::dropped;
+            if (some_completed && (reply.result == Result::refused || reply.result == Result::forbidden))
+                reply.result = Result::dropped;
             if (reply.result > worst.result || (worst.result == Result::complete && worst.final_url.empty()))
                 worst = reply;
         }
@@ -87,9 +94,11 @@ private:
                 {Event::Kind::downloading, {}, artifact_.name, partial_.received(), artifact_.size});
         };
         net::Transfer transfer{url, artifact_.size, true};
-        if (range.end - range.begin != artifact_.size) transfer.range = range;
+        if (!is_whole(range)) transfer.range = range;
         transfer.take = [&, offset = range.begin](std::string_view bytes) mutable {
             reporter.check();
+            // What earlier attempts got is thrown away only once a server really sends the whole file.
+            if (offset == 0 && is_whole(range)) partial_.clear();
             partial_.write(offset, bytes);
             offset += bytes.size();
             report();

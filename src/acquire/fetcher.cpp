@@ -21,6 +21,14 @@ bool is_passing(const net::Reply& reply) {
     return reply.result == Result::dropped || reply.result == Result::unreachable;
 }
 
+/// Of several sources' failures, the gravest decides the exit code and the hint.
+int gravity(const net::Reply& reply) {
+    return reply.result == Result::not_found   ? 0
+           : reply.result == Result::forbidden ? 1
+           : is_mismatch(reply)                ? 3
+                                               : 2;
+}
+
 std::string describe(const net::Url& url, const net::Reply& reply) {
     return fmt::format("{}{}: {}", url.display(),
                        reply.final_url.empty() ? "" : " (redirected to " + reply.final_url + ")",
@@ -54,13 +62,12 @@ std::vector<net::Url> Fetcher::usable_folders(std::string_view product) const {
     if (settings_.offline) std::erase_if(folders, [](const net::Url& url) { return !url.is_local(); });
     const std::lock_guard guard(mutex_);
     std::stable_partition(folders.begin(), folders.end(),
-                          [&](const net::Url& url) { return !failing_.contains(url.display()); });
+                          [&](const net::Url& url) { return !failing_.contains(url.identity()); });
     return folders;
 }
 
-std::optional<Failure> Fetcher::fetch(std::string_view product, const RelativePath& path,
-                                      std::string_view what,
-                                      const std::function<Attempt(const net::Url&)>& attempt) {
+std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath& path, std::string_view what,
+                                    const std::function<Attempt(const net::Url&)>& attempt) {
     std::vector<std::string> problems;
     net::Reply gravest{Result::not_found};
     for (const auto& folder : usable_folders(product)) {
@@ -71,21 +78,23 @@ std::optional<Failure> Fetcher::fetch(std::string_view product, const RelativePa
             return std::nullopt;
         }
         problems.push_back(describe(folder / path, reply));
-        if (reply.result != Result::not_found && !is_mismatch(gravest)) gravest = reply;
+        if (gravity(reply) >= gravity(gravest)) gravest = reply;
         if (is_passing(reply)) {
             const std::lock_guard guard(mutex_);
-            failing_.insert(folder.display());
+            failing_.insert(folder.identity());
         }
     }
     if (problems.empty()) {
-        return Failure{
-            {ErrorKind::fetch, fmt::format("{} is not in the cache", what), "run once without --offline"}};
+        return Error(ErrorKind::fetch, fmt::format("{} is not in the cache", what),
+                     "run once without --offline");
     }
     const bool is_check = is_mismatch(gravest);
     const auto message = fmt::format("{} {} from {}", is_check ? "refusing" : "cannot fetch", what,
                                      join(problems, "; and from "));
-    return Failure{{is_check ? ErrorKind::check : ErrorKind::fetch, message, hint_for(gravest)},
-                   gravest.result == Result::not_found};
+    const auto cause = gravest.result == Result::not_found   ? ErrorCause::not_at_source
+                       : gravest.result == Result::forbidden ? ErrorCause::forbidden
+                                                             : ErrorCause::other;
+    return Error(is_check ? ErrorKind::check : ErrorKind::fetch, message, hint_for(gravest), cause);
 }
 
 net::Reply Fetcher::persist(const net::Url& url, std::string_view what,

@@ -14,12 +14,6 @@ struct Attempt {
     bool made_progress = false;  ///< got further than any attempt before it
 };
 
-/// Why a file could not be had from any source.
-struct Failure {
-    Error error;
-    bool is_absent = false;  ///< every source said that it has no such file
-};
-
 /// Decides what to try next: the same source again, after a wait, or the next one. Threads can share it.
 class Fetcher {
 public:
@@ -33,8 +27,8 @@ public:
     [[nodiscard]] bool can_fetch(std::string_view product) const { return !usable_folders(product).empty(); }
 
     /// Calls `attempt` with the file's URL until one completes. Failures are held back until all have failed.
-    std::optional<Failure> fetch(std::string_view product, const RelativePath& path, std::string_view what,
-                                 const std::function<Attempt(const net::Url&)>& attempt);
+    std::optional<Error> fetch(std::string_view product, const RelativePath& path, std::string_view what,
+                               const std::function<Attempt(const net::Url&)>& attempt);
 
 private:
     [[nodiscard]] std::vector<net::Url> usable_folders(std::string_view product) const;

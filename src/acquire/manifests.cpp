@@ -4,6 +4,7 @@
 
 #include "formats/encoding.hpp"
 #include "hash/sha256.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
 
@@ -21,26 +22,31 @@ std::string title(const resolve::WantedRelease& release) {
 std::string seen_key(const Sources& sources, const resolve::WantedRelease& release) {
     std::string key;
     for (const auto& folder : sources.folders(release.product)) {
-        key += (folder.is_local() ? sys::text(sys::resolve(folder.local_path())) : folder.display()) + '\n';
+        key += (folder.is_local() ? sys::text(sys::resolve(folder.local_path())) : folder.identity()) + '\n';
     }
     return key + release.version.label();
 }
 
+/// `is_cut_off` means that no source can be reached, so that only the cache can give the manifest.
 std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& trust, const std::string& key,
                                       bool is_cut_off) {
     std::optional<std::string> bytes;
-    if (trust.is_known_by_pin()) {
-        for (const auto& pin : trust.pins()) bytes = bytes ? bytes : cache.manifest(pin);
-    } else if (is_cut_off) {
-        bytes = cache.last_seen_manifest(key);
+    try {
+        if (trust.is_known_by_pin()) {
+            for (const auto& pin : trust.pins()) bytes = bytes ? bytes : cache.manifest(pin);
+        } else if (is_cut_off) {
+            bytes = cache.last_seen_manifest(key);
+        }
+    } catch (const Error& error) {
+        if (is_cut_off || !is_about_a_file(error)) throw;
     }
     return bytes ? std::optional(RawManifest{std::move(*bytes), "in the cache"}) : std::nullopt;
 }
 
 }  // namespace
 
-std::variant<RawManifest, Failure> fetch_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
-                                                  const Trust* trust) {
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+                                                const Trust* trust) {
     RawManifest raw;
     const auto attempt = [&](const net::Url& url) {
         raw = {{}, url.display()};
@@ -68,14 +74,14 @@ std::variant<RawManifest, Failure> fetch_manifest(Fetcher& fetcher, const resolv
     return raw;
 }
 
-std::variant<Manifest, Failure> obtain_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
-                                                const Trust& trust, cache::Cache* cache, bool may_store) {
+std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+                                              const Trust& trust, cache::Cache* cache, bool may_store) {
     const auto key = seen_key(fetcher.sources(), release);
     auto raw =
         cache != nullptr ? from_cache(*cache, trust, key, !fetcher.can_fetch(release.product)) : std::nullopt;
     if (!raw) {
         auto fetched = fetch_manifest(fetcher, release, &trust);
-        if (const auto* failure = std::get_if<Failure>(&fetched)) return *failure;
+        if (const auto* failure = std::get_if<Error>(&fetched)) return *failure;
         raw = std::get<RawManifest>(std::move(fetched));
     }
 

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "archive/stream.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 
 namespace minictk::archive {
@@ -14,7 +16,7 @@ class XzDecoder {
 public:
     explicit XzDecoder(Decoder input) : input_(std::move(input)) {
         if (lzma_stream_decoder(&stream_, limits::decoder_memory, LZMA_CONCATENATED) != LZMA_OK)
-            throw std::bad_alloc();
+            throw out_of_memory("decompressing");
     }
     XzDecoder(const XzDecoder&) = delete;
     XzDecoder& operator=(const XzDecoder&) = delete;
@@ -37,13 +39,12 @@ public:
 
 private:
     [[noreturn]] static void fail(lzma_ret result) {
-        if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
+        if (result == LZMA_MEM_ERROR) throw out_of_memory("decompressing");
         if (result == LZMA_MEMLIMIT_ERROR) {
-            throw Error(ErrorKind::check, fmt::format("it needs more than the decoder memory limit of {} MiB",
-                                                      limits::decoder_memory / limits::mib));
+            throw bad_content(fmt::format("it needs more than the decoder memory limit of {} MiB",
+                                          limits::decoder_memory / limits::mib));
         }
-        throw Error(ErrorKind::check,
-                    result == LZMA_BUF_ERROR ? "its xz data is truncated" : "its xz data is corrupt");
+        throw bad_content(result == LZMA_BUF_ERROR ? "its xz data is truncated" : "its xz data is corrupt");
     }
 
     Decoder input_;
@@ -55,7 +56,7 @@ private:
 class ZstdDecoder {
 public:
     explicit ZstdDecoder(Decoder input) : input_(std::move(input)) {
-        if (!context_) throw std::bad_alloc();
+        if (!context_) throw out_of_memory("decompressing");
     }
 
     std::size_t read(std::span<char> output) {
@@ -64,10 +65,12 @@ public:
             if (in_.pos == in_.size) in_ = {buffer_.data(), input_(buffer_), 0};
             const auto before = out.pos;
             const auto result = ZSTD_decompressStream(context_.get(), &out, &in_);
-            if (ZSTD_isError(result) != 0) throw Error(ErrorKind::check, ZSTD_getErrorName(result));
+            if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+                throw out_of_memory("decompressing");
+            if (ZSTD_isError(result) != 0) throw bad_content(ZSTD_getErrorName(result));
             ended_ = result == 0;
             if (!ended_ && in_.size == 0 && out.pos == before)
-                throw Error(ErrorKind::check, "its zstd data is truncated");
+                throw bad_content("its zstd data is truncated");
         }
         return out.pos;
     }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "minictk/error.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -13,7 +13,7 @@ namespace minictk::archive {
 namespace {
 
 Error refuse(std::string_view name, std::string_view problem) {
-    return {ErrorKind::check, fmt::format("the entry '{}' {}", name.substr(0, 200), problem)};
+    return bad_content(fmt::format("the entry '{}' {}", name.substr(0, 200), problem));
 }
 
 }  // namespace
@@ -21,8 +21,7 @@ Error refuse(std::string_view name, std::string_view problem) {
 std::optional<Entry> IndexBuilder::admit(const Header& header) {
     using Type = Header::Type;
     if (++count_ > limits::archive_entries) {
-        throw Error(ErrorKind::check,
-                    fmt::format("it has more entries than the limit of {}", limits::archive_entries));
+        throw bad_content(fmt::format("it has more entries than the limit of {}", limits::archive_entries));
     }
     if (header.type == Type::special) throw refuse(header.name, "is a device, FIFO or socket");
     Entry entry{strip(header.name, header.type == Type::folder)};
@@ -33,7 +32,7 @@ std::optional<Entry> IndexBuilder::admit(const Header& header) {
         entry.executable = header.executable;
         entry.size = header.size;
         // The range that every file system can store, so that the time read back is the time written.
-        entry.mtime = std::clamp<std::int64_t>(header.mtime, 0, 0xFFFF'FFFF);
+        entry.mtime = std::clamp<std::int64_t>(header.mtime, 0, limits::latest_time);
         return entry;
     }
     if (header.type == Type::folder) {
@@ -77,14 +76,14 @@ void IndexBuilder::add(const Entry& entry) {
 
 void IndexBuilder::count_bytes(std::uint64_t bytes) {
     if (bytes > limits::unpacked_bytes - bytes_) {
-        throw Error(ErrorKind::check, fmt::format("it is larger than the unpacked size limit of {} GiB",
-                                                  limits::unpacked_bytes / limits::gib));
+        throw bad_content(fmt::format("it is larger than the unpacked size limit of {} GiB",
+                                      limits::unpacked_bytes / limits::gib));
     }
     bytes_ += bytes;
 }
 
 FileIndex IndexBuilder::finish() const {
-    if (!top_) throw Error(ErrorKind::check, "it is empty");
+    if (!top_) throw bad_content("it is empty");
     std::set<RelativePath> implied;
     for (const auto& [path, entry] : entries_) {
         auto folder = path.parent();

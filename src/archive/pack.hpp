@@ -46,7 +46,8 @@ private:
     std::unique_ptr<Compressor> compressor_;
 };
 
-/// Reads the pack that was made of `archive`, checking each file against its hash. Any flaw is a check error.
+/// Reads the pack that was made of `archive`, checking each file against its hash.
+/// A flaw in its bytes is an error with the cause `bad_content`.
 std::unique_ptr<Unpacker> open_pack(const sys::Path& folder, const Digest& archive);
 
 }  // namespace minictk::archive

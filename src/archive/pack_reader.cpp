@@ -5,59 +5,53 @@
 #include "archive/pack.hpp"
 #include "archive/stream.hpp"
 #include "formats/pack_index.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::archive {
 namespace {
 
-/// To a cache, a file that cannot be read is one more kind of damage.
-template <class Read>
-auto as_damage(Read read) {
-    try {
-        return read();
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::failure) throw;
-        throw Error(ErrorKind::check, error.what());
-    }
+/// A pack appears and goes by a rename of its folder, so a folder that lacks one of its files is damaged.
+sys::File open_member(const sys::Path& folder, const std::string& name) {
+    if (!sys::status(folder / name).is_file() && sys::status(folder).exists())
+        throw bad_content("it has no file " + name);
+    return {folder / name, sys::File::Access::read};
 }
 
-formats::PackIndex read_index(const sys::Path& path) {
-    const sys::File file(path, sys::File::Access::read);
+formats::PackIndex read_index(const sys::Path& folder) {
+    const auto file = open_member(folder, "index.zst");
     const auto decode = decode_zstd(file, [](double /*share*/) {});
     std::string text;
     std::string buffer(64 << 10, '\0');
     while (const auto count = decode(buffer)) {
         text.append(buffer, 0, count);
-        if (text.size() > limits::index_bytes) throw Error(ErrorKind::check, "its index is too large");
+        if (text.size() > limits::index_bytes) throw bad_content("its index is too large");
     }
     return formats::read_pack_index(text, "its index");
 }
 
 class Pack final : public Unpacker {
 public:
-    /// Every part is opened now, so that removing the entry cannot disturb a reader.
-    Pack(const sys::Path& folder, const Digest& archive) : table_(read_index(folder / "index.zst")) {
-        if (table_.archive != archive) throw Error(ErrorKind::check, "it was made of another archive");
-        for (std::size_t part = 0; part < table_.parts.size(); ++part) {
-            files_.emplace_back(folder / fmt::format("{}.zst", part), sys::File::Access::read);
-        }
+    Pack(const sys::Path& folder, const Digest& archive) : folder_(folder), table_(read_index(folder)) {
+        if (table_.archive != archive) throw bad_content("it was made of another archive");
     }
 
-    [[nodiscard]] std::size_t parts() const override { return files_.size(); }
+    [[nodiscard]] std::size_t parts() const override { return table_.parts.size(); }
     [[nodiscard]] FileIndex index() const override { return table_.files; }
 
     void read(std::size_t part, Sink& sink, const Progress& progress) override {
-        ReadAhead stream(decode_zstd(files_.at(part),
-                                     [&](double share) { progress(share / static_cast<double>(parts())); }));
-        const auto next = [&] { return as_damage([&] { return stream.next(); }); };
+        const auto input = open_member(folder_, fmt::format("{}.zst", part));
+        ReadAhead stream(
+            decode_zstd(input, [&](double share) { progress(share / static_cast<double>(parts())); }));
         hash::Sha256 hasher;
         std::string_view pending;
         for (const auto position : table_.parts[part]) {
             const auto& file = table_.files[position];
             sink.begin(file);
             for (auto left = file.size; left > 0;) {
-                if (pending.empty()) pending = next();
-                if (pending.empty()) throw Error(ErrorKind::check, "it ends early");
+                if (pending.empty()) pending = stream.next();
+                if (pending.empty()) throw bad_content("it ends early");
                 const auto bytes = pending.substr(0, left);
                 hasher.update(bytes);
                 sink.write(bytes);
@@ -65,22 +59,21 @@ public:
                 left -= bytes.size();
             }
             if (hasher.finish() != file.sha256)
-                throw Error(ErrorKind::check, fmt::format("'{}' has the wrong hash", file.path.str()));
+                throw bad_content(fmt::format("'{}' has the wrong hash", file.path.str()));
             sink.end(file);
         }
-        if (!pending.empty() || !next().empty())
-            throw Error(ErrorKind::check, "it is longer than its index says");
+        if (!pending.empty() || !stream.next().empty()) throw bad_content("it is longer than its index says");
     }
 
 private:
+    sys::Path folder_;
     formats::PackIndex table_;
-    std::vector<sys::File> files_;
 };
 
 }  // namespace
 
 std::unique_ptr<Unpacker> open_pack(const sys::Path& folder, const Digest& archive) {
-    return as_damage([&] { return std::make_unique<Pack>(folder, archive); });
+    return std::make_unique<Pack>(folder, archive);
 }
 
 }  // namespace minictk::archive

@@ -1,17 +1,19 @@
 #include <fmt/core.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 
 #include "archive/pack.hpp"
 #include "formats/pack_index.hpp"
+#include "model/errors.hpp"
 
 namespace minictk::archive {
 
 class Compressor {
 public:
     Compressor(const sys::Path& path, int window_log) : file_(path, sys::File::Access::create) {
-        if (!context_) throw std::bad_alloc();
+        if (!context_) throw out_of_memory("compressing");
         // The long window finds most of what there is to find; higher levels cost more time than they save
         // bytes.
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1));
@@ -33,6 +35,7 @@ public:
 
 private:
     static std::size_t checked(std::size_t result) {
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw out_of_memory("compressing");
         if (ZSTD_isError(result) != 0)
             throw Error(ErrorKind::failure, fmt::format("zstd failed: {}", ZSTD_getErrorName(result)));
         return result;

@@ -1,8 +1,10 @@
 #include "archive/stream.hpp"
+#include "model/workers.hpp"
 
 namespace minictk::archive {
 
-ReadAhead::ReadAhead(Decoder decoder) : decoder_(std::move(decoder)), thread_([this] { produce(); }) {}
+ReadAhead::ReadAhead(Decoder decoder)
+    : decoder_(std::move(decoder)), thread_(start_thread([this] { produce(); })) {}
 
 ReadAhead::~ReadAhead() {
     {

@@ -1,4 +1,5 @@
 #include "archive/reader.hpp"
+#include "model/errors.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -18,7 +19,7 @@ std::string either(const char* utf8, const char* stored) {
 
 Header header_of(archive_entry* entry) {
     Header header{either(archive_entry_pathname_utf8(entry), archive_entry_pathname(entry))};
-    if (header.name.empty()) throw Error(ErrorKind::check, "an entry's name is empty or not UTF-8");
+    if (header.name.empty()) throw bad_content("an entry's name is empty or not UTF-8");
     header.size = static_cast<std::uint64_t>(archive_entry_size(entry));
     header.mtime = archive_entry_mtime(entry);
     header.executable = (archive_entry_perm(entry) & 0111U) != 0;
@@ -90,9 +91,9 @@ void Reader::start() {
 
 void Reader::fail() const {
     if (thrown_) std::rethrow_exception(thrown_);
-    throw Error(ErrorKind::check,
-                fmt::format("it is damaged, or is no .tar.xz, .zip or .tar: {}",
-                            either(archive_error_string(handle_.get()), "unreadable data")));
+    if (archive_errno(handle_.get()) == ENOMEM) throw out_of_memory("unpacking");
+    throw bad_content(fmt::format("it is damaged, or is no .tar.xz, .zip or .tar: {}",
+                                  either(archive_error_string(handle_.get()), "unreadable data")));
 }
 
 std::optional<Header> Reader::next_header() {
@@ -109,8 +110,7 @@ Entry Reader::read_content(Entry file, Sink& sink) {
     std::uint64_t done = 0;
     const auto take = [&](std::string_view bytes) {
         if (bytes.size() > file.size - done) {
-            throw Error(ErrorKind::check,
-                        fmt::format("'{}' is longer than its header says", file.path.str()));
+            throw bad_content(fmt::format("'{}' is longer than its header says", file.path.str()));
         }
         hasher_.update(bytes);
         sink.write(bytes);
@@ -133,7 +133,7 @@ Entry Reader::read_content(Entry file, Sink& sink) {
         take({static_cast<const char*>(bytes), count});
     }
     if (size_ != 0 && done != file.size) {
-        throw Error(ErrorKind::check, fmt::format("'{}' is shorter than its header says", file.path.str()));
+        throw bad_content(fmt::format("'{}' is shorter than its header says", file.path.str()));
     }
     fill_hole(file.size);  // a sparse file in a tar can end in a hole
     file.sha256 = hasher_.finish();

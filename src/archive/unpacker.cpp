@@ -5,6 +5,7 @@
 
 #include "archive/reader.hpp"
 #include "archive/stream.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 
 namespace minictk::archive {
@@ -33,8 +34,7 @@ public:
         }
         // xz's own check comes after the last byte.
         for (auto rest = next(); !rest.empty(); rest = next()) builder.count_bytes(rest.size());
-        if (length <= reader.header_position())
-            throw Error(ErrorKind::check, "it is truncated: the end mark is missing");
+        if (length <= reader.header_position()) throw bad_content("it is truncated: the end mark is missing");
         index_ = builder.finish();
     }
 
@@ -63,8 +63,7 @@ public:
         for (auto& member : members_) {
             if (member.part != part) continue;
             for (; ordinal <= member.ordinal; ++ordinal) {
-                if (!reader.next_header())
-                    throw Error(ErrorKind::check, "it changed while it was being read");
+                if (!reader.next_header()) throw bad_content("it changed while it was being read");
             }
             member.file = reader.read_content(member.file, sink);
             progress(static_cast<double>(cost(member)) / static_cast<double>(total_cost_));

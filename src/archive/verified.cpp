@@ -1,5 +1,7 @@
 #include "archive/verified.hpp"
 
+#include "sys/folder.hpp"
+
 namespace minictk::archive {
 
 void Verifier::see(std::uint64_t offset, std::string_view bytes) {
@@ -18,15 +20,11 @@ std::optional<VerifiedArchive> Verifier::finish(sys::File& file, const Reporter&
     return VerifiedArchive(std::move(file));
 }
 
-std::optional<VerifiedArchive> Verifier::check(const sys::Path& path, Digest sha256, std::uint64_t size,
+std::optional<VerifiedArchive> Verifier::check(const sys::Path& path, Digest sha256,
                                                const Reporter& reporter) {
-    try {
-        sys::File file(path, sys::File::Access::read);
-        return Verifier(sha256, size).finish(file, reporter);
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::failure) throw;
-        return std::nullopt;
-    }
+    if (!sys::status(sys::resolve(path)).is_file()) return std::nullopt;
+    sys::File file(path, sys::File::Access::read);
+    return Verifier(sha256, file.size()).finish(file, reporter);
 }
 
 }  // namespace minictk::archive

@@ -34,8 +34,8 @@ public:
     /// The hash that `finish` found.
     [[nodiscard]] const Digest& actual() const { return actual_; }
 
-    /// The file at `path`, if there is one that can be read and matches.
-    static std::optional<VerifiedArchive> check(const sys::Path& path, Digest sha256, std::uint64_t size,
+    /// The file at `path`, if there is one and it has this hash. One that cannot be read is an error.
+    static std::optional<VerifiedArchive> check(const sys::Path& path, Digest sha256,
                                                 const Reporter& reporter);
 
 private:

@@ -3,20 +3,20 @@
 #include <fmt/core.h>
 
 #include "archive/pack.hpp"
-#include "cache/buckets.hpp"
-#include "hash/contents.hpp"
+#include "cache/upkeep.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cache {
 namespace {
 
-std::optional<std::string> try_read(const sys::Path& path) {
-    try {
-        return sys::read_file(path, limits::manifest_bytes);
-    } catch (const Error&) {
-        return std::nullopt;
-    }
+/// Reads a small entry and marks it as used. What cannot be such an entry reads as empty, like a miss.
+std::string read_small(const sys::Path& path) {
+    const auto found = sys::status(path);
+    if (!found.is_file() || found.size > limits::manifest_bytes) return {};
+    sys::touch(path);
+    return sys::read_file(path, limits::manifest_bytes);
 }
 
 }  // namespace
@@ -26,113 +26,108 @@ sys::Path Cache::place(std::string_view bucket, const Digest& digest) const {
 }
 
 std::optional<std::string> Cache::manifest(const Digest& digest) const {
-    const auto path = place(bucket::manifests, digest);
-    auto bytes = try_read(path);
-    if (!bytes || hash::sha256(*bytes) != digest) return std::nullopt;
-    sys::touch(path);
-    return bytes;
+    auto bytes = read_small(place(bucket::manifests, digest));
+    return hash::sha256(bytes) == digest ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::optional<std::string> Cache::last_seen_manifest(std::string_view key) const {
-    const auto path = place(bucket::seen, hash::sha256(key));
-    const auto digest = Digest::parse(try_read(path).value_or(""));
-    if (!digest) return std::nullopt;
-    sys::touch(path);
-    return manifest(*digest);
+    const auto digest = Digest::parse(read_small(place(bucket::seen, hash::sha256(key))));
+    return digest ? manifest(*digest) : std::nullopt;
 }
 
 void Cache::keep_manifest(std::string_view bytes, std::string_view key) {
-    if (last_seen_manifest(key) == bytes) return;
     try_writing([&] {
+        if (last_seen_manifest(key) == bytes) return;
         for (const auto name : {bucket::manifests, bucket::seen}) sys::make_folders(root_ / name);
         const auto digest = hash::sha256(bytes);
-        sys::write_file(place(bucket::manifests, digest), bytes);
-        sys::write_file(place(bucket::seen, hash::sha256(key)), digest.hex());
+        sys::write_file(about_to_add(place(bucket::manifests, digest)), bytes);
+        sys::write_file(about_to_add(place(bucket::seen, hash::sha256(key))), digest.hex());
     });
 }
 
-bool Cache::has_packed(const Digest& digest) const {
-    return sys::is_present(place(bucket::packed, digest));
-}
-
-bool Cache::has_original(const Digest& digest) const {
-    return sys::is_present(place(bucket::original, digest));
-}
-
-std::unique_ptr<archive::Unpacker> Cache::packed(const Digest& digest,
-                                                 const std::optional<Digest>& contents) {
-    if (!has_packed(digest)) return nullptr;
-    const auto path = place(bucket::packed, digest);
+bool Cache::may_have(std::string_view bucket, const Digest& digest) const {
     try {
-        auto pack = archive::open_pack(path, digest);
-        if (contents && hash::contents(pack->index()) != *contents) {
-            throw Error(ErrorKind::check, "its files do not match the recorded content hash");
-        }
-        sys::touch(path);
-        return pack;
-    } catch (const Error& error) {
-        drop(path, error.what());
-        return nullptr;
+        return sys::status(place(bucket, digest)).exists();
+    } catch (const Error&) {
+        return true;
     }
 }
 
-std::optional<archive::VerifiedArchive> Cache::original(const Digest& digest, std::uint64_t size) {
-    if (!has_original(digest)) return std::nullopt;
+std::unique_ptr<archive::Unpacker> Cache::packed(const Digest& digest) const {
+    const auto path = place(bucket::packed, digest);
+    if (!sys::status(path).exists()) return nullptr;
+    sys::touch(path);
+    return archive::open_pack(path, digest);
+}
+
+std::optional<archive::VerifiedArchive> Cache::original(const Digest& digest) const {
     const auto path = place(bucket::original, digest);
-    auto archive = archive::Verifier::check(path, digest, size, reporter_);
-    if (archive) {
-        sys::touch(path);
-    } else {
-        drop(path, "its hash does not match");
-    }
+    if (!sys::status(path).exists()) return std::nullopt;
+    sys::touch(path);
+    auto archive = archive::Verifier::check(path, digest, reporter_);
+    if (!archive) throw bad_content("its hash does not match");
     return archive;
 }
 
-void Cache::drop_packed(const Digest& digest, std::string_view why) {
-    drop(place(bucket::packed, digest), why);
+void Cache::report_unusable(std::string_view bucket, const Digest& digest, const Error& error) const {
+    const auto path = place(bucket, digest);
+    const bool is_damaged = error.cause() == ErrorCause::bad_content;
+    reporter_.warn(fmt::format("{} cache entry {}: {}", is_damaged ? "dropping the damaged" : "not using the",
+                               sys::text(path), error.what()));
+    if (is_damaged) discard(path);
 }
 
-void Cache::drop(const sys::Path& entry, std::string_view why) {
-    reporter_.warn(fmt::format("dropping the damaged cache entry {}: {}", sys::text(entry), why));
-    sys::remove_tree(entry);
-}
-
-std::optional<Cache::Claim> Cache::claim(const Digest& digest, std::string_view name) {
+std::optional<Cache::Reservation> Cache::reserve(const Digest& digest, std::string_view name) {
     const auto path = [&](std::string_view suffix) { return place(bucket::partial, digest).concat(suffix); };
-    std::optional<Claim> result;
+    std::optional<Reservation> result;
     try_writing([&] {
-        auto lock = sys::FileLock::acquire(path(".lock"), sys::FileLock::Lifetime::transient, reporter_,
+        auto lock = sys::FileLock::acquire(path(".lock"), sys::FileLock::Kind::transient, reporter_,
                                            fmt::format("waiting for another run to fetch {}", name));
-        result = Claim{std::move(lock), path(".download"), path(".pack")};
+        lock.require_exclusive();
+        result = Reservation{
+            .lock = std::move(lock), .download = about_to_add(path(".download")), .pack = path(".pack")};
     });
     return result;
 }
 
-void Cache::keep_original(const Claim& claim, const Digest& digest) {
+void Cache::keep(const sys::Path& finished, std::string_view bucket, const Digest& digest) {
     try_writing([&] {
-        sys::make_folders(root_ / bucket::original);
-        sys::move(claim.download, place(bucket::original, digest));
-    });
-}
-
-void Cache::keep_packed(const Claim& claim, const Digest& digest) {
-    try_writing([&] {
-        sys::make_folders(root_ / bucket::packed);
-        sys::remove_tree(place(bucket::packed, digest));
-        sys::move(claim.pack, place(bucket::packed, digest));
+        const auto path = about_to_add(place(bucket, digest));
+        discard(path);
+        sys::make_folders(path.parent_path());
+        sys::move(finished, path);
     });
 }
 
 bool Cache::try_writing(const std::function<void()>& write) {
+    if (has_made_room_) return false;
     try {
         write();
         return true;
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::failure) throw;
+        if (!is_about_a_file(error) && error.cause() != ErrorCause::no_memory) throw;
         if (!has_warned_.exchange(true))
             reporter_.warn(fmt::format("going on without writing to the cache: {}", error.what()));
         return false;
     }
+}
+
+sys::Path Cache::about_to_add(sys::Path path) {
+    const std::lock_guard guard(mutex_);
+    if (!sys::is_present(path)) added_.insert(path);
+    return path;
+}
+
+bool Cache::make_room_for(const sys::Path& folder) {
+    // Compared by size, since in a container one disk shows under several device numbers.
+    const auto ours = sys::space(root_);
+    const auto theirs = sys::space(folder);
+    if (has_made_room_ || added_.empty() || !ours || !theirs || ours->total != theirs->total) return false;
+    has_made_room_ = true;
+    reporter_.warn(
+        "going on without writing to the cache: the disk has no room for both the toolkit and the cache");
+    remove_items(root_, [&](const Item& item) { return added_.contains(item.path); });
+    return true;
 }
 
 }  // namespace minictk::cache

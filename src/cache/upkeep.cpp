@@ -19,21 +19,25 @@ bool remove_item(const Item& item) {
     std::optional<sys::FileLock> lock;
     if (item.bucket == bucket::partial && item.digest) {
         const auto path = item.path.parent_path() / (item.digest->hex() + ".lock");
-        lock = sys::FileLock::try_acquire(path, sys::FileLock::Lifetime::transient);
-        if (!lock) return false;
+        lock = sys::FileLock::try_acquire(path, sys::FileLock::Kind::transient);
+        if (!lock || !lock->is_exclusive()) return false;
         if (path == item.path) return true;
     }
-    // Moved away first, so that no reader finds half an entry.
-    auto doomed = item.path.parent_path() / sys::unique_name();
-    if (sys::try_move(item.path, doomed)) doomed = item.path;
-    if (!sys::remove_tree(doomed)) {
-        throw Error(ErrorKind::failure, "cannot remove " + sys::text(doomed),
-                    "check the cache's permissions");
-    }
-    return true;
+    if (!sys::status(item.path).exists()) return false;  // another run has removed it meanwhile
+    if (discard(item.path)) return true;
+    throw Error(ErrorKind::failure, "cannot remove all of " + sys::text(item.path),
+                "check the cache's permissions, and that nothing is mounted in it");
 }
 
 }  // namespace
+
+bool discard(const sys::Path& entry) {
+    const auto aside = entry.parent_path() / sys::unique_name();
+    if (sys::try_move(entry, aside)) return sys::remove_tree(entry);
+    if (sys::remove_tree(aside)) return true;
+    sys::try_move(aside, entry);
+    return false;
+}
 
 std::vector<Item> items(const sys::Path& root) {
     std::vector<Item> result;

@@ -30,15 +30,15 @@ void Console::line(std::string_view text) {
 }
 
 void Console::summary(std::string_view text) {
-    if (verbosity_ != Verbosity::quiet) line(text);
+    if (verbosity_ > Verbosity::quiet) line(text);
 }
 
 void Console::note(std::string_view text) {
-    if (verbosity_ != Verbosity::quiet) labelled("note", "36", text);
+    if (verbosity_ > Verbosity::quiet) labelled("note", "36", text);
 }
 
 void Console::warn(std::string_view text) {
-    labelled("warning", "33", text);
+    if (verbosity_ != Verbosity::errors_only) labelled("warning", "33", text);
 }
 
 void Console::error(std::string_view text, std::string_view hint) {
@@ -74,7 +74,7 @@ void Console::on_event(const Event& event) {
         if (verbosity_ == Verbosity::verbose) labelled("debug", "90", event.text);
         return;
     }
-    if (verbosity_ == Verbosity::quiet) return;
+    if (verbosity_ <= Verbosity::quiet) return;
     const auto now = Progress::Clock::now();
     if (is_terminal_) progress_.update(event, now);
     if (event.kind == Kind::finished) {

@@ -13,7 +13,7 @@ namespace minictk::cli {
 /// Everything that the program prints goes through here: results to stdout, the rest to stderr.
 class Console {
 public:
-    enum class Verbosity { quiet, normal, verbose };
+    enum class Verbosity { errors_only, quiet, normal, verbose };
 
     Console(const sys::Environment& environment, const std::atomic<bool>& cancel);
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }

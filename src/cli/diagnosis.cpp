@@ -30,10 +30,10 @@ int main() {
 )";
 
 Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporter& reporter) {
-    prefix::Disk disk(root, receipt.tree());
+    prefix::Disk disk(root, receipt, reporter);
     std::vector<std::string> damaged;
     for (const auto& [path, entry] : disk.listed()) {
-        if (!disk.seems_intact(entry, reporter)) damaged.push_back(path.str());
+        if (!disk.seems_intact(entry)) damaged.push_back(path.str());
     }
     if (damaged.empty())
         return {"files", State::ok, fmt::format("all {} files are in place", disk.listed().size())};
@@ -56,7 +56,8 @@ Finding check_components(const Receipt& receipt) {
     std::vector<std::string> gaps;
     gaps.reserve(missing.size());
     for (const auto& name : missing)
-        gaps.push_back(fmt::format("{} (needed by {})", name, join(ops::dependents(receipt, name), ", ")));
+        gaps.push_back(
+            fmt::format("{} (needed by {})", name, join(ops::dependents(receipt.components, name), ", ")));
     return {"components", State::problem, "missing component: " + join(gaps, ", "),
             add_hint(receipt, join({missing.begin(), missing.end()}, ","))};
 }

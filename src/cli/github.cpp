@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "sys/file.hpp"
 
 namespace minictk::cli::github {
 
@@ -23,7 +24,9 @@ void append(const sys::Environment& environment, std::string_view file_variable,
     if (path.empty())
         throw Error(ErrorKind::usage, fmt::format("{} is not set", file_variable),
                     "this runs in a step of a GitHub workflow");
-    sys::append_file(sys::native(path), text);
+    sys::File file(sys::native(path), sys::File::Access::append);
+    file.write(text);
+    file.close();
 }
 
 Values variables(const ToolkitEnvironment& toolkit, const sys::Environment& environment, bool with_path) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "acquire/sources.hpp"
 #include "model/text.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
@@ -90,7 +91,7 @@ Options source_options() {
             {"--ca-bundle", "FILE", "The CA certificates to trust [SSL_CERT_FILE]"},
             {"--netrc", "", "Take credentials from ~/.netrc"},
             {"--retries", "N", "Further attempts at a source that makes no progress (default: 5)"},
-            {"--stall-timeout", "SECONDS", "How long a transfer may be silent (default: 30)"},
+            {"--stall-timeout", "SECONDS", "How long a transfer may stay under 1 kB/s (default: 30)"},
             {"-j,--jobs", "N", "Archives to unpack at once (default: the cores, up to 8) [MINICTK_JOBS]"}};
 }
 
@@ -118,8 +119,16 @@ Settings read_settings(const Call& call) {
     const auto& given = call.arguments;
     const auto from = [&](const char* name) { return variable(call.environment, name); };
     Settings settings;
-    settings.mirrors = given.has("--mirror") ? given.list("--mirror") : split_sources(from("MINICTK_MIRROR"));
+    settings.mirrors =
+        given.has("--mirror") ? given.list("--mirror") : net::split_sources(from("MINICTK_MIRROR"));
     settings.base_url = given.text("--base-url", from("MINICTK_BASE_URL"));
+    if (!given.has("--mirror") && !settings.mirrors.empty() && !trim(given.text("--base-url")).empty() &&
+        !acquire::names_nvidias_server(settings.base_url)) {
+        call.console.warn(
+            fmt::format("MINICTK_MIRROR is set and wins over --base-url, so the source is {}; unset it to "
+                        "use the base URL",
+                        net::Url::parse(settings.mirrors.front()).display()));
+    }
     settings.manifest_sha256 = non_empty(call, "--manifest-sha256");
     settings.pins = read_path(call, non_empty(call, "--pins"));
     settings.allow_unpinned = given.has("--allow-unpinned");
@@ -143,7 +152,17 @@ Settings read_settings(const Call& call) {
         settings.stall_timeout =
             std::chrono::seconds(read_number("--stall-timeout", given.text("--stall-timeout"), 1, 86'400));
     }
+    settings.source_date_epoch = read_source_date_epoch(call);
     return settings;
+}
+
+std::optional<std::int64_t> read_source_date_epoch(const Call& call) {
+    const auto text = variable(call.environment, "SOURCE_DATE_EPOCH");
+    if (const auto seconds = parse_number(trim(text))) return static_cast<std::int64_t>(*seconds);
+    // The variable belongs to the whole build, so a value that makes no sense here is no reason to stop.
+    if (!trim(text).empty())
+        call.console.warn("ignoring SOURCE_DATE_EPOCH, which is not a number of seconds");
+    return std::nullopt;
 }
 
 Target read_target(const Call& call) {
@@ -184,15 +203,6 @@ bool read_boolean(std::string_view name, std::string_view text) {
     if (word == "1" || word == "true" || word == "yes" || word == "on") return true;
     if (word.empty() || word == "0" || word == "false" || word == "no" || word == "off") return false;
     throw Error(ErrorKind::usage, fmt::format("{} must be true or false, not '{}'", name, text));
-}
-
-std::vector<std::string> split_sources(std::string_view text) {
-    std::vector<std::string> sources;
-    for (const auto& item : split(text, ",\r\n")) {
-        for (const auto& source : split(trim(item), item.find("://") != std::string::npos ? " \t" : ""))
-            sources.push_back(source);
-    }
-    return sources;
 }
 
 }  // namespace minictk::cli

@@ -22,6 +22,7 @@ Options cache_options();
 
 Request read_request(const Call& call);
 Settings read_settings(const Call& call);
+std::optional<std::int64_t> read_source_date_epoch(const Call& call);
 Target read_target(const Call& call);
 /// The resolved `--prefix`.
 sys::Path read_prefix(const Call& call);
@@ -32,7 +33,4 @@ sys::Path read_path(const Call& call, std::string_view text);
 /// `name` is the flag or variable that gave `text`, for errors.
 unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most);
 bool read_boolean(std::string_view name, std::string_view text);
-/// Sources separated by commas or line ends or, if they are URLs, by spaces.
-std::vector<std::string> split_sources(std::string_view text);
-
 }  // namespace minictk::cli

@@ -8,6 +8,7 @@
 #include "model/text.hpp"
 #include "net/url.hpp"
 #include "resolve/names.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -70,6 +71,24 @@ std::string suggestion(const Command& command, const std::vector<std::string>& u
 
 }  // namespace
 
+void refuse_stray_addresses(const Options& options, const Arguments& arguments) {
+    for (const auto& option : options) {
+        const auto& kind = option.value.empty() ? option.names : option.value;
+        if (is_among(kind, {"SOURCE", "URL", "GLOB", "COMMAND"})) continue;
+        for (const auto& value : arguments.list(option.key())) {
+            // Jenkins, for one, has an '@' in its folders' names.
+            const bool may_be_a_path =
+                is_among(kind, {"FILE", "DIR", "PATH"}) &&
+                (value.find_first_of(":?") == std::string::npos || sys::is_present(sys::native(value)));
+            if (may_be_a_path || !net::may_be_an_address(value)) continue;
+            throw Error(ErrorKind::usage,
+                        fmt::format("{} takes no URL; the value is not shown, in case it holds a password",
+                                    option.key()),
+                        "name a source with --mirror or --base-url; download any other file first");
+        }
+    }
+}
+
 Parsed parse(const Command& root, const std::vector<std::string>& words) {
     CLI::App app(root.summary, root.name);
     app.allow_windows_style_options(false);
@@ -93,7 +112,7 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
     } catch (const CLI::CallForHelp&) {
         wants_help = true;
     } catch (const CLI::ParseError& error) {
-        problem = net::without_credentials(error.what());
+        problem = error.what();
     }
 
     Parsed parsed{&root};
@@ -114,6 +133,9 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
         return {nullptr,
                 {},
                 chosen->help(path.substr(0, path.size() - std::min(path.size(), command.name.size() + 1)))};
+    // CLI11 quotes the words that it did not expect, and a misspelt --mirror makes a source one of them.
+    if (net::may_be_an_address(problem))
+        problem = "an argument was not expected; it is not shown, in case it holds a password";
     if (!problem.empty())
         throw Error(ErrorKind::usage, problem, suggestion(command, chosen->remaining()) + hint);
     if (!command.run) throw Error(ErrorKind::usage, "a command is required", hint);
@@ -127,6 +149,7 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
         }
         parsed.arguments.add(positional->key(), *word);
     }
+    refuse_stray_addresses(command.options, parsed.arguments);
     for (const auto& option : command.options) check(option, parsed.arguments, hint);
     return parsed;
 }

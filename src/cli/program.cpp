@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/parser.hpp"
+#include "model/errors.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -60,10 +61,10 @@ int run(const std::vector<std::string>& words, const sys::Environment& environme
         return parsed.command->run({parsed.arguments, environment, console});
     } catch (const Error& error) {
         console.error(error.what(), error.hint());
-        return error.kind() == ErrorKind::cancelled ? sys::interrupted_exit_code()
-                                                    : static_cast<int>(error.kind());
+        return error.cause() == ErrorCause::cancelled ? sys::interrupted_exit_code()
+                                                      : static_cast<int>(error.kind());
     } catch (const std::bad_alloc&) {
-        console.error("out of memory", "try --jobs 1, or --cache-form original");
+        console.error(out_of_memory().what(), out_of_memory().hint());
     } catch (const std::exception& error) {
         console.error(error.what(), {});
     }

@@ -15,6 +15,8 @@ Catalog read_catalog() {
     for (const auto& [name, other] : cuda.at("renamed").members()) result.renamed[name] = other.string();
     for (const auto& [name, other] : cuda.at("aliases").members()) result.aliases[name] = other.string();
     result.toolkit = cuda.at("toolkit").strings();
+    result.tools = cuda.at("tools").strings();
+    result.version_from = cuda.at("version_from").strings();
     result.driver = cuda.at("driver").strings();
 
     const auto others = JsonView::parse(embedded::products, "pins/products.json", "");

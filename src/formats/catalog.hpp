@@ -22,6 +22,8 @@ struct Catalog {
     std::map<std::string, std::string> aliases;
     Names toolkit;
     Names driver;
+    Names tools;         ///< components that no program is built from or linked with
+    Names version_from;  ///< the first of these that a toolkit has gives it its version
     std::map<std::string, Product> products;
     std::map<std::uint64_t, std::string> cuda_majors;  ///< the day on which each came out
 

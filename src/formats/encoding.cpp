@@ -45,7 +45,8 @@ std::string decode_text(std::string_view bytes, std::string_view origin) {
                                                                                : std::string(bytes);
     if (text.find('\0') != std::string::npos) {
         throw Error(ErrorKind::failure, fmt::format("{} is not text: it holds a NUL byte", origin),
-                    "check that this is the file you meant, and that it is saved as UTF-8");
+                    "check that this is the file you meant, and that it is saved as UTF-8",
+                    ErrorCause::bad_content);
     }
     for (const std::string_view marker : {"\n<<<<<<<", "\n>>>>>>>"}) {
         const auto at = text.starts_with(marker.substr(1)) ? 0 : text.find(marker);
@@ -54,7 +55,7 @@ std::string decode_text(std::string_view bytes, std::string_view origin) {
         throw Error(ErrorKind::failure,
                     fmt::format("{} has a merge conflict marker on line {}", origin,
                                 1 + std::count(before.begin(), before.end(), '\n')),
-                    "resolve the conflict, or write the file again");
+                    "resolve the conflict, or write the file again", ErrorCause::bad_content);
     }
     return text;
 }

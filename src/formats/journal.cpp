@@ -20,27 +20,29 @@ std::vector<RelativePath> read_paths(const JsonView& json) {
 }  // namespace
 
 std::string write_journal(const Journal& journal) {
-    const auto write_placement = [](const Journal::Placement& placement) -> Json {
-        return Json::object().set("from", placement.from.str()).set("to", placement.to.str());
+    const auto write_move = [](const Journal::Move& move) -> Json {
+        return Json::object().set("from", move.from.str()).set("to", move.to.str());
     };
-    return Json::object()
-        .set("format", journal_format)
-        .set("park", write_paths(journal.park))
-        .set("prune", write_paths(journal.prune))
-        .set("folders", write_paths(journal.folders))
-        .set("place", Json::array(journal.place, write_placement))
-        .dump();
+    auto json = Json::object()
+                    .set("format", journal_format)
+                    .set("park", write_paths(journal.park))
+                    .set("prune", write_paths(journal.prune))
+                    .set("folders", write_paths(journal.folders))
+                    .set("place", Json::array(journal.place, write_move));
+    if (!journal.park_states.empty()) json.set("park_states", journal.park_states);
+    return json.dump();
 }
 
 Journal read_journal(std::string_view bytes, const std::string& origin) {
     const auto json =
-        JsonView::parse(bytes, "the journal " + origin, "delete it, then install again with --force");
+        JsonView::parse(bytes, "the journal " + origin, "install again with --force to replace the prefix");
     json.require_format(journal_format);
     Journal journal{read_paths(json.at("park")), read_paths(json.at("prune")),
                     read_paths(json.at("folders"))};
     for (const auto& item : json.at("place").items())
         journal.place.push_back({item.at("from").path(), item.at("to").path()});
     if (journal.place.empty()) json.at("place").fail("is empty");
+    if (const auto states = json.find("park_states")) journal.park_states = states->strings();
     return journal;
 }
 

@@ -11,7 +11,7 @@ namespace minictk::formats {
 /// A change to a prefix, written down before it starts, in the order of its steps. It records no progress:
 /// where each file now lies shows that, so nothing has to be kept in step with the moves.
 struct Journal {
-    struct Placement {
+    struct Move {
         RelativePath from;  ///< in the stage
         RelativePath to;
     };
@@ -19,7 +19,10 @@ struct Journal {
     std::vector<RelativePath> park;     ///< files and links to move out of the way
     std::vector<RelativePath> prune;    ///< folders to remove if that empties them, innermost first
     std::vector<RelativePath> folders;  ///< folders to make, outermost first
-    std::vector<Placement> place;       ///< the last is the receipt
+    std::vector<Move> place;            ///< the last is the receipt
+    /// For each of `park`, a fingerprint of what was there, so that a later arrival is not taken for it.
+    /// Journals of the first release have none.
+    std::vector<std::string> park_states;
 };
 
 std::string write_journal(const Journal& journal);

@@ -101,7 +101,7 @@ JsonView JsonView::parse(std::string_view bytes, std::string origin, std::string
     Builder builder(document->root);
     if (!Value::sax_parse(text, &builder)) {
         throw Error(ErrorKind::failure, fmt::format("{} {}", document->origin, builder.problem()),
-                    document->hint);
+                    document->hint, ErrorCause::bad_content);
     }
     return {document, &document->root};
 }
@@ -111,7 +111,7 @@ void JsonView::fail(std::string_view problem) const {
     throw Error(ErrorKind::failure,
                 place.empty() ? fmt::format("{} {}", document_->origin, problem)
                               : fmt::format("{}: {} {}", document_->origin, place.substr(1), problem),
-                document_->hint);
+                document_->hint, ErrorCause::bad_content);
 }
 
 bool JsonView::is_object() const {
@@ -194,12 +194,12 @@ Digest JsonView::digest() const {
 }
 
 RelativePath JsonView::path() const {
+    const auto& text = string();
     try {
-        if (RelativePath result(string()); !result.empty()) return result;
+        if (RelativePath result(text); !result.empty()) return result;
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::check) throw;
-        throw Error(ErrorKind::check, fmt::format("{}: {}", document_->origin, error.what()),
-                    document_->hint);
+        throw Error(ErrorKind::check, fmt::format("{}: {}", document_->origin, error.what()), document_->hint,
+                    ErrorCause::bad_content);
     }
     fail("must not be empty");
 }
@@ -222,7 +222,7 @@ void JsonView::require_format(std::uint64_t newest) const {
         throw Error(ErrorKind::failure,
                     fmt::format("{} has format version {}, newer than the {} that this minictk reads",
                                 document_->origin, field.count(), newest),
-                    "upgrade minictk");
+                    "upgrade minictk", ErrorCause::newer_format);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "formats/records.hpp"
 
@@ -39,6 +40,7 @@ std::vector<Release> read_releases(const JsonView& json) {
 
 std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Release>& releases) {
     std::vector<Artifact> artifacts;
+    std::set<std::string> names;
     for (const auto& item : json.items()) {
         refuse_unknown_keys(item, {"contents_sha256", "cuda_major", "license", "name", "needs", "product",
                                    "relative_path", "sha256", "size", "title", "variant", "version"});
@@ -48,8 +50,7 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
         });
         if (release == releases.end()) product.fail("is not among the releases");
         auto artifact = read_artifact(item, *release);
-        if (std::any_of(artifacts.begin(), artifacts.end(),
-                        [&](const Artifact& seen) { return seen.name == artifact.name; })) {
+        if (!names.insert(artifact.name).second) {
             item.fail(fmt::format("lists the component '{}' a second time", artifact.name));
         }
         artifacts.push_back(std::move(artifact));

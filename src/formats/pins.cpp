@@ -63,7 +63,8 @@ Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
         return Error(
             ErrorKind::failure,
             fmt::format("{}: the {} '{}' is not {}", place, column, cell(column).substr(0, 100), expected),
-            "each row is a product, a version and a SHA-256; start any other line with #");
+            "each row is a product, a version and a SHA-256; start any other line with #",
+            ErrorCause::bad_content);
     };
     const auto product = lowercase(cell("product"));
     const auto label = cell("version");
@@ -87,7 +88,7 @@ void check_format(std::string_view comment, const std::string& origin) {
     throw Error(ErrorKind::failure,
                 fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin,
                             number, pins_format),
-                "upgrade minictk");
+                "upgrade minictk", ErrorCause::newer_format);
 }
 
 Table read_table(const std::string& text, const std::string& origin) {

@@ -14,22 +14,33 @@ Json write_placed(const PlacedEntry& file) {
     return json;
 }
 
+/// Foreign files have a list of their own, so that a release which does not know of them leaves them alone.
+const char* list_for(bool is_foreign) {
+    return is_foreign ? "foreign_files" : "files";
+}
+
 Json write_component(const InstalledComponent& component) {
-    auto json = write_artifact(component.artifact)
-                    .set("release", write_release(component.artifact.release))
-                    .set("files", Json::array(component.files, write_placed));
+    auto json = write_artifact(component.artifact).set("release", write_release(component.artifact.release));
+    for (const bool is_foreign : {false, true}) {
+        auto files = component.files;
+        std::erase_if(files, [&](const PlacedEntry& file) { return file.is_foreign != is_foreign; });
+        if (!is_foreign || !files.empty()) json.set(list_for(is_foreign), Json::array(files, write_placed));
+    }
     if (!component.exclude.empty()) json.set("exclude", component.exclude);
     return json;
 }
 
 InstalledComponent read_component(const JsonView& json) {
-    InstalledComponent component{read_artifact(json, read_release(json.at("release")))};
+    InstalledComponent component{.artifact = read_artifact(json, read_release(json.at("release")))};
     if (const auto exclude = json.find("exclude")) component.exclude = exclude->strings();
-    for (const auto& file : json.at("files").items()) {
-        auto entry = read_entry(file);
-        const auto wanted = file.find("wanted");
-        auto path = wanted ? wanted->path() : entry.path;
-        component.files.push_back({std::move(entry), std::move(path)});
+    for (const bool is_foreign : {false, true}) {
+        if (is_foreign && !json.find(list_for(true))) break;
+        for (const auto& file : json.at(list_for(is_foreign)).items()) {
+            const auto entry = read_entry(file);
+            const auto wanted = file.find("wanted");
+            component.files.push_back(
+                {.entry = entry, .wanted = wanted ? wanted->path() : entry.path, .is_foreign = is_foreign});
+        }
     }
     return component;
 }
@@ -57,14 +68,13 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     return receipt;
 }
 
-std::string write_version_json(const Receipt& receipt) {
+std::string write_version_json(const Version& cuda, const Components& components) {
     auto json = Json::object();
-    for (const auto& component : receipt.components) {
+    for (const auto& component : components) {
         const auto& artifact = component.artifact;
         json.set(artifact.name, Json::object().set("name", artifact.title).set("version", artifact.version));
     }
-    return json.set("cuda", Json::object().set("name", "CUDA SDK").set("version", receipt.cuda.label()))
-        .dump();
+    return json.set("cuda", Json::object().set("name", "CUDA SDK").set("version", cuda.label())).dump();
 }
 
 }  // namespace minictk::formats

@@ -48,14 +48,15 @@ Json describe(const InstalledComponent& component) {
 Json dependencies(const Receipt& receipt) {
     auto json = Json::array();
     std::vector<std::string> all;
+    std::map<std::string, std::string> names;  // by identity
+    for (const auto& component : receipt.components)
+        names[catalog().identity(component.artifact.name)] = component.artifact.name;
     for (const auto& component : receipt.components) {
-        const auto& needs = component.artifact.needs;
         std::vector<std::string> present;
-        for (const auto& other : receipt.components) {
-            const auto& name = other.artifact.name;
-            if (std::count(needs.begin(), needs.end(), catalog().identity(name)) != 0)
-                present.push_back(name);
+        for (const auto& need : component.artifact.needs) {
+            if (names.contains(need)) present.push_back(names.at(need));
         }
+        std::sort(present.begin(), present.end());
         json.push(Json::object().set("ref", component.artifact.name).set("dependsOn", present));
         all.push_back(component.artifact.name);
     }

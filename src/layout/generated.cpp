@@ -16,11 +16,11 @@ bool holds(const Tree& tree, const std::string& name) {
 }
 
 /// The runtime's is the toolkit's own agreement, where CCCL's, first by name, is another.
-std::optional<Entry> root_license(const Receipt& receipt, const Tree& tree,
+std::optional<Entry> root_license(const Components& components, const Tree& tree,
                                   const std::optional<Digest>& current) {
     std::optional<Entry> best;
     int best_rank = -1;
-    for (const auto& component : receipt.components) {
+    for (const auto& component : components) {
         const auto found = tree.find(RelativePath("licenses") / component.artifact.name / "LICENSE");
         if (found == tree.end() || !found->second.is_file()) continue;
         const int rank =
@@ -34,9 +34,9 @@ std::optional<Entry> root_license(const Receipt& receipt, const Tree& tree,
 
 }  // namespace
 
-std::string generate(Receipt& receipt, const GenerateRules& rules) {
-    receipt.generated.clear();
-    const auto tree = receipt.tree();
+Generated generate(const Version& cuda, const Components& components, const GenerateRules& rules) {
+    Generated generated;
+    const auto tree = tree_of(components);
     const auto offer = [&](const std::string& name, Entry entry) {
         entry.path = RelativePath(name);
         const auto excludes = [&](const InstalledComponent& component) {
@@ -44,20 +44,20 @@ std::string generate(Receipt& receipt, const GenerateRules& rules) {
                                [&](const std::string& pattern) { return glob_matches(pattern, entry.path); });
         };
         if (holds(tree, name) || rules.is_taken(entry.path)) return;
-        if (entry.is_file() && std::all_of(receipt.components.begin(), receipt.components.end(), excludes))
-            return;
-        receipt.generated.push_back(std::move(entry));
+        if (entry.is_file() && std::all_of(components.begin(), components.end(), excludes)) return;
+        generated.entries.push_back(std::move(entry));
     };
 
-    if (auto license = root_license(receipt, tree, rules.current_license))
+    if (auto license = root_license(components, tree, rules.current_license))
         offer("LICENSE", std::move(*license));
     if (rules.links && holds(tree, "lib64")) offer("lib", {.type = Entry::Type::link, .target = "lib64"});
 
-    auto text = formats::write_version_json(receipt);
+    auto text = formats::write_version_json(cuda, components);
     std::int64_t newest = 0;
     for (const auto& [path, entry] : tree) newest = std::max(newest, entry.mtime);
     offer("version.json", {.size = text.size(), .mtime = newest, .sha256 = hash::sha256(text)});
-    return text;
+    generated.texts[hash::sha256(text)] = text;
+    return generated;
 }
 
 }  // namespace minictk::layout

@@ -16,8 +16,13 @@ struct GenerateRules {
     std::function<bool(const RelativePath&)> is_taken = [](const RelativePath&) { return false; };
 };
 
-/// Gives a merged receipt minictk's own entries: the `lib` link, the root `LICENSE` and `version.json`.
-/// Returns the text of the last, which is the only one with new content.
-std::string generate(Receipt& receipt, const GenerateRules& rules);
+struct Generated {
+    std::vector<Entry> entries;
+    /// The content of those files that are no copy of a component's, by its hash.
+    std::map<Digest, std::string> texts;
+};
+
+/// minictk's own entries for merged components: the `lib` link, the root `LICENSE` and `version.json`.
+Generated generate(const Version& cuda, const Components& components, const GenerateRules& rules);
 
 }  // namespace minictk::layout

@@ -57,13 +57,15 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
 }  // namespace
 
 bool glob_matches(std::string_view pattern, const RelativePath& path) {
-    if (pattern.starts_with("./")) pattern.remove_prefix(2);
-    if (pattern.starts_with('/')) pattern.remove_prefix(1);
-    if (pattern.ends_with('/')) pattern.remove_suffix(1);
-    for (auto at = path; !at.empty(); at = at.parent()) {
-        if (matches_whole(pattern, at.str())) return true;
-    }
-    return false;
+    // A star at the end takes whatever lies below a folder that matches.
+    const auto tidy = tidy_glob(pattern);
+    return matches_whole(tidy, path.str()) || matches_whole(tidy + "/*", path.str());
+}
+
+std::string tidy_glob(std::string_view pattern) {
+    auto names = split(pattern, "/");
+    std::erase(names, ".");
+    return join(names, "/");
 }
 
 }  // namespace minictk::layout

@@ -5,6 +5,13 @@
 
 namespace minictk::layout {
 
+LinkResolver::LinkResolver(const Tree& tree)
+    : LinkResolver([](const RelativePath&) { return std::nullopt; }, false) {
+    for (const auto& [path, entry] : tree) {
+        if (entry.is_link()) add(path, entry.target);
+    }
+}
+
 std::optional<RelativePath> LinkResolver::follow(const RelativePath& from, std::string_view path) {
     int hops = limits::link_hops;
     return walk(from, path, hops);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "model/relative_path.hpp"
+#include "model/receipt.hpp"
 
 namespace minictk::layout {
 
@@ -18,6 +18,9 @@ public:
     /// With `ignore_case`, names that differ only by case are one name, spelt as it was first seen.
     LinkResolver(ExistingLink existing, bool ignore_case)
         : existing_(std::move(existing)), ignore_case_(ignore_case) {}
+
+    /// For the links of a finished tree.
+    explicit LinkResolver(const Tree& tree);
 
     /// The first link added at a path stands.
     void add(const RelativePath& path, const std::string& target) { links_.emplace(path, target); }

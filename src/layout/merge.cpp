@@ -27,9 +27,9 @@ Error unsafe(const Claim& claim, std::string_view problem) {
 
 class Merger {
 public:
-    Merger(Receipt& receipt, const MergeRules& rules)
+    Merger(Components& components, const MergeRules& rules)
         : rules_(rules), links_(rules.existing_link, rules.windows) {
-        for (auto& component : receipt.components) {
+        for (auto& component : components) {
             for (auto& file : component.files) claims_.push_back({&component, &file});
         }
         if (!rules.windows && !rules.existing_link(RelativePath("lib")))
@@ -53,6 +53,8 @@ public:
         }
         return warnings_;
     }
+
+    [[nodiscard]] bool is_left_out(const PlacedEntry& file) const { return left_out_.contains(&file); }
 
 private:
     /// Shallow links go first, since deeper ones may lie behind them.
@@ -109,7 +111,6 @@ private:
         return winner != winners_.end() && winner->second.entry().is_link();
     }
 
-    /// An entry whose path is cleared here is dropped by `merge`.
     void check_links() {
         // The links that were assumed above must be the ones that won, or a path could end somewhere else.
         for (const auto& [path, claim] : winners_) {
@@ -133,7 +134,7 @@ private:
                              entry.target,
                              end ? "Windows cannot hold" : "points outside the prefix or loops"),
                  {claim.name()}});
-            entry.path = {};
+            left_out_.insert(claim.file);
         }
     }
 
@@ -144,20 +145,20 @@ private:
     std::map<RelativePath, Claim> folders_;
     std::map<RelativePath, Claim> winners_;
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> collisions_;
+    std::set<const PlacedEntry*> left_out_;
     std::vector<MergeWarning> warnings_;
 };
 
 }  // namespace
 
-std::vector<MergeWarning> merge(Receipt& receipt, const MergeRules& rules) {
-    auto& components = receipt.components;
+Merged merge(Components components, const MergeRules& rules) {
     std::sort(components.begin(), components.end(),
               [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
-    auto warnings = Merger(receipt, rules).run();
-    for (auto& component : components) {
-        std::erase_if(component.files, [](const PlacedEntry& file) { return file.entry.path.empty(); });
-    }
-    return warnings;
+    Merger merger(components, rules);
+    auto warnings = merger.run();
+    for (auto& component : components)
+        std::erase_if(component.files, [&](const PlacedEntry& file) { return merger.is_left_out(file); });
+    return {.components = std::move(components), .warnings = std::move(warnings)};
 }
 
 }  // namespace minictk::layout

@@ -20,9 +20,14 @@ struct MergeWarning {
     std::vector<std::string> components;
 };
 
-/// Sorts the receipt's components and gives each of their entries its path, from the path that it wants.
+struct Merged {
+    Components components;
+    std::vector<MergeWarning> warnings;
+};
+
+/// Sorts the components and gives each of their entries its path, from the path that it wants.
 /// The result depends only on the set of components. In it no entry lies below a link or a file, and no link
-/// points out of the prefix. An entry that would have to be written outside is a check error.
-std::vector<MergeWarning> merge(Receipt& receipt, const MergeRules& rules);
+/// points out of the prefix. An entry that would have to be written outside is an error.
+Merged merge(Components components, const MergeRules& rules);
 
 }  // namespace minictk::layout

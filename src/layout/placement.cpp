@@ -72,8 +72,9 @@ std::optional<RelativePath> Placement::place_library(const Entry& entry) const {
 bool Placement::is_excluded(const RelativePath& path) const {
     return std::any_of(exclude_.begin(), exclude_.end(), [&](const std::string& pattern) {
         // On Linux, `lib/x` is a path in the prefix just as `lib64/x` is.
-        const bool through_link = pattern.starts_with("lib/") && !platform_.is_windows();
-        return glob_matches(through_link ? "lib64" + pattern.substr(3) : pattern, path);
+        const auto tidy = tidy_glob(pattern);
+        const bool through_link = (tidy + '/').starts_with("lib/") && !platform_.is_windows();
+        return glob_matches(through_link ? "lib64" + tidy.substr(3) : tidy, path);
     });
 }
 

@@ -17,8 +17,10 @@ inline constexpr std::uint64_t unpacked_bytes = 32 * gib;
 inline constexpr std::size_t archive_entries = 200'000;
 inline constexpr std::size_t path_bytes = 1024;
 inline constexpr std::size_t name_bytes = 255;
+inline constexpr std::int64_t latest_time = 0xFFFF'FFFF;  // that every file system can store
 inline constexpr int link_hops = 40;
 inline constexpr std::uint64_t decoder_memory = 256 * mib;
 inline constexpr int redirects = 10;
+inline constexpr std::uint64_t slowest_bytes_per_second = 1000;  // anything slower is a stall
 
 }  // namespace minictk::limits

@@ -1,16 +1,37 @@
 #include "model/receipt.hpp"
 
+#include <algorithm>
+
 namespace minictk {
 
 Tree Receipt::tree() const {
+    auto result = tree_of(components);
+    for (const auto& entry : generated) result.emplace(entry.path, entry);
+    return result;
+}
+
+std::vector<Artifact> artifacts_of(const Components& components) {
+    std::vector<Artifact> artifacts;
+    for (const auto& component : components) artifacts.push_back(component.artifact);
+    return artifacts;
+}
+
+Tree tree_of(const Components& components) {
     Tree result;
     for (const auto& component : components) {
         for (const auto& file : component.files) {
-            if (is_on_disk(file.entry)) result.emplace(file.entry.path, file.entry);
+            if (is_on_disk(file.entry) && !file.is_foreign) result.emplace(file.entry.path, file.entry);
         }
     }
-    for (const auto& entry : generated) result.emplace(entry.path, entry);
     return result;
+}
+
+Components with_foreign(Components components, const std::function<bool(const Entry&)>& is_foreign) {
+    for (auto& [artifact, exclude, files] : components) {
+        for (auto& file : files) file.is_foreign = file.is_foreign || is_foreign(file.entry);
+        std::stable_partition(files.begin(), files.end(), [](const auto& file) { return !file.is_foreign; });
+    }
+    return components;
 }
 
 }  // namespace minictk

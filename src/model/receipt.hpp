@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -13,11 +14,14 @@ namespace minictk {
 /// minictk's own folder in a prefix.
 inline constexpr std::string_view state_folder = ".minictk";
 
+/// An entry of an archive, with its place in the prefix.
 struct PlacedEntry {
     Entry entry;  ///< with the path at which it lies
-    /// The path that it asked for. The two differ below a link, and for the loser of a collision, which waits
-    /// in the state folder until the winner goes.
+    /// The path that the layout rules gave it. It lies elsewhere if that path leads through a link, or if
+    /// another component won the path. Such a loser waits in the state folder until the winner is removed.
     RelativePath wanted;
+    /// Someone else's file was at the path first. minictk relies on it, but never changes or removes it.
+    bool is_foreign = false;
 
     bool operator==(const PlacedEntry&) const = default;
 };
@@ -25,29 +29,38 @@ struct PlacedEntry {
 struct InstalledComponent {
     Artifact artifact;
     std::vector<std::string> exclude;
-    std::vector<PlacedEntry> files;
+    std::vector<PlacedEntry> files;  ///< the foreign ones last
 
     bool operator==(const InstalledComponent&) const = default;
 };
 
+using Components = std::vector<InstalledComponent>;
 using Tree = std::map<RelativePath, Entry>;
 
 /// All that minictk put in a prefix.
 struct Receipt {
     Platform platform;
     Version cuda;  ///< the toolkit's release; added components may come from others
-    std::vector<InstalledComponent> components;
+    Components components;
     std::vector<Entry> generated;  ///< minictk's own files, such as `version.json`
 
-    /// What should be on disk.
+    /// What should be on disk and is minictk's to change.
     [[nodiscard]] Tree tree() const;
     bool operator==(const Receipt&) const = default;
 };
 
-/// Of the entries that lost a collision only files take up a place on disk; the receipt says all about the
-/// rest.
+/// False for a link that lost its path to another component. Unlike a file it needs no place to wait in,
+/// since the receipt says all about it.
 inline bool is_on_disk(const Entry& entry) {
     return entry.is_file() || entry.path.first() != state_folder;
 }
+
+std::vector<Artifact> artifacts_of(const Components& components);
+
+/// The components' entries that are on disk and not foreign.
+Tree tree_of(const Components& components);
+
+/// `components`, with the entries that `is_foreign` picks marked as someone else's.
+Components with_foreign(Components components, const std::function<bool(const Entry&)>& is_foreign);
 
 }  // namespace minictk

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "minictk/error.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -46,7 +46,7 @@ RelativePath::RelativePath(std::string_view text) {
         text_ = join(names, "/");
         if (text_ != text) why = problem(text_);  // "./C:/x" shows its drive only now
     }
-    if (why) throw Error(ErrorKind::check, fmt::format("the path '{}' {}", text.substr(0, 200), *why));
+    if (why) throw bad_content(fmt::format("the path '{}' {}", text.substr(0, 200), *why));
 }
 
 std::string_view RelativePath::first() const {
@@ -71,7 +71,12 @@ RelativePath RelativePath::parent() const {
 }
 
 RelativePath RelativePath::operator/(std::string_view tail) const {
-    return empty() ? RelativePath(tail) : RelativePath(text_ + '/' + std::string(tail));
+    if (empty()) return RelativePath(tail);
+    // Only the tail is checked, so that building a deep path name by name takes linear time.
+    const RelativePath checked("_/" + std::string(tail));
+    RelativePath result;
+    result.text_ = text_ + checked.text_.substr(1);
+    return result.text_.size() <= limits::path_bytes ? result : RelativePath(result.text_);
 }
 
 std::optional<std::string> RelativePath::windows_problem() const {

@@ -10,12 +10,12 @@ namespace minictk {
 void Reporter::emit(const Event& event) const {
     if (!observer_.on_event) return;
     const std::lock_guard guard(mutex_);
-    observer_.on_event(event);
+    if (event.kind != Event::Kind::warning || warnings_.insert(event.text).second) observer_.on_event(event);
 }
 
 void Reporter::check() const {
     if (aborted_ || (observer_.cancel != nullptr && *observer_.cancel)) {
-        throw Error(ErrorKind::cancelled, "interrupted");
+        throw Error(ErrorKind::cancelled, "interrupted", {}, ErrorCause::cancelled);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "minictk/event.hpp"
@@ -16,12 +17,15 @@ public:
 
     void emit(const Event& event) const;
     void note(std::string text) const { emit({Event::Kind::note, std::move(text)}); }
+    /// The same warning is given only once.
     void warn(std::string text) const { emit({Event::Kind::warning, std::move(text)}); }
     void detail(std::string text) const { emit({Event::Kind::detail, std::move(text)}); }
     void step(std::string text) const { emit({Event::Kind::step, std::move(text)}); }
 
     /// Makes every thread that is at work give up, as a cancellation does.
     void abort() { aborted_ = true; }
+    /// Undoes `abort`, for a second attempt once those threads have ended.
+    void resume() { aborted_ = false; }
     /// Throws once the operation has been cancelled or aborted. Every long loop calls it.
     void check() const;
     /// Sleeps, and throws as `check` does.
@@ -30,6 +34,7 @@ public:
 private:
     Observer observer_;
     mutable std::mutex mutex_;
+    mutable std::set<std::string> warnings_;
     std::atomic<bool> aborted_ = false;
 };
 

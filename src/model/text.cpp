@@ -41,11 +41,15 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
     return result;
 }
 
-std::string join_some(const std::vector<std::string>& items) {
-    constexpr std::size_t shown = 5;
+std::string join_some(const std::vector<std::string>& items, std::size_t shown) {
     if (items.size() <= shown) return join(items, ", ");
-    return fmt::format("{} and {} more", join({items.begin(), items.begin() + shown}, ", "),
+    return fmt::format("{} and {} more",
+                       join({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(shown)}, ", "),
                        items.size() - shown);
+}
+
+bool is_among(std::string_view item, const std::vector<std::string>& items) {
+    return std::find(items.begin(), items.end(), item) != items.end();
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {

@@ -15,7 +15,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 /// The first few items and how many more there are.
-std::string join_some(const std::vector<std::string>& items);
+std::string join_some(const std::vector<std::string>& items, std::size_t shown = 5);
+bool is_among(std::string_view item, const std::vector<std::string>& items);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 /// Decimal digits only: no sign, space or overflow.
 std::optional<std::uint64_t> parse_number(std::string_view text);

@@ -4,9 +4,20 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
+#include <system_error>
+
+#include "minictk/error.hpp"
 
 namespace minictk {
+
+std::thread start_thread(std::function<void()> task) {
+    try {
+        return std::thread(std::move(task));
+    } catch (const std::system_error&) {
+        throw Error(ErrorKind::failure, "cannot start a thread: out of memory, or at the limit of processes",
+                    "raise the limit (ulimit -v or -u), or try --jobs 1", ErrorCause::no_memory);
+    }
+}
 
 void run_together(const std::vector<std::function<void()>>& tasks, const std::function<void()>& on_failure) {
     std::mutex mutex;
@@ -23,8 +34,10 @@ void run_together(const std::vector<std::function<void()>>& tasks, const std::fu
     };
 
     std::vector<std::thread> threads;
+    threads.reserve(tasks.size());
     guarded([&] {
-        for (std::size_t i = 1; i < tasks.size(); ++i) threads.emplace_back(guarded, std::cref(tasks[i]));
+        for (std::size_t i = 1; i < tasks.size(); ++i)
+            threads.push_back(start_thread([&, i] { guarded(tasks[i]); }));
         if (!tasks.empty()) tasks.front()();
     });
     for (auto& thread : threads) thread.join();

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <thread>
 #include <vector>
 
 namespace minictk {
+
+/// As the constructor of `std::thread`, with an `Error` that names the cause.
+std::thread start_thread(std::function<void()> task);
 
 /// Runs each task on a thread of its own and waits for all. If any throws, `on_failure` is called so that the
 /// others can be told to stop, and the first exception is thrown again once they have.

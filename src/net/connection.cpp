@@ -5,6 +5,9 @@
 
 #include <array>
 
+#include "model/errors.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 #include "net/receiver.hpp"
 #include "sys/machine.hpp"
 
@@ -43,6 +46,20 @@ void set_certificates(CURL* easy, const Settings& settings) {
     set(easy, CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
 }
 
+/// libcurl's own message can quote a proxy's address with its password, so it is used only for the failures
+/// whose messages are known to be about certificates and byte counts.
+std::string describe_failure(CURL* easy, CURLcode code, std::string_view message) {
+    if (code == CURLE_OUT_OF_MEMORY) throw out_of_memory("downloading");
+    const bool is_safe = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+                         code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PARTIAL_FILE ||
+                         code == CURLE_RECV_ERROR;
+    if (is_safe && !message.empty()) return std::string(message);
+    const auto number = code == CURLE_COULDNT_CONNECT ? info<long>(easy, CURLINFO_OS_ERRNO) : 0;
+    if (number == 0) return curl_easy_strerror(code);
+    return fmt::format("{}: {}", curl_easy_strerror(code),
+                       trim(std::system_category().message(static_cast<int>(number))));
+}
+
 CURLM* start_multi() {
     static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
     require(started == CURLE_OK);
@@ -56,6 +73,7 @@ Connection::Connection(const Settings& settings, const Reporter& reporter)
       stall_timeout_(settings.stall_timeout),
       multi_(start_multi(), [](void* multi) { curl_multi_cleanup(multi); }),
       easy_(curl_easy_init(), [](void* easy) { curl_easy_cleanup(easy); }) {
+    if (!multi_ || !easy_) sys::require_descriptors();
     require(multi_ && easy_);
     CURL* easy = easy_.get();
     set(easy, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -75,11 +93,9 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     CURL* easy = easy_.get();
     Receiver receiver(easy, transfer);
     std::array<char, CURL_ERROR_SIZE> message{};
+    // Always with its end: old versions of Azure Blob Storage ignore a range that has none.
     const auto range =
-        transfer.range
-            ? fmt::format("{}-{}", transfer.range->begin,
-                          transfer.range->end == transfer.size ? "" : std::to_string(transfer.range->end - 1))
-            : "";
+        transfer.range ? fmt::format("{}-{}", transfer.range->begin, transfer.range->end - 1) : "";
     const auto or_null = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
     set(easy, CURLOPT_URL, address.url.c_str());
     set(easy, CURLOPT_USERNAME, or_null(address.user));
@@ -95,17 +111,23 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
         curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
     };
     const std::unique_ptr<CURL, decltype(detach)> attached(easy, detach);
-    auto last_active = Clock::now();
-    std::uint64_t activity = 0;
+    // The clock starts again when the server first answers, and then whenever enough bytes have come.
+    const auto enough = limits::slowest_bytes_per_second * static_cast<std::uint64_t>(stall_timeout_.count());
+    auto marked_at = Clock::now();
+    std::uint64_t mark = 0;
     for (int running = 1;;) {
         reporter_.check();
         require(curl_multi_perform(multi_.get(), &running) == CURLM_OK);
         if (running == 0) break;
-        if (receiver.activity() != activity) last_active = Clock::now();
-        activity = receiver.activity();
-        if (Clock::now() - last_active > stall_timeout_) {
-            return {{activity == 0 ? Reply::Result::unreachable : Reply::Result::dropped,
-                     fmt::format("stalled: nothing arrived for {} s", stall_timeout_.count())},
+        const auto arrived = receiver.activity() - mark;
+        if (arrived >= (mark == 0 ? 1 : enough)) {
+            marked_at = Clock::now();
+            mark += arrived;
+        } else if (Clock::now() - marked_at > stall_timeout_) {
+            return {{mark == 0 ? Reply::Result::unreachable : Reply::Result::dropped,
+                     fmt::format("stalled: {} arrived in {} s",
+                                 arrived == 0 ? "nothing" : "only " + human_size(arrived),
+                                 stall_timeout_.count())},
                     {}};
         }
         require(curl_multi_poll(multi_.get(), nullptr, 0, 50, nullptr) == CURLM_OK);
@@ -115,8 +137,8 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     const CURLMsg* done = curl_multi_info_read(multi_.get(), &queued);
     require(done != nullptr);
     const CURLcode code = done->data.result;
-    auto reply = receiver.conclude(
-        code, without_credentials(message[0] != '\0' ? message.data() : curl_easy_strerror(code)));
+    if (code != CURLE_OK) sys::require_descriptors();  // libcurl blames the server for a lack of them
+    auto reply = receiver.conclude(code, describe_failure(easy, code, message.data()));
     const auto status = info<long>(easy, CURLINFO_RESPONSE_CODE);
     const char* location = status / 100 == 3 ? info<const char*>(easy, CURLINFO_REDIRECT_URL) : nullptr;
     return {std::move(reply), location != nullptr ? location : ""};

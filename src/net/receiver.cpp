@@ -25,9 +25,13 @@ Reply reply_for_status(long status, std::chrono::seconds retry_after) {
         return {Result::dropped, problem, {}, {}, retry_after};
     if (status == 407)
         return {Result::refused, problem + " from the proxy", "put the proxy's credentials in https_proxy"};
-    if (status == 401 || status == 403) {
-        return {Result::refused, problem,
-                "if the server needs credentials, put them in the URL or use --netrc"};
+    const std::string credentials = "if the server needs credentials, put them in the URL or use --netrc";
+    if (status == 401) return {Result::refused, problem, credentials};
+    if (status == 403) {
+        return {
+            Result::forbidden, problem,
+            "S3 and similar stores also answer 403 for a missing file, so check that the source has it; " +
+                credentials};
     }
     return {Result::refused, problem, "check the URL"};
 }
@@ -112,7 +116,7 @@ std::optional<Reply> Receiver::judge_head() const {
         const auto total = parse_number(words[3]).value_or(transfer_.size);
         return total == transfer_.size ? std::nullopt : std::optional(wrong_size(transfer_, total));
     }
-    if (transfer_.range && (status == 200 || status == 400 || status == 501))
+    if (transfer_.range && (status == 200 || status == 400 || status == 405 || status == 501))
         return Reply{Result::range_refused, "Range is not supported"};
     if (status != 200)
         return reply_for_status(status, std::chrono::seconds(info<curl_off_t>(easy_, CURLINFO_RETRY_AFTER)));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
@@ -21,16 +22,16 @@ Reply wrong_size(const Transfer& transfer, std::optional<std::uint64_t> actual) 
 
 Reply read_local(const Transfer& transfer) {
     const auto path = transfer.url.local_path();
+    std::optional<sys::File> file;
     try {
         const auto found = sys::status(sys::resolve(path));
         if (!found.exists()) return {Reply::Result::not_found, "no such file"};
         if (!found.is_file()) return {Reply::Result::refused, "it is not a file"};
+        file.emplace(path, sys::File::Access::read);
     } catch (const Error& error) {
-        return {Reply::Result::refused, error.what(), error.hint()};
+        if (!is_about_a_file(error)) throw;
+        return {Reply::Result::refused, error.what(), "check the path and its permissions"};
     }
-    std::error_code error;
-    const auto file = sys::File::try_open(path, sys::File::Access::read, error);
-    if (!file) return {Reply::Result::refused, error.message(), "check the path and its permissions"};
 
     const auto size = file->size();
     if (transfer.is_exact ? size != transfer.size : size > transfer.size) return wrong_size(transfer, size);

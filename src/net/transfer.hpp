@@ -38,7 +38,8 @@ struct Reply {
         wrong_size,
         wrong_hash,  ///< found by whoever took the bytes
         not_found,
-        refused,  ///< another attempt would end the same way
+        forbidden,  ///< HTTP 403, which can stand for `range_refused`, `not_found` or `refused`
+        refused,    ///< another attempt would end the same way
     };
 
     Result result = Result::complete;

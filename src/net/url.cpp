@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "model/text.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::net {
 namespace {
@@ -42,12 +43,36 @@ std::string file_path(std::string_view rest) {
     return decoded ? decoded.get() : "";
 }
 
+bool starts_with_scheme(std::string_view text) {
+    const auto colon = text.find("://");
+    return colon != std::string_view::npos && is_identifier(text.substr(0, colon));
+}
+
+/// The start of a list of sources, up to the separator that ends the first.
+std::string_view first_source(std::string_view list) {
+    const bool is_url = starts_with_scheme(list);
+    for (std::size_t end = 0;; ++end) {
+        end = list.find_first_of(", \t", end);
+        const auto next_start = list.find_first_not_of(", \t", end);
+        const auto source = list.substr(0, end);
+        if (next_start == std::string_view::npos) return source;
+        const auto rest = list.substr(next_start);
+        if (starts_with_scheme(rest)) return source;
+        if (!is_url && list[end] != ',') continue;  // a folder's name can have spaces
+        // The separator may be part of a password or a token, which must not be cut in two and printed.
+        const bool may_be_inside = source.find('?') != std::string_view::npos ||
+                                   rest.substr(0, rest.find("://")).find('@') != std::string_view::npos;
+        if (!may_be_inside || sys::is_present(sys::native(trim(rest.substr(0, rest.find(','))))))
+            return source;
+    }
+}
+
 }  // namespace
 
 Url Url::parse(std::string_view text) {
-    const auto refuse = [&](std::string_view why) {
-        return Error(ErrorKind::usage,
-                     fmt::format("'{}' is not a usable source: {}", without_credentials(text), why),
+    // The text is never quoted: in one that does not parse, nobody can tell which part is the password.
+    const auto refuse = [](std::string_view why) {
+        return Error(ErrorKind::usage, fmt::format("a mirror or base URL is not a usable source: {}", why),
                      "give an https, http or file URL, or a folder; percent-encode any special character in "
                      "a password");
     };
@@ -57,11 +82,12 @@ Url Url::parse(std::string_view text) {
     if (scheme.empty() || scheme == "file") {
         url.path_ = scheme.empty() ? std::string(text) : file_path(text.substr(colon + 3));
         if (url.path_.empty()) throw refuse("it is empty");
-        if (without_credentials(text) != text)
-            throw refuse("it has credentials but does not start with https://");
+        if (may_be_an_address(url.path_) && !sys::is_present(url.local_path()))
+            throw refuse("it is no folder, and does not start with https://");
         return url;
     }
-    if (scheme != "http" && scheme != "https") throw refuse("its scheme is not supported");
+    if (scheme != "http" && scheme != "https")
+        throw refuse(fmt::format("its scheme{} is not supported", is_identifier(scheme) ? " " + scheme : ""));
 
     const Parsed parsed(curl_url(), &curl_url_cleanup);
     const auto code = curl_url_set(parsed.get(), CURLUPART_URL, std::string(text).c_str(), 0);
@@ -85,8 +111,14 @@ std::string Url::origin() const {
     return fmt::format("{}://{}{}{}", scheme_, host_, port_.empty() ? "" : ":", port_);
 }
 
-std::string Url::display() const {
+std::string Url::identity() const {
     return is_local() ? path_ : origin() + path_;
+}
+
+std::string Url::display() const {
+    // A '/' in a password makes its first half pass for the host, and the rest for the start of the path.
+    const auto at = is_local() ? std::string::npos : path_.rfind('@');
+    return at == std::string::npos ? identity() : fmt::format("{}://...{}", scheme_, path_.substr(at));
 }
 
 Url Url::operator/(const RelativePath& path) const {
@@ -97,31 +129,23 @@ Url Url::operator/(const RelativePath& path) const {
     return result;
 }
 
-std::string without_credentials(std::string_view text) {
-    std::string result;
-    while (!text.empty()) {
-        // A password can hold any character, so a URL loses everything up to the last '@' of the whole text.
-        const auto word_end = std::min(text.find_first_of(" \n"), text.size() - 1) + 1;
-        const auto scheme = text.substr(0, word_end).find("://");
-        const auto start = scheme != std::string_view::npos ? scheme + 3 : text.find_first_not_of("'\"(");
-        const auto at = (scheme != std::string_view::npos ? text : text.substr(0, word_end)).rfind('@');
-        const auto colon = text.find(':', start);
-        const bool is_bare_login =
-            colon < at && colon > start + 1 && text.find_first_of("/\\", start) > colon;
-        const bool is_file_url = lowercase(text.substr(0, start)).ends_with("file://");
-        if (at != std::string_view::npos && at >= start && !is_file_url &&
-            (scheme != std::string_view::npos || is_bare_login)) {
-            result += text.substr(0, start);
-            text.remove_prefix(at + 1);
+bool may_be_an_address(std::string_view text) {
+    if (text.find("://") != std::string_view::npos) return true;
+    return !sys::native(text).has_root_path() && !text.starts_with('.') &&
+           text.find_first_of("@?") != std::string_view::npos;
+}
+
+std::vector<std::string> split_sources(std::string_view text) {
+    std::vector<std::string> sources;
+    for (const auto& whole : split(text, "\r\n")) {
+        const auto line = trim(whole);
+        for (std::size_t start = 0; start < line.size();) {
+            const auto source = first_source(line.substr(start));
+            if (!trim(source).empty()) sources.emplace_back(trim(source));
+            start = std::min(line.find_first_not_of(", \t", start + source.size()), line.size());
         }
-        const auto word = text.substr(0, std::min(text.find_first_of(" \n"), text.size() - 1) + 1);
-        const auto query =
-            scheme != std::string_view::npos && !is_file_url ? word.find('?') : std::string_view::npos;
-        result += word.substr(0, query);
-        if (query != std::string_view::npos && word.ends_with(' ')) result += ' ';
-        text.remove_prefix(word.size());
     }
-    return result;
+    return sources;
 }
 
 }  // namespace minictk::net

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sys/path.hpp"
 
@@ -23,6 +24,8 @@ public:
     /// Without user, password and query, since a query can hold a token. Scheme and host are in lower case,
     /// and a default port is left out.
     [[nodiscard]] std::string display() const;
+    /// Tells sources apart, whatever their credentials. It is for comparing and hashing, not for showing.
+    [[nodiscard]] std::string identity() const;
     [[nodiscard]] Url operator/(const RelativePath& path) const;
 
 private:
@@ -38,8 +41,11 @@ private:
     std::string query_;
 };
 
-/// `text` without the `user:password@` and the query of anything in it that looks like a URL. It is for
-/// messages that libraries wrote.
-std::string without_credentials(std::string_view text);
+/// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Only
+/// `Url::display` may show such text.
+bool may_be_an_address(std::string_view text);
+
+/// Sources separated by commas or line ends or, if they are URLs, by spaces.
+std::vector<std::string> split_sources(std::string_view text);
 
 }  // namespace minictk::net

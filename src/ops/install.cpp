@@ -3,210 +3,203 @@
 #include <algorithm>
 
 #include "formats/catalog.hpp"
+#include "layout/glob.hpp"
+#include "model/errors.hpp"
 #include "model/text.hpp"
 #include "ops/change.hpp"
+#include "ops/commit.hpp"
 #include "ops/resolution.hpp"
+#include "resolve/compatibility.hpp"
 
 namespace minictk {
 namespace {
+
+using Action = ops::ForeignPolicy::Action;
 
 std::string identity(const Artifact& artifact) {
     return formats::catalog().identity(artifact.name);
 }
 
-/// One run of `install`, from the point where the prefix is locked.
-class Installation {
-public:
-    Installation(ops::Session& session, const Target& target, const sys::Path& root, Platform platform)
-        : session_(session),
-          target_(target),
-          old_(read_old(root, platform)),
-          disk_(root, old_ ? old_->tree() : Tree()) {
-        const std::set<std::string> patterns(target.exclude.begin(), target.exclude.end());
-        exclude_.assign(patterns.begin(), patterns.end());
+/// Throws if replacing the prefix would delete something that the run was given to read.
+void refuse_inputs_inside(const sys::Path& root, const Request& request, ops::Session& session, bool force) {
+    const auto& settings = session.settings();
+    const auto refuse = [&](const sys::Path& path, std::string_view what,
+                            const std::string& hint =
+                                "move it out of the prefix, or choose another --prefix") {
+        if (path.empty() || !sys::lies_in(path, root)) return;
+        throw Error(ErrorKind::usage,
+                    fmt::format("{} {} lies inside the prefix {}, which is to be replaced", what,
+                                sys::text(path), sys::text(root)),
+                    hint);
+    };
+    refuse(settings.cache_dir, "the cache", "choose another --cache-dir, or pass --no-cache");
+    if (!force) return;  // the others are then refused like any other file
+    refuse(request.lock, "the lock file");
+    refuse(settings.pins, "the pins file");
+    refuse(settings.ca_bundle, "the CA bundle");
+    std::vector<std::string> products{std::string(cuda_product)};
+    for (const auto& [name, product] : formats::catalog().products) products.push_back(name);
+    for (const auto& product : products) {
+        for (const auto& folder : session.fetcher().sources().folders(product)) {
+            if (folder.is_local() && sys::is_present(folder.local_path()))
+                refuse(folder.local_path(), "the source");
+        }
     }
+}
 
-    /// The prefix that is being added to, if it has a receipt.
-    [[nodiscard]] const Receipt* base() const { return is_add() && old_ ? &*old_ : nullptr; }
-
-    /// With no `prefix`, only works out what would happen.
-    Outcome run(const Selection& selection, prefix::Prefix* prefix) {
-        auto change = plan(selection);
-        const auto strangers = disk_.strangers();
-        const auto protection = prefix::why_protected(disk_.root(), target_.home);
-        // Half-moved files of minictk's own would pass for strangers.
-        const bool is_unfinished =
-            prefix == nullptr && prefix::warn_if_unfinished(disk_.root(), session_.reporter());
-        if (!is_add() && !is_unfinished) refuse_strangers(strangers, protection);
-        change.is_protected = protection.has_value();
-
-        Outcome outcome{selection.releases.front().version.label(), std::string(selection.platform.name),
-                        disk_.root()};
-        outcome.removed = removed_by(change.next);
-        outcome.changed = ops::is_needed(change, old_, strangers);
-        std::map<std::string, Component::Status> statuses;
-        for (const auto& name : change.to_fetch) statuses[name] = Component::Status::planned;
-        if (outcome.changed && prefix != nullptr)
-            statuses = ops::apply(session_, std::move(change), *prefix, disk_);
-
-        for (const auto& artifact : selection.artifacts) {
-            const auto status = statuses.try_emplace(artifact.name, Component::Status::kept).first->second;
-            outcome.components.push_back({artifact.release.product, artifact.name, artifact.version,
-                                          artifact.sha256.hex(), artifact.size, status});
-        }
-        return outcome;
+std::optional<Receipt> read_old_receipt(const sys::Path& root, const Target& target, Platform platform) {
+    std::optional<Receipt> old;
+    try {
+        old = prefix::read_receipt(root);
+    } catch (const Error& error) {
+        if (target.mode == Mode::add || !target.force || !is_about_a_file(error)) throw;
     }
-
-private:
-    [[nodiscard]] bool is_add() const { return target_.mode == Mode::add; }
-
-    [[nodiscard]] std::optional<Receipt> read_old(const sys::Path& root, Platform platform) const {
-        std::optional<Receipt> old;
-        try {
-            old = prefix::read_receipt(root);
-        } catch (const Error&) {
-            if (is_add() || !target_.force) throw;
-        }
-        if (is_add() && old && old->platform != platform) {
-            throw Error(ErrorKind::usage,
-                        fmt::format("cannot add {} components to {}, which is a {} toolkit", platform.name,
-                                    sys::text(root), old->platform.name),
-                        fmt::format("pass --host-platform {}, or choose another prefix", old->platform.name));
-        }
-        return old;
+    if (target.mode == Mode::add && old && old->platform != platform) {
+        throw Error(ErrorKind::usage,
+                    fmt::format("cannot add {} components to {}, which is a {} toolkit", platform.name,
+                                sys::text(root), old->platform.name),
+                    fmt::format("pass --host-platform {}, or choose another prefix", old->platform.name));
     }
+    return old;
+}
 
-    ops::Change plan(const Selection& selection) {
-        ops::Change change{
-            {selection.platform, base() != nullptr ? base()->cuda : selection.releases.front().version}};
-        change.evicts_strangers = !is_add();
-        change.may_overwrite = target_.force;
+/// The version of the toolkit that adding to `old` gives. Throws, or warns, if its parts do not fit together.
+Version judge_addition(const Selection& selection, const Receipt& old, const Reporter& reporter) {
+    const auto toolkit = resolve::after_adding(artifacts_of(old.components), selection.artifacts);
+    auto version = resolve::toolkit_version(toolkit, old.cuda);
+    // A product that is already there is judged again only if the toolkit's major changes under it.
+    resolve::require_products_fit(version.number(0) != old.cuda.number(0) ? toolkit : selection.artifacts,
+                                  version);
+    const auto warning = resolve::mixed_majors(toolkit);
+    if (warning &&
+        std::any_of(selection.artifacts.begin(), selection.artifacts.end(), resolve::must_match_major))
+        reporter.warn(*warning);
+    return version;
+}
 
-        std::map<std::string, const InstalledComponent*> present;
-        if (old_) {
-            for (const auto& component : old_->components) present[identity(component.artifact)] = &component;
-            for (const auto& entry : old_->generated) {
-                if (!is_add()) note_damage(entry, change);
-            }
+/// Adds the component's changed or missing entries to `damaged`, and returns whether mending them takes the
+/// archive. A link or folder can be made again from the receipt.
+bool find_damage(const InstalledComponent& component, prefix::Disk& disk, bool is_add,
+                 std::set<RelativePath>& damaged) {
+    bool needs_archive = false;
+    for (const auto& file : component.files) {
+        if (file.is_foreign) {
+            needs_archive =
+                needs_archive || !is_add || (is_on_disk(file.entry) && !disk.has_content(file.entry));
+            continue;
         }
-        auto& components = change.next.components;
-        for (const auto& artifact : selection.artifacts) {
-            const auto node = present.extract(identity(artifact));
-            components.push_back(want(artifact, node ? node.mapped() : nullptr, change));
-        }
-        for (const auto& [name, component] : present) {
-            if (is_add()) components.push_back(*component);
-        }
-        std::sort(components.begin(), components.end(),
-                  [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
-        return change;
+        const auto listed = disk.listed().find(file.entry.path);
+        if (listed == disk.listed().end() || disk.seems_intact(listed->second)) continue;
+        damaged.insert(file.entry.path);
+        needs_archive = needs_archive || file.entry.is_file();
     }
+    return needs_archive;
+}
 
-    /// The component as the receipt will have it: with its files, if those on disk will do.
-    InstalledComponent want(const Artifact& artifact, const InstalledComponent* present,
-                            ops::Change& change) {
-        InstalledComponent wanted{artifact, exclude_};
-        bool will_do =
-            present != nullptr && old_->platform == change.next.platform && present->exclude == exclude_;
-        if (present != nullptr) {
-            const auto& had = present->artifact;
-            will_do = will_do && had.name == artifact.name && had.sha256 == artifact.sha256 &&
-                      had.cuda_major == artifact.cuda_major &&
-                      (!artifact.contents || artifact.contents == had.contents);
-            // Even where the archive differs: a file that is the same in both is kept only if it is sound.
-            for (const auto& file : present->files) {
-                if (note_damage(file.entry, change) && file.entry.is_file()) will_do = false;
-            }
+bool gives_same_files(const InstalledComponent& installed, const ops::WantedComponent& wanted) {
+    const auto& had = installed.artifact;
+    const auto& artifact = wanted.artifact;
+    return had.name == artifact.name && had.sha256 == artifact.sha256 &&
+           had.cuda_major == artifact.cuda_major &&
+           (!artifact.contents || artifact.contents == had.contents) && installed.exclude == wanted.exclude;
+}
+
+/// Sorts the selection into what the prefix already has and what must be fetched. Also gives the names of the
+/// installed components that are to go.
+std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& selection, const Target& target,
+                                                         prefix::Disk& disk, const Reporter& reporter) {
+    const bool is_add = target.mode == Mode::add;
+    const auto& old = disk.receipt();
+    ops::Wanted wanted{.platform = selection.platform,
+                       .cuda = is_add && old ? judge_addition(selection, *old, reporter)
+                                             : selection.releases.front().version};
+    std::set<std::string> exclude;
+    for (const auto& pattern : target.exclude) exclude.insert(layout::tidy_glob(pattern));
+
+    std::map<std::string, const InstalledComponent*> others;
+    if (old) {
+        for (const auto& component : old->components) others[identity(component.artifact)] = &component;
+        for (const auto& entry : old->generated) {
+            if (!is_add && !disk.seems_intact(entry)) wanted.damaged.insert(entry.path);
         }
-        if (will_do) {
-            wanted.artifact.contents = present->artifact.contents;
-            wanted.files = present->files;
+    }
+    for (const auto& artifact : selection.artifacts) {
+        ops::WantedComponent component{.artifact = artifact, .exclude = {exclude.begin(), exclude.end()}};
+        const auto found = others.extract(identity(artifact));
+        // Damage is looked for even if the archive differs: a file that is the same in both is kept only if
+        // it is sound.
+        if (found && !find_damage(*found.mapped(), disk, is_add, wanted.damaged) &&
+            old->platform == selection.platform && gives_same_files(*found.mapped(), component)) {
+            component.artifact.contents = found.mapped()->artifact.contents;
+            wanted.kept.push_back({.artifact = component.artifact,
+                                   .exclude = component.exclude,
+                                   .files = found.mapped()->files});
         } else {
-            change.to_fetch.insert(artifact.name);
+            wanted.to_fetch.push_back(std::move(component));
         }
-        return wanted;
     }
-
-    bool note_damage(const Entry& entry, ops::Change& change) {
-        const auto listed = disk_.listed().find(entry.path);
-        if (listed == disk_.listed().end() || disk_.seems_intact(listed->second, session_.reporter()))
-            return false;
-        change.damaged.insert(entry.path);
-        return true;
-    }
-
-    [[nodiscard]] std::vector<std::string> removed_by(const Receipt& next) const {
-        std::vector<std::string> names;
-        if (!old_) return names;
-        for (const auto& component : old_->components) {
-            const auto stays = [&](const InstalledComponent& other) {
-                return identity(other.artifact) == identity(component.artifact);
-            };
-            if (std::none_of(next.components.begin(), next.components.end(), stays))
-                names.push_back(component.artifact.name);
+    std::vector<std::string> removed;
+    for (const auto& [name, component] : others) {
+        if (is_add) {
+            wanted.kept.push_back(*component);
+        } else {
+            removed.push_back(component->artifact.name);
         }
-        return names;
     }
+    return {std::move(wanted), std::move(removed)};
+}
 
-    void refuse_strangers(const std::vector<prefix::Stranger>& strangers,
-                          const std::optional<std::string>& protection) const {
-        std::vector<std::string> names;
-        for (const auto& stranger : strangers) {
-            if (stranger.holds_files) names.push_back(stranger.name);
-        }
-        if (names.empty() || (target_.force && !protection)) return;
-        throw Error(
-            ErrorKind::failure,
-            fmt::format("{} holds files that minictk did not install: {}", sys::text(disk_.root()),
-                        join_some(names)),
-            protection ? fmt::format("it is {}, which even --force never empties; choose a folder of its own "
-                                     "with --prefix, or use --mode add",
-                                     *protection)
-                       : "choose another --prefix, keep them with --mode add, or delete them with --force");
-    }
-
-    ops::Session& session_;
-    const Target& target_;
-    std::optional<Receipt> old_;
-    prefix::Disk disk_;
-    std::vector<std::string> exclude_;
-};
-
-void check_target(const Target& target, const sys::Path& root, const Settings& settings) {
-    if (target.mode == Mode::add && !sys::status(root).exists()) {
+Outcome install_in(const sys::Path& root, const Request& request, const Target& target,
+                   ops::Session& session) {
+    const auto& reporter = session.reporter();
+    const auto platform = ops::platform_of(request.host_platform);
+    const bool is_add = target.mode == Mode::add;
+    const ops::ForeignPolicy policy{.action = is_add ? (target.force ? Action::overwrite : Action::keep)
+                                                     : (target.force ? Action::remove : Action::refuse),
+                                    .protection = prefix::why_protected(root, target.home)};
+    if (is_add && !sys::status(root).exists()) {
         throw Error(ErrorKind::failure, fmt::format("cannot add to {}: it does not exist", sys::text(root)),
                     "install a toolkit there first, with --mode replace");
     }
-    if (target.mode == Mode::add || settings.cache_dir.empty()) return;
-    const auto cache = sys::text((std::filesystem::absolute(settings.cache_dir) / "").lexically_normal());
-    if (cache.starts_with(sys::text(root / "")) && !prefix::why_protected(root, target.home)) {
-        throw Error(
-            ErrorKind::usage,
-            fmt::format("the cache lies inside the prefix {}, which is to be replaced", sys::text(root)),
-            "choose another --cache-dir, or pass --no-cache");
+    if (!is_add && !policy.protection) refuse_inputs_inside(root, request, session, target.force);
+    const ops::Resolver resolver(session, request, !target.dry_run);
+
+    std::optional<prefix::Prefix> locked;
+    if (!target.dry_run) locked.emplace(root, reporter, target.force);
+    prefix::Disk disk(root, read_old_receipt(root, target, platform), reporter);
+    const auto selection = resolver.select(platform, is_add && disk.receipt() ? &*disk.receipt() : nullptr);
+    // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
+    if (locked || !prefix::warn_if_unfinished(root, reporter)) ops::refuse_foreign_files(disk, policy);
+    const auto [wanted, removed] = compare(selection, target, disk, reporter);
+    auto change = ops::change_prefix(session, wanted, policy, locked ? &*locked : nullptr, disk);
+
+    Outcome outcome{.version = selection.releases.front().version.label(),
+                    .host_platform = std::string(platform.name),
+                    .prefix = root,
+                    .cache_key = resolver.cache_key(selection),
+                    .removed = removed,
+                    .changed = change.was_needed};
+    for (const auto& artifact : selection.artifacts) {
+        outcome.components.push_back(
+            {.product = artifact.release.product,
+             .name = artifact.name,
+             .version = artifact.version,
+             .sha256 = artifact.sha256.hex(),
+             .size = artifact.size,
+             .status = change.statuses.try_emplace(artifact.name, Component::Status::kept).first->second});
     }
+    return outcome;
 }
 
 }  // namespace
 
 Outcome install(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
-    const auto platform = ops::platform_of(request.host_platform);
     if (target.prefix.empty())
         throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
     try {
-        const auto root = sys::resolve(target.prefix);
-        check_target(target, root, settings);
         ops::Session session(settings, observer);
-        const ops::Resolver resolver(session, request, !target.dry_run);
-
-        std::optional<prefix::Prefix> locked;
-        if (!target.dry_run) locked.emplace(root, session.reporter());
-        Installation installation(session, target, root, platform);
-        const auto selection = resolver.select(platform, installation.base());
-        auto outcome = installation.run(selection, locked ? &*locked : nullptr);
-        outcome.cache_key = resolver.cache_key(selection);
-        return outcome;
+        return install_in(sys::resolve(target.prefix), request, target, session);
     } catch (const std::system_error& error) {
         throw Error(ErrorKind::failure, error.what());
     }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "hash/contents.hpp"
-#include "ops/pipeline.hpp"
+#include "ops/unpack_all.hpp"
 #include "resolve/names.hpp"
 
 namespace minictk::ops {
@@ -17,7 +17,7 @@ public:
     std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
         return std::make_unique<Discard>();
     }
-    void finish(std::size_t artifact, const FileIndex& index, Supply& /*supply*/) override {
+    void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& /*files*/) override {
         hashes_[artifact] = hash::contents(index);
     }
 
@@ -52,10 +52,8 @@ void add_contents(Session& session, Lock& lock, const sys::Path& scratch) {
                 artifacts.push_back(artifact);
         }
     }
-    const sys::Temporary folder(scratch);
-    sys::make_folders(scratch);
     ContentHasher hasher(artifacts.size());
-    unpack_all(session, artifacts, scratch, hasher, false);
+    unpack_all(session, artifacts, places(session, false), scratch, hasher);
     for (auto& selection : lock) {
         for (auto& artifact : selection.artifacts)
             artifact.contents = hasher.hash_of(positions.at(artifact.sha256));

@@ -18,6 +18,7 @@ Receipt peek_receipt(const sys::Path& root, const Observer& observer);
 struct Problem {
     RelativePath path;
     bool is_missing = false;  ///< or else changed
+    bool is_foreign = false;  ///< someone else's file, which a repair does not overwrite
 };
 
 struct Verification {
@@ -34,6 +35,6 @@ std::vector<std::string> remove(Session& session, const sys::Path& root, const s
                                 const std::vector<std::string>& names, bool force);
 
 /// The installed components that need the one with this identity.
-std::vector<std::string> dependents(const Receipt& receipt, const std::string& identity);
+std::vector<std::string> dependents(const Components& components, const std::string& identity);
 
 }  // namespace minictk::ops

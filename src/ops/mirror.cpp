@@ -46,7 +46,8 @@ MirrorResult mirror(Session& session, const Lock& lock, const std::vector<format
     sys::make_folders(folder);
     // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
     const auto work = folder / ".minictk-mirror";
-    const prefix::Workspace workspace(work, reporter);
+    const prefix::Workspace workspace(work, folder, reporter);
+    workspace.open_stage();
     const auto jobs = session.budget().jobs;
 
     MirrorResult result;
@@ -54,8 +55,8 @@ MirrorResult mirror(Session& session, const Lock& lock, const std::vector<format
     const auto copy = [&](std::size_t i) {
         const auto& artifact = artifacts[i];
         const auto path = sys::below(folder, place_of(artifact));
-        const bool is_present =
-            archive::Verifier::check(path, artifact.sha256, artifact.size, reporter).has_value();
+        const bool is_present = archive::Verifier::check(path, artifact.sha256, reporter) &&
+                                sys::status(sys::resolve(path)).size == artifact.size;
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
             acquire::download(session.fetcher(), artifact, partial, jobs > 1);
@@ -71,12 +72,11 @@ MirrorResult mirror(Session& session, const Lock& lock, const std::vector<format
     };
     run_numbered(artifacts.size(), std::min(jobs, 4U), copy, [&] { reporter.abort(); });
 
-    workspace.clear_stage();
     for (const auto& manifest : manifests) {
         const auto& release = manifest.release();
         const auto path = sys::below(folder, acquire::product_folder(release.product) /
                                                  formats::Manifest::file_name(release.version).str());
-        if (archive::Verifier::check(path, release.manifest, manifest.bytes().size(), reporter)) continue;
+        if (archive::Verifier::check(path, release.manifest, reporter)) continue;
         sys::make_folders(path.parent_path());
         sys::write_file(path, manifest.bytes(), workspace.stage());
     }

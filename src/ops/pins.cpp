@@ -6,9 +6,8 @@
 #include <map>
 
 #include "acquire/manifests.hpp"
-#include "model/limits.hpp"
 #include "model/workers.hpp"
-#include "sys/folder.hpp"
+#include "prefix/output_file.hpp"
 
 namespace minictk::ops {
 
@@ -24,8 +23,14 @@ std::vector<PinCheck> check_pins(Session& session, const formats::Pins& pins) {
     const auto compare = [&](std::size_t i) {
         auto& check = checks[i];
         const auto fetched = acquire::fetch_manifest(session.fetcher(), check.release, nullptr);
-        if (const auto* failure = std::get_if<acquire::Failure>(&fetched)) {
-            if (!failure->is_absent) throw Error(failure->error);
+        if (const auto* failure = std::get_if<Error>(&fetched)) {
+            if (failure->cause() == ErrorCause::forbidden) {
+                session.reporter().warn(
+                    "taking HTTP 403 to mean that the source lacks a release, as it does on S3; if it needs "
+                    "credentials, put them in the URL or use --netrc");
+            } else if (failure->cause() != ErrorCause::not_at_source) {
+                throw Error(*failure);
+            }
             return;
         }
         const auto actual = hash::sha256(std::get<acquire::RawManifest>(fetched).bytes);
@@ -39,19 +44,17 @@ std::vector<PinCheck> check_pins(Session& session, const formats::Pins& pins) {
 
 std::pair<formats::Pin, bool> add_pin(Session& session, const resolve::WantedRelease& release,
                                       const sys::Path& file) {
-    const auto path = sys::resolve(file);
-    const auto origin = sys::text(file);
-    const auto table =
-        sys::status(path).exists() ? sys::read_file(path, limits::manifest_bytes) : std::string();
-    const auto known = formats::read_pins(table, origin);
-
     const auto fetched = acquire::fetch_manifest(session.fetcher(), release, nullptr);
-    if (const auto* failure = std::get_if<acquire::Failure>(&fetched)) throw Error(failure->error);
+    if (const auto* failure = std::get_if<Error>(&fetched)) throw Error(*failure);
     const auto& raw = std::get<acquire::RawManifest>(fetched);
     const formats::Manifest manifest({release.product, release.version, hash::sha256(raw.bytes)}, raw.bytes,
                                      raw.origin);
     const formats::Pin pin{manifest.release(),
                            session.fetcher().sources().are_nvidias_server() ? "fetched" : "mirror"};
+    const prefix::OutputFile output(file, session.reporter());
+    const auto origin = sys::text(file);
+    const auto table = output.read();
+    const auto known = formats::read_pins(table, origin);
     if (std::any_of(known.begin(), known.end(),
                     [&](const auto& other) { return other.release == pin.release; }))
         return {pin, false};
@@ -60,7 +63,7 @@ std::pair<formats::Pin, bool> add_pin(Session& session, const resolve::WantedRel
     if (const auto objection = trust.judge(pin.release.manifest); objection && !trust.pins().empty()) {
         session.reporter().warn(fmt::format("pinning {} although {}", raw.origin, objection->problem));
     }
-    sys::write_file(path, formats::append_pin(table, origin, pin));
+    output.write(formats::append_pin(table, origin, pin));
     return {pin, true};
 }
 

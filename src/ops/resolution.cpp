@@ -54,17 +54,18 @@ std::vector<formats::Manifest> obtain(Session& session, const std::vector<resolv
         const acquire::Trust trust(release, own_pins, session.settings(),
                                    fetcher.sources().serve_nvidias_releases());
         auto result = acquire::obtain_manifest(fetcher, release, trust, session.cache(), may_store);
-        const auto* failure = std::get_if<acquire::Failure>(&result);
+        const auto* failure = std::get_if<Error>(&result);
         if (failure == nullptr) {
             manifests.push_back(std::get<formats::Manifest>(std::move(result)));
-        } else if (failure->is_absent) {
-            throw Error(ErrorKind::fetch, failure->error.what(),
+        } else if (failure->cause() == ErrorCause::not_at_source) {
+            throw Error(ErrorKind::fetch, failure->what(),
                         "the source has no such release; " +
-                            resolve::nearby_releases(release.product, release.version, session.all_pins()));
+                            resolve::nearby_releases(release.product, release.version, session.all_pins()),
+                        ErrorCause::not_at_source);
         } else if (fetcher.can_fetch(release.product)) {
-            throw Error(failure->error);
+            throw Error(*failure);
         } else {
-            not_cached.emplace_back(failure->error.what());
+            not_cached.emplace_back(failure->what());
         }
     }
     if (!not_cached.empty())
@@ -158,8 +159,7 @@ Selection Resolver::select(Platform platform, const Receipt* onto) const {
     resolve::Query query{platform, request_.components, request_.no_deps};
     if (onto != nullptr) {
         query.toolkit = onto->cuda;
-        for (const auto& component : onto->components)
-            query.installed.insert(formats::catalog().identity(component.artifact.name));
+        query.installed = artifacts_of(onto->components);
     }
     auto resolution = resolve::select(query, manifests_);
     for (auto& note : resolution.notes) session_.reporter().note(std::move(note));

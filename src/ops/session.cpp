@@ -9,6 +9,7 @@ namespace minictk::ops {
 
 Session::Session(Settings settings, const Observer& observer)
     : settings_(std::move(settings)), reporter_(observer), fetcher_(settings_, reporter_) {
+    sys::reserve_standard_streams();  // before there are threads, or sockets
     if (!settings_.cache_dir.empty()) cache_.emplace(settings_.cache_dir, reporter_);
     if (settings_.pins.empty()) return;
     const auto origin = sys::text(settings_.pins);
@@ -28,11 +29,19 @@ Session::Budget Session::budget() const {
     // sets the time.
     const bool packs = cache_ && settings_.cache_form == CacheForm::packed;
     const std::uint64_t job_memory = (packs ? 256 : 48) * limits::mib;
-    const auto [cores, memory] = sys::resources();
-    const auto fitting =
-        static_cast<unsigned>(std::clamp<std::uint64_t>(memory / job_memory, 1, std::min(cores, 8U)));
-    const auto jobs = settings_.jobs != 0 ? settings_.jobs : fitting;
-    return {jobs, memory / jobs >= job_memory ? 27 : 23};
+    // With several jobs, each may also fetch over four connections, and libcurl takes up to five descriptors
+    // for
+    // each of those.
+    constexpr std::uint64_t job_descriptors = 40;
+    const auto [cores, memory, descriptors] = sys::resources();
+    const auto fitting = std::min(memory / job_memory, descriptors / job_descriptors);
+    const auto jobs = settings_.jobs != 0
+                          ? settings_.jobs
+                          : static_cast<unsigned>(std::clamp<std::uint64_t>(fitting, 1, std::min(cores, 8U)));
+    return {.jobs = jobs,
+            .window_log = memory / jobs >= job_memory ? 27 : 23,
+            .open_archives =
+                static_cast<unsigned>(std::clamp<std::uint64_t>(descriptors / 16, 1, std::max(32U, jobs)))};
 }
 
 }  // namespace minictk::ops

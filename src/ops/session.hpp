@@ -23,9 +23,11 @@ public:
     [[nodiscard]] const formats::Pins& own_pins() const { return own_pins_; }
     [[nodiscard]] formats::Pins all_pins() const;
 
+    /// How much may be done at once, within the limits of the machine and of the process.
     struct Budget {
-        unsigned jobs = 1;    ///< archives to decode at once
-        int window_log = 27;  ///< for packing
+        unsigned jobs = 1;           ///< archives to decode at once
+        int window_log = 27;         ///< of zstd, when packing
+        unsigned open_archives = 2;  ///< being fetched, waiting or being decoded; each holds two descriptors
     };
     [[nodiscard]] Budget budget() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hash/sha256.hpp"
+#include "model/errors.hpp"
 #include "model/text.hpp"
 #include "sys/file.hpp"
 
@@ -15,14 +16,19 @@ bool holds_files(const sys::Path& path) {
         const auto names = sys::list(path);
         return std::any_of(names.begin(), names.end(),
                            [&](const auto& name) { return holds_files(path / sys::native(name)); });
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        if (!is_about_a_file(error)) throw;
         return true;  // a folder that cannot be read is not known to be empty
     }
 }
 
 }  // namespace
 
-Disk::Disk(sys::Path root, Tree listed) : root_(std::move(root)), listed_(std::move(listed)) {
+Disk::Disk(sys::Path root, std::optional<Receipt> receipt, const Reporter& reporter)
+    : root_(std::move(root)),
+      receipt_(std::move(receipt)),
+      reporter_(reporter),
+      listed_(receipt_ ? receipt_->tree() : Tree()) {
     for (const auto& [path, entry] : listed_) {
         if (!entry.is_folder()) listed_keys_.insert(key(path.str()));
     }
@@ -33,26 +39,31 @@ std::string Disk::key(const std::string& path) {
     return sys::on_windows ? lowercase(path) : path;
 }
 
+void Disk::look_again() {
+    statuses_.clear();
+    mounts_.reset();
+}
+
 sys::Status Disk::status(const RelativePath& path) {
     if (const auto known = statuses_.find(path.str()); known != statuses_.end()) return known->second;
     const bool is_reachable = path.empty() || status(path.parent()).is_folder();
     return statuses_[path.str()] = is_reachable ? sys::status(sys::below(root_, path)) : sys::Status();
 }
 
-bool Disk::seems_intact(const Entry& entry, const Reporter& reporter) {
+bool Disk::seems_intact(const Entry& entry) {
     const auto found = status(entry.path);
     if (entry.executable && !found.executable) return false;
     if (entry.is_file() && found.is_file() && found.size == entry.size && found.mtime == entry.mtime)
         return true;
-    return has_content(entry, reporter);
+    return has_content(entry);
 }
 
-bool Disk::has_content(const Entry& entry, const Reporter& reporter) {
+bool Disk::has_content(const Entry& entry) {
     const auto found = status(entry.path);
     const auto path = sys::below(root_, entry.path);
     if (entry.is_folder()) return found.is_folder();
     if (entry.is_link()) return found.is_link() && sys::read_link(path) == entry.target;
-    return found.is_file() && found.size == entry.size && hash_file(path, reporter) == entry.sha256;
+    return found.is_file() && found.size == entry.size && hash_file(path, reporter_) == entry.sha256;
 }
 
 std::optional<std::string> Disk::foreign_link(const RelativePath& path) {
@@ -65,13 +76,13 @@ std::optional<std::string> Disk::foreign_link(const RelativePath& path) {
     return sys::on_windows ? replace_all(target, "\\", "/") : target;
 }
 
-std::vector<Stranger> Disk::strangers(const RelativePath& folder) const {
-    std::vector<Stranger> found;
-    find_strangers(folder.str(), found);
+std::vector<ForeignFile> Disk::foreign_files(const RelativePath& folder) const {
+    std::vector<ForeignFile> found;
+    find_foreign(folder.str(), found);
     return found;
 }
 
-void Disk::find_strangers(const std::string& folder, std::vector<Stranger>& found) const {
+void Disk::find_foreign(const std::string& folder, std::vector<ForeignFile>& found) const {
     for (const auto& name : sys::list(root_ / sys::native(folder))) {
         const auto relative = folder.empty() ? name : std::string(folder).append("/").append(name);
         if (relative == state_folder) continue;
@@ -81,13 +92,24 @@ void Disk::find_strangers(const std::string& folder, std::vector<Stranger>& foun
         if (!status.is_folder()) {
             if (!is_listed(relative)) found.push_back({relative});
         } else if (folder_keys_.contains(key(relative))) {
-            find_strangers(relative, found);
+            find_foreign(relative, found);
         } else {
             // The root of a mounted volume has this folder, and only root can look inside.
             const bool is_volumes_own = relative == "lost+found";
             found.push_back({relative, !is_volumes_own && holds_files(root_ / sys::native(relative))});
         }
     }
+}
+
+const std::vector<std::string>& Disk::mounts() {
+    if (!mounts_) mounts_ = sys::mounts_below(root_);
+    return *mounts_;
+}
+
+bool Disk::touches_mount(const std::string& path) {
+    return std::any_of(mounts().begin(), mounts().end(), [&](const std::string& mount) {
+        return (mount + '/').starts_with(path + '/') || path.starts_with(mount + '/');
+    });
 }
 
 std::set<RelativePath> folders_of(const Tree& tree) {

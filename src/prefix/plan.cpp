@@ -1,19 +1,24 @@
 #include "prefix/plan.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "layout/links.hpp"
 
 namespace minictk::prefix {
 namespace {
 
 class Planner {
 public:
-    Planner(Disk& disk, const Reporter& reporter) : disk_(disk), reporter_(reporter) {}
+    Planner(Disk& disk, const std::set<RelativePath>& damaged, const Reporter& reporter)
+        : disk_(disk), damaged_(damaged), reporter_(reporter), links_(disk.listed()) {}
 
-    Plan run(const Tree& next, const std::set<RelativePath>& damaged) {
+    Plan run(const Tree& next) {
         for (const auto& [path, entry] : next) {
             reporter_.check();
             const auto old = disk_.listed().find(path);
-            if (old != disk_.listed().end() && old->second == entry && !damaged.contains(path)) {
+            if (old != disk_.listed().end() && old->second == entry && !damaged_.contains(path)) {
                 plan_.keep.push_back(entry);
             } else if (entry.is_folder()) {
                 need_folder(path);
@@ -34,7 +39,8 @@ public:
         for (auto folder = old_folders.rbegin(); folder != old_folders.rend(); ++folder) {
             const bool goes =
                 !needed.contains(*folder) && folder->str() != state_folder && !is_parked(*folder);
-            if (goes && disk_.status(*folder).is_folder()) plan_.prune.push_back(*folder);
+            if (goes && disk_.status(*folder).is_folder() && !disk_.touches_mount(folder->str()))
+                plan_.prune.push_back(*folder);
         }
         return std::move(plan_);
     }
@@ -57,18 +63,49 @@ private:
         if (!found.exists()) return;
         if (!found.is_folder()) {
             const bool is_ours = disk_.is_listed(entry.path.str());
-            if (!is_ours && !disk_.has_content(entry, reporter_))
-                plan_.overwrites.push_back(entry.path.str());
+            if (!is_ours && !disk_.has_content(entry)) plan_.overwrites.push_back(entry.path.str());
             park(entry.path);
             return;
         }
-        // Our own folder is emptied file by file, which works in a lower overlay layer too. Any other goes
-        // whole.
-        const auto strangers = disk_.strangers(entry.path);
-        for (const auto& stranger : strangers) {
-            if (stranger.holds_files) plan_.overwrites.push_back(stranger.name);
+        if (disk_.touches_mount(entry.path.str())) {
+            throw Error(ErrorKind::failure,
+                        fmt::format("cannot replace the folder {}: something is mounted there",
+                                    sys::text(sys::below(disk_.root(), entry.path))),
+                        "unmount it, and run again");
         }
-        if (!strangers.empty() || !folders_of(disk_.listed()).contains(entry.path)) park(entry.path);
+        if (is_followed_link(entry.path)) return park(entry.path);
+        const auto foreign = disk_.foreign_files(entry.path);
+        for (const auto& file : foreign) {
+            if (file.holds_files) plan_.overwrites.push_back(file.name);
+        }
+        // A folder with only minictk's files is emptied one by one, because an overlay cannot move a folder
+        // of a lower layer. Any other is moved away whole.
+        if (!foreign.empty() || !disk_.is_listed_folder(entry.path.str())) park(entry.path);
+    }
+
+    /// Zip and `cp -rL` put a copy of what a link leads to in its place. Nothing is lost when such a copy
+    /// goes.
+    bool is_followed_link(const RelativePath& path) {
+        const auto end = links_.follow({}, path.str());
+        if (!end || *end == path) return false;
+        if (disk_.status(path).is_folder()) {
+            const auto names = sys::list(sys::below(disk_.root(), path));
+            return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
+                return !RelativePath::problem(name) && is_followed_link(path / name);
+            });
+        }
+        const auto listed = disk_.listed().find(*end);
+        if (listed == disk_.listed().end()) return false;
+        auto copy = listed->second;
+        copy.path = path;
+        return disk_.has_content(copy);
+    }
+
+    bool is_edited(const RelativePath& path) {
+        const auto listed = disk_.listed().find(path);
+        if (listed == disk_.listed().end() || disk_.status(path).is_folder()) return false;
+        return (damaged_.contains(path) || !disk_.seems_intact(listed->second)) &&
+               !disk_.has_content(listed->second) && !is_followed_link(path);
     }
 
     [[nodiscard]] bool is_parked(RelativePath path) const {
@@ -80,10 +117,13 @@ private:
         if (is_parked(path)) return;
         parked_.insert(Disk::key(path.str()));
         plan_.park.push_back(path);
+        if (is_edited(path)) plan_.edited.push_back(path.str());
     }
 
     Disk& disk_;
+    const std::set<RelativePath>& damaged_;
     const Reporter& reporter_;
+    layout::LinkResolver links_;
     Plan plan_;
     std::set<RelativePath> seen_folders_;
     std::set<std::string> parked_;
@@ -93,7 +133,7 @@ private:
 
 Plan make_plan(Disk& disk, const Tree& next, const std::set<RelativePath>& damaged,
                const Reporter& reporter) {
-    return Planner(disk, reporter).run(next, damaged);
+    return Planner(disk, damaged, reporter).run(next);
 }
 
 }  // namespace minictk::prefix

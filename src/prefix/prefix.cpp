@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/receipt.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "prefix/replay.hpp"
 #include "sys/machine.hpp"
@@ -10,7 +13,7 @@
 namespace minictk::prefix {
 namespace {
 
-sys::Path beside(const sys::Path& root) {
+sys::Path workspace_beside(const sys::Path& root) {
     return root.parent_path() / sys::native(fmt::format(".{}{}", sys::text(root.filename()), state_folder));
 }
 
@@ -24,7 +27,7 @@ void carry_over(const Entry& entry, Disk& disk, const sys::Path& to) {
     sys::File(from, sys::File::Access::read).read_range(0, found.size, [&](std::string_view bytes) {
         copy.write(bytes);
     });
-    copy.set_mtime(found.mtime);
+    copy.set_mtime(std::chrono::seconds(found.mtime));
     copy.close();
 }
 
@@ -53,69 +56,105 @@ std::optional<std::string> why_protected(const sys::Path& root, const sys::Path&
     return std::nullopt;
 }
 
-Prefix::Prefix(sys::Path root, const Reporter& reporter) : root_(std::move(root)), reporter_(reporter) {
+std::optional<sys::FileLock> lock_for_reading(const sys::Path& root, const Reporter& reporter) {
+    const auto folder = root / state_folder;
+    if (!sys::status(folder / lock_name).exists()) return std::nullopt;
+    auto lock =
+        sys::FileLock::acquire(folder / lock_name, sys::FileLock::Kind::shared, reporter, waiting_note(root));
+    for (const auto& path : {folder / journal_name, folder / stage_name, workspace_beside(root)}) {
+        if (sys::is_present(path)) return std::nullopt;
+    }
+    return lock;
+}
+
+Prefix::Prefix(sys::Path root, const Reporter& reporter, bool force)
+    : root_(std::move(root)), reporter_(reporter) {
     lock();
-    if (inside_) recover();
+    if (inside_) recover(force);
 }
 
 Prefix::~Prefix() {
     beside_.reset();
     inside_.reset();
-    for (auto folder = made_parents_.rbegin(); folder != made_parents_.rend(); ++folder)
+    for (auto folder = made_folders_.rbegin(); folder != made_folders_.rend(); ++folder)
         sys::try_remove_empty_folder(*folder);
 }
 
 void Prefix::lock() {
     if (!sys::status(root_).exists()) {
-        made_parents_ = sys::make_folders(root_.parent_path());
-        beside_.emplace(beside(root_), reporter_);
-        if (!sys::status(root_).exists()) return;
-        beside_.reset();  // another run has made it; the inner lock always comes first, so none can deadlock
+        made_folders_ = sys::make_folders(root_.parent_path());
+        try {
+            beside_.emplace(workspace_beside(root_), root_, reporter_);
+            if (!sys::status(root_).exists()) return beside_->open_stage();
+        } catch (const Error& error) {
+            if (error.cause() != ErrorCause::no_permission || !sys::is_present(workspace_beside(root_)))
+                throw;
+            // Another user's killed run has left that folder, so the work is done inside the prefix instead.
+            for (const auto& made : sys::make_folders(root_)) made_folders_.push_back(made);
+            reporter_.warn(fmt::format("cannot delete {}: it is another user's. minictk no longer needs it",
+                                       sys::text(workspace_beside(root_))));
+        }
+        beside_.reset();  // every run takes the inner lock before the outer one, so that none can deadlock
     }
     if (!sys::status(root_).is_folder()) {
         throw Error(ErrorKind::failure, fmt::format("the prefix {} is not a folder", sys::text(root_)),
                     "choose another with --prefix");
     }
-    inside_.emplace(root_ / state_folder, reporter_);
+    inside_.emplace(root_ / state_folder, root_, reporter_);
 }
 
-void Prefix::recover() {
+void Prefix::recover(bool force) {
     if (const auto path = inside_->journal(); sys::status(path).exists()) {
-        reporter_.note("finishing a change that an earlier run began");
-        run_journal(formats::read_journal(sys::read_file(path, limits::index_bytes), sys::text(path)));
+        inside_->require_exclusive();
+        std::optional<formats::Journal> journal;
+        try {
+            journal = formats::read_journal(sys::read_file(path, limits::index_bytes), sys::text(path));
+        } catch (const Error& error) {
+            if (!force || !is_about_a_file(error)) throw;
+            reporter_.warn(fmt::format("giving up an unfinished change: {}", error.what()));
+            remove_journal();
+        }
+        if (journal) {
+            reporter_.note("finishing a change that an earlier run began");
+            run_journal(*journal);
+        }
     }
-    sys::remove_tree(inside_->stage());
-    if (sys::status(beside(root_)).is_folder() && try_work_beside()) beside_.reset();
+    inside_->clear_away();
+    if (sys::status(workspace_beside(root_)).is_folder() && try_work_beside()) beside_.reset();
 }
 
 bool Prefix::try_work_beside() {
     try {
-        beside_.emplace(beside(root_), reporter_);
-        beside_->clear_stage();
+        beside_.emplace(workspace_beside(root_), root_, reporter_);
+        beside_->open_stage();
         return true;
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::failure) throw;
+        if (!is_about_a_file(error)) throw;
         beside_.reset();  // the parent is not ours to write in
         return false;
     }
 }
 
-Stage& Prefix::begin(bool may_swap) {
-    if (inside_ && may_swap && try_work_beside() && !sys::can_exchange(root_, beside_->stage()))
+Stage& Prefix::open_stage(bool may_swap) {
+    if (inside_) {
+        inside_->require_exclusive();
         beside_.reset();
+        if (may_swap && try_work_beside() && !sys::can_exchange(root_, beside_->stage())) beside_.reset();
+    }
     const auto& workspace = beside_ ? *beside_ : *inside_;
-    workspace.clear_stage();
+    workspace.open_stage();
     reporter_.detail(!inside_ ? "commit: rename" : beside_ ? "commit: swap" : "commit: journal");
     return stage_.emplace(workspace.stage());
 }
 
-void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk) {
-    auto sources = stage_->claim(plan.write, disk, reporter_);
+void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk, sys::Time now) {
+    auto sources = stage_->take(plan.write, disk, now, reporter_);
     sys::write_file(sources.emplace_back(stage_->folder() / receipt_name), formats::write_receipt(receipt));
+    if (disk.receipt()) sys::copy_permissions(root_ / state_folder / receipt_name, sources.back());
     if (commits_whole()) {
         commit_whole(plan, sources, disk);
     } else {
-        commit_in_place(plan, sources);
+        commit_in_place(plan, sources, disk);
     }
     reporter_.step("clearing up");
 }
@@ -123,22 +162,39 @@ void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk) {
 void Prefix::commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk) {
     reporter_.step("building the new tree");
     const auto tree = stage_->folder() / "tree";
-    std::set<RelativePath> made;
-    const auto place_for = [&](const RelativePath& path) {
-        reporter_.check();
-        if (made.insert(path.parent()).second) sys::make_folders(sys::below(tree, path.parent()));
-        return sys::below(tree, path);
-    };
-    for (const auto& entry : plan.keep) {
-        if (entry.is_folder()) {
-            sys::make_folders(place_for(entry.path));
-        } else {
-            carry_over(entry, disk, place_for(entry.path));
+    const RelativePath state(state_folder);
+    std::set<RelativePath> folders{RelativePath(), state};
+    for (const auto* entries : {&plan.keep, &plan.write}) {
+        for (const auto& entry : *entries) {
+            auto folder = entry.is_folder() ? entry.path : entry.path.parent();
+            while (folders.insert(folder).second) folder = folder.parent();
         }
     }
-    for (std::size_t i = 0; i < plan.write.size(); ++i) sys::move(sources[i], place_for(plan.write[i].path));
-    sys::move(sources.back(), place_for(RelativePath(state_folder) / receipt_name));
-    sys::File(place_for(RelativePath(state_folder) / lock_name), sys::File::Access::create).close();
+    // A folder gets the old one's permissions at once, so that new folders in it inherit from them. If they
+    // forbid writing, that part has to wait until the folder has been filled.
+    const auto copy_permissions = [&](const RelativePath& path) {
+        sys::copy_permissions(sys::below(root_, path), sys::below(tree, path));
+    };
+    std::vector<RelativePath> read_only;
+    for (const auto& folder : folders) {
+        sys::make_folders(sys::below(tree, folder));
+        if (!disk.status(folder).is_folder()) continue;
+        copy_permissions(folder);
+        if (sys::open_up(sys::below(tree, folder))) read_only.push_back(folder);
+    }
+
+    for (const auto& entry : plan.keep) {
+        reporter_.check();
+        if (!entry.is_folder()) carry_over(entry, disk, sys::below(tree, entry.path));
+    }
+    for (std::size_t i = 0; i < plan.write.size(); ++i) {
+        reporter_.check();
+        sys::move(sources[i], sys::below(tree, plan.write[i].path));
+    }
+    sys::move(sources.back(), sys::below(tree, state / receipt_name));
+    sys::File(sys::below(tree, state / lock_name), sys::File::Access::create).close();
+    if (inside_) copy_permissions(state / lock_name);
+    std::for_each(read_only.rbegin(), read_only.rend(), copy_permissions);
 
     reporter_.step(inside_ ? "swapping the trees" : "moving the tree into place");
     if (inside_) {
@@ -148,23 +204,28 @@ void Prefix::commit_whole(const Plan& plan, const std::vector<sys::Path>& source
     }
 }
 
-void Prefix::commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources) {
-    formats::Journal journal{plan.park, plan.prune, plan.folders};
+void Prefix::commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk) {
+    formats::Journal journal{.park = plan.park, .prune = plan.prune, .folders = plan.folders};
+    for (const auto& path : plan.park) journal.park_states.push_back(fingerprint(disk.status(path)));
     for (std::size_t i = 0; i < sources.size(); ++i) {
         journal.place.push_back(
-            {RelativePath(sys::text(sources[i].filename())),
-             i < plan.write.size() ? plan.write[i].path : RelativePath(state_folder) / receipt_name});
+            {.from = RelativePath(sys::text(sources[i].filename())),
+             .to = i < plan.write.size() ? plan.write[i].path : RelativePath(state_folder) / receipt_name});
     }
+    // After a power cut, the journal must not be there without the staged names, nor a moved file without it.
     reporter_.step("writing the journal");
+    sys::sync_folder(stage_->folder());
     sys::write_file(inside_->journal(), formats::write_journal(journal), stage_->folder());
+    sys::sync_folder(root_ / state_folder);
     run_journal(journal);
 }
 
+void Prefix::remove_journal() {
+    const auto path = inside_->journal();
+    if (!sys::remove_tree(path)) throw sys::failure("remove", path, sys::try_remove_file(path));
+}
+
 void Prefix::run_journal(const formats::Journal& journal) {
-    const auto close = [&] {
-        if (const auto error = sys::try_remove_file(inside_->journal()))
-            throw sys::failure("remove", inside_->journal(), error);
-    };
     try {
         roll_forward(journal, root_, inside_->stage(), reporter_);
     } catch (const std::exception& cause) {
@@ -175,11 +236,11 @@ void Prefix::run_journal(const formats::Journal& journal) {
                         fmt::format("{}; undoing the change failed too: {}", cause.what(), error.what()),
                         "mend the cause and run again: the next run finishes the change");
         }
-        close();
+        remove_journal();
         throw;
     }
     reporter_.step("closing the journal");
-    close();
+    remove_journal();
 }
 
 }  // namespace minictk::prefix

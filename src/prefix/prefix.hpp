@@ -21,33 +21,41 @@ bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter);
 /// Such a folder is never swapped or emptied.
 std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home);
 
+/// Keeps runs that would change the prefix waiting, with no need to write there. Gives nothing if a killed
+/// run has left work to be finished or cleared away, which takes a `Prefix`.
+std::optional<sys::FileLock> lock_for_reading(const sys::Path& root, const Reporter& reporter);
+
 /// A prefix that is locked for a change. docs/architecture.md describes the three ways in which it commits.
 class Prefix {
 public:
     /// `root` is a resolved path. Waits for other runs, then finishes or clears away what a killed one left.
-    Prefix(sys::Path root, const Reporter& reporter);
+    /// With `force`, a journal that cannot be read is thrown away.
+    Prefix(sys::Path root, const Reporter& reporter, bool force = false);
     Prefix(const Prefix&) = delete;
     Prefix& operator=(const Prefix&) = delete;
     ~Prefix();
 
-    /// Opens the stage, beside the prefix if `may_swap` and the file system allow a swap.
-    Stage& begin(bool may_swap);
-    /// After `begin`: whether the commit will replace the whole folder, so that nothing but the new tree is
-    /// in it.
+    /// Makes an empty stage, beside the prefix if `may_swap` and the file system allow a swap.
+    Stage& open_stage(bool may_swap);
+    Stage& stage() { return stage_.value(); }
+    /// After `open_stage`: whether the commit will replace the whole folder, so that nothing but the new tree
+    /// is in it.
     [[nodiscard]] bool commits_whole() const { return beside_.has_value(); }
-    void commit(const Plan& plan, const Receipt& receipt, Disk& disk);
+    /// `now` is the time that `receipt` gives the files whose content changes.
+    void commit(const Plan& plan, const Receipt& receipt, Disk& disk, sys::Time now);
 
 private:
     void lock();
-    void recover();
+    void recover(bool force);
     bool try_work_beside();
     void commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
-    void commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources);
+    void commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
     void run_journal(const formats::Journal& journal);
+    void remove_journal();
 
     sys::Path root_;
     const Reporter& reporter_;
-    std::vector<sys::Path> made_parents_;
+    std::vector<sys::Path> made_folders_;
     std::optional<Workspace> inside_;  ///< whenever the prefix exists
     std::optional<Workspace> beside_;  ///< whenever it does not, or is to be swapped
     std::optional<Stage> stage_;

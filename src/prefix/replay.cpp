@@ -2,7 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "sys/folder.hpp"
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "formats/receipt.hpp"
+#include "model/limits.hpp"
+#include "sys/file.hpp"
 
 namespace minictk::prefix {
 namespace {
@@ -25,7 +31,21 @@ void park(const sys::Path& path, const sys::Path& place) {
     if (const auto error = sys::try_move(path, place)) throw sys::failure("replace", path, error);
 }
 
+/// Rewrites the staged receipt so that the files at `paths` are someone else's.
+void disown(const sys::Path& staged_receipt, const std::set<RelativePath>& paths) {
+    auto receipt =
+        formats::read_receipt(sys::read_file(staged_receipt, limits::index_bytes), sys::text(staged_receipt));
+    const auto is_theirs = [&](const Entry& entry) { return paths.contains(entry.path); };
+    receipt.components = with_foreign(std::move(receipt.components), is_theirs);
+    std::erase_if(receipt.generated, is_theirs);
+    sys::write_file(staged_receipt, formats::write_receipt(receipt));
+}
+
 }  // namespace
+
+std::string fingerprint(const sys::Status& status) {
+    return fmt::format("{} {}", status.is_folder() ? 0 : status.size, status.mtime);
+}
 
 void roll_forward(const formats::Journal& journal, const sys::Path& root, const sys::Path& stage,
                   const Reporter& reporter) {
@@ -34,20 +54,47 @@ void roll_forward(const formats::Journal& journal, const sys::Path& root, const 
         reporter.step(fmt::format("{} {}", verb, path.str()));
         return sys::below(root, path);
     };
-    // Once a new file is in place, what lies at a path to be parked may be new too.
-    if (is_there(sys::below(stage, journal.place.front().from))) {
+    std::set<RelativePath> spared;
+    const auto spare = [&](const RelativePath& path) {
+        spared.insert(path);
+        reporter.warn(
+            fmt::format("leaving {} as it is: someone else wrote it after the change began", path.str()));
+    };
+    // Folders go as late as they can, since undoing the change could not give one its mode back.
+    auto prune = [&, is_done = false]() mutable {
+        if (std::exchange(is_done, true)) return;
+        for (const auto& folder : journal.prune) sys::try_remove_empty_folder(step("removing", folder));
+    };
+
+    // Once a new file is in place, parking is over, and what lies at a path to be parked may be new too.
+    const auto is_staged = [&](const formats::Journal::Move& move) {
+        return is_there(sys::below(stage, move.from));
+    };
+    if (std::all_of(journal.place.begin(), journal.place.end(), is_staged)) {
         for (std::size_t i = 0; i < journal.park.size(); ++i) {
             const auto path = step("parking", journal.park[i]);
-            if (!is_there(parking_place(stage, i)) && is_there(path)) park(path, parking_place(stage, i));
+            const auto found = sys::status(path);
+            if (!found.exists() || is_there(parking_place(stage, i))) continue;
+            if (i < journal.park_states.size() && journal.park_states[i] != fingerprint(found)) {
+                spare(journal.park[i]);
+            } else {
+                park(path, parking_place(stage, i));
+            }
         }
-        for (const auto& folder : journal.prune) sys::try_remove_empty_folder(step("removing", folder));
         for (const auto& folder : journal.folders) make_folder(step("making", folder));
     }
-    for (const auto& [from, to] : journal.place) {
-        const auto source = sys::below(stage, from);
-        if (!is_there(source)) continue;
-        const auto path = step("placing", to);
-        if (const auto error = sys::try_move(source, path)) throw sys::failure("write", path, error);
+    for (const auto& move : journal.place) {
+        if (!is_staged(move)) continue;
+        const auto source = sys::below(stage, move.from);
+        const auto path = step("placing", move.to);
+        const bool is_receipt = &move == &journal.place.back();
+        if (is_receipt || sys::status(path).is_folder()) prune();
+        if (is_receipt && !spared.empty()) disown(source, spared);
+        if (!is_receipt && is_there(path)) {
+            spare(move.to);
+        } else if (const auto error = sys::try_move(source, path)) {
+            throw sys::failure("write", path, error);
+        }
     }
 }
 
@@ -63,8 +110,8 @@ void roll_back(const formats::Journal& journal, const sys::Path& root, const sys
     for (auto folder = journal.prune.rbegin(); folder != journal.prune.rend(); ++folder)
         make_folder(sys::below(root, *folder));
     for (auto i = journal.park.size(); i-- > 0;) {
-        if (is_there(parking_place(stage, i)))
-            sys::move(parking_place(stage, i), sys::below(root, journal.park[i]));
+        const auto path = sys::below(root, journal.park[i]);
+        if (is_there(parking_place(stage, i)) && !is_there(path)) sys::move(parking_place(stage, i), path);
     }
 }
 

@@ -15,10 +15,11 @@ sys::File Stage::create(bool executable) {
 }
 
 void Stage::add(sys::File file, const Entry& entry) {
-    file.set_mtime(entry.mtime);
+    const std::chrono::seconds mtime(entry.mtime);
+    file.set_mtime(mtime);
     file.close();
     const std::lock_guard guard(mutex_);
-    unclaimed_.emplace(entry.sha256, Blob{file.path(), entry.executable, entry.mtime});
+    untaken_.emplace(entry.sha256, Blob{file.path(), entry.executable, mtime});
     sources_.emplace(entry.sha256, file.path());
 }
 
@@ -33,7 +34,8 @@ bool Stage::has(const Digest& content) const {
     return sources_.contains(content);
 }
 
-std::vector<sys::Path> Stage::claim(const std::vector<Entry>& entries, Disk& disk, const Reporter& reporter) {
+std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
+                                   const Reporter& reporter) {
     std::multimap<Digest, RelativePath> installed;
     for (const auto& [path, entry] : disk.listed()) {
         if (entry.is_file()) installed.emplace(entry.sha256, path);
@@ -46,11 +48,14 @@ std::vector<sys::Path> Stage::claim(const std::vector<Entry>& entries, Disk& dis
             sys::make_link(entry.target, paths.emplace_back(next_path()));
             continue;
         }
-        auto path = take_blob(entry);
-        if (!path && sources_.contains(entry.sha256)) path = copy(sources_.at(entry.sha256), entry, reporter);
+        const std::chrono::seconds seconds(entry.mtime);
+        const auto mtime = std::chrono::floor<std::chrono::seconds>(now) == seconds ? now : seconds;
+        auto path = take_blob(entry, mtime);
+        if (!path && sources_.contains(entry.sha256))
+            path = copy(sources_.at(entry.sha256), entry, mtime, reporter);
         for (auto [old, end] = installed.equal_range(entry.sha256); !path && old != end; ++old) {
             if (disk.status(old->second).is_file())
-                path = copy(sys::below(disk.root(), old->second), entry, reporter);
+                path = copy(sys::below(disk.root(), old->second), entry, mtime, reporter);
         }
         if (!path) {
             throw Error(ErrorKind::check,
@@ -62,19 +67,22 @@ std::vector<sys::Path> Stage::claim(const std::vector<Entry>& entries, Disk& dis
     return paths;
 }
 
-std::optional<sys::Path> Stage::take_blob(const Entry& entry) {
-    // Only the first few are tried: thousands of equal files with different times must not take quadratic
+std::optional<sys::Path> Stage::take_blob(const Entry& entry, sys::Time mtime) {
+    // Only the first few are tried: thousands of equal files with the other mode must not take quadratic
     // time.
-    auto blob = unclaimed_.lower_bound(entry.sha256);
-    for (int tried = 0; tried < 16 && blob != unclaimed_.end() && blob->first == entry.sha256;
+    auto blob = untaken_.lower_bound(entry.sha256);
+    for (int tried = 0; tried < 16 && blob != untaken_.end() && blob->first == entry.sha256;
          ++tried, ++blob) {
-        if (blob->second.executable != entry.executable || blob->second.mtime != entry.mtime) continue;
-        return std::move(unclaimed_.extract(blob).mapped().path);
+        if (blob->second.executable != entry.executable) continue;
+        if (blob->second.mtime != mtime)
+            sys::File(blob->second.path, sys::File::Access::update).set_mtime(mtime);
+        return std::move(untaken_.extract(blob).mapped().path);
     }
     return std::nullopt;
 }
 
-std::optional<sys::Path> Stage::copy(const sys::Path& source, const Entry& entry, const Reporter& reporter) {
+std::optional<sys::Path> Stage::copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
+                                     const Reporter& reporter) {
     auto file = create(entry.executable);
     hash::Sha256 hasher;
     sys::File(source, sys::File::Access::read).read_range(0, entry.size, [&](std::string_view bytes) {
@@ -82,7 +90,7 @@ std::optional<sys::Path> Stage::copy(const sys::Path& source, const Entry& entry
         hasher.update(bytes);
         file.write(bytes);
     });
-    file.set_mtime(entry.mtime);
+    file.set_mtime(mtime);
     file.close();
     return hasher.finish() == entry.sha256 ? std::optional(file.path()) : std::nullopt;
 }

@@ -27,23 +27,27 @@ public:
 
     /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
     /// staged once and is wanted twice is copied, and so is content that only the prefix has.
-    std::vector<sys::Path> claim(const std::vector<Entry>& entries, Disk& disk, const Reporter& reporter);
+    /// A receipt has whole seconds, which a build can be quicker than: a file dated `now` gets all of its
+    /// digits.
+    std::vector<sys::Path> take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
+                                const Reporter& reporter);
 
 private:
     struct Blob {
         sys::Path path;
         bool executable = false;
-        std::int64_t mtime = 0;
+        sys::Time mtime{};
     };
 
     sys::Path next_path();
-    std::optional<sys::Path> take_blob(const Entry& entry);
-    std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, const Reporter& reporter);
+    std::optional<sys::Path> take_blob(const Entry& entry, sys::Time mtime);
+    std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
+                                  const Reporter& reporter);
 
     sys::Path folder_;
     std::atomic<std::uint64_t> count_ = 0;
     mutable std::mutex mutex_;
-    std::multimap<Digest, Blob> unclaimed_;
+    std::multimap<Digest, Blob> untaken_;
     std::map<Digest, sys::Path> sources_;
 };
 

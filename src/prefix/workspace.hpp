@@ -10,25 +10,34 @@ namespace minictk::prefix {
 inline constexpr std::string_view receipt_name = "receipt.json";
 inline constexpr std::string_view journal_name = "journal.json";
 inline constexpr std::string_view lock_name = "lock";
+inline constexpr std::string_view stage_name = "stage";
 
-/// A locked folder to stage in: the prefix's own `.minictk`, or `.NAME.minictk` beside the prefix. Its names
-/// are fixed, so whoever holds the lock next finds what a killed run left. When it goes it takes the stage
-/// with it, unless a journal still needs that, and the whole folder too, unless a receipt is there.
+/// What a run says while it waits for the lock that guards `path`.
+std::string waiting_note(const sys::Path& path);
+
+/// A locked folder for work in progress: the prefix's own `.minictk`, or one beside what is being made. The
+/// names in it are fixed, so whoever holds the lock next finds what a killed run left. The destructor removes
+/// the stage unless a journal still needs it, and the folder itself unless it holds a receipt.
 class Workspace {
 public:
-    /// Waits for the lock.
-    Workspace(sys::Path folder, const Reporter& reporter);
+    /// Waits for the lock. `guarded` is what the lock protects, for messages.
+    Workspace(sys::Path folder, const sys::Path& guarded, const Reporter& reporter);
     Workspace(const Workspace&) = delete;
     Workspace& operator=(const Workspace&) = delete;
     ~Workspace();
 
     [[nodiscard]] sys::Path journal() const { return folder_ / journal_name; }
-    [[nodiscard]] sys::Path stage() const { return folder_ / "stage"; }
+    [[nodiscard]] sys::Path stage() const { return folder_ / stage_name; }
+    /// Throws if this user may only read here.
+    void require_exclusive() const { lock_->require_exclusive(); }
+    /// Removes the stage. What cannot be removed is renamed, named in a warning, and tried again next time.
+    void clear_away() const;
     /// Makes the stage afresh.
-    void clear_stage() const;
+    void open_stage() const;
 
 private:
     sys::Path folder_;
+    const Reporter& reporter_;
     std::optional<sys::FileLock> lock_;
 };
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
 #include "model/text.hpp"
+#include "resolve/compatibility.hpp"
 #include "resolve/names.hpp"
 #include "resolve/variant.hpp"
 
@@ -27,6 +29,7 @@ class Resolver {
 public:
     Resolver(const Query& query, const std::vector<Manifest>& manifests)
         : query_(query), manifests_(manifests) {
+        for (const auto& artifact : query.installed) installed_.insert(catalog().identity(artifact.name));
         for (const auto& manifest : manifests) {
             for (const auto& key : manifest.components()) {
                 keys_.push_back(key);
@@ -62,7 +65,12 @@ public:
         }
         auto& selection = resolution.selection;
         for (const auto& manifest : manifests_) selection.releases.push_back(manifest.release());
-        for (const auto& [identity, artifact] : chosen_) selection.artifacts.push_back(artifact);
+        // Another product's build must suit the toolkit as it will be, so CUDA's own components come first.
+        const auto& version = cuda.release().version;
+        pick_builds(true, version, selection.artifacts);
+        const auto toolkit = toolkit_version(after_adding(query_.installed, selection.artifacts),
+                                             query_.toolkit.value_or(version));
+        pick_builds(false, toolkit, selection.artifacts);
         std::sort(selection.artifacts.begin(), selection.artifacts.end(), std::mem_fn(&Artifact::precedes));
         return resolution;
     }
@@ -112,14 +120,18 @@ private:
     }
 
     void add(const std::string& identity) {
-        if (chosen_.contains(identity)) return;
-        const auto& [manifest, key] = offers_.at(identity);
-        const auto& own = manifests_.front().release().version;
-        const auto toolkit = manifest == manifests_.data() ? own : query_.toolkit.value_or(own);
-        auto& artifact = chosen_[identity] = pick_build(*manifest, key, query_.platform, toolkit);
-        artifact.needs = needs_of(identity, *manifest);
-        for (const auto& need : artifact.needs) {
-            if (!query_.no_deps && !query_.installed.contains(need)) add(need);
+        if (!chosen_.insert(identity).second || query_.no_deps) return;
+        for (const auto& need : needs_of(identity, *offers_.at(identity).manifest)) {
+            if (!installed_.contains(need)) add(need);
+        }
+    }
+
+    void pick_builds(bool of_cuda, const Version& toolkit, std::vector<Artifact>& artifacts) const {
+        for (const auto& identity : chosen_) {
+            const auto& [manifest, key] = offers_.at(identity);
+            if ((manifest == manifests_.data()) != of_cuda) continue;
+            artifacts.push_back(pick_build(*manifest, key, query_.platform, toolkit));
+            artifacts.back().needs = needs_of(identity, *manifest);
         }
     }
 
@@ -140,7 +152,8 @@ private:
     const std::vector<Manifest>& manifests_;
     Names keys_;                           ///< of every manifest, for any platform
     std::map<std::string, Offer> offers_;  ///< by identity: what this platform can have
-    std::map<std::string, Artifact> chosen_;
+    std::set<std::string> installed_;
+    std::set<std::string> chosen_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -13,9 +12,9 @@ struct Query {
     Platform platform;
     std::vector<std::string> components;  ///< as the user wrote them; none means `mini`
     bool no_deps = false;
-    /// When adding: the toolkit that other products must suit, and the identities of what is already there.
+    /// When adding to a prefix that has a receipt: its version and its components.
     std::optional<Version> toolkit;
-    std::set<std::string> installed;
+    std::vector<Artifact> installed;
 };
 
 struct Resolution {

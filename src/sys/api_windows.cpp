@@ -51,8 +51,9 @@ std::wstring extended(const Path& path) {
     return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
 }
 
-FILETIME to_file_time(std::int64_t seconds) {
-    const auto ticks = static_cast<std::uint64_t>((seconds + seconds_from_1601_to_1970) * ticks_per_second);
+FILETIME to_file_time(std::chrono::nanoseconds time) {
+    const auto ticks =
+        static_cast<std::uint64_t>(time.count() / 100 + seconds_from_1601_to_1970 * ticks_per_second);
     return {static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <windows.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
@@ -28,8 +29,8 @@ std::string quote_argument(const std::string& argument);
 /// The `\\?\` form of a path, which has no limit of 260 characters whatever the registry says.
 std::wstring extended(const Path& path);
 
-/// Between Windows' times and seconds since 1970.
-FILETIME to_file_time(std::int64_t seconds);
+/// Between Windows' times and the time since 1970, which is read back in seconds.
+FILETIME to_file_time(std::chrono::nanoseconds time);
 std::int64_t from_file_time(FILETIME time);
 
 /// Opens a file or folder, following links. Null on failure.

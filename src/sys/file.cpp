@@ -14,7 +14,7 @@ namespace {
 File open_or_throw(const Path& path, File::Access access) {
     std::error_code error;
     auto file = File::try_open(path, access, error);
-    if (!file) throw failure(access == File::Access::read ? "read" : "create", path, error);
+    if (!file) throw failure(access == File::Access::read ? "read" : "write", path, error);
     return std::move(*file);
 }
 
@@ -62,7 +62,7 @@ std::string read_file(const Path& path, std::uint64_t limit) {
         if (bytes.size() > limit) {
             throw Error(ErrorKind::failure,
                         fmt::format("{} is larger than the size limit of {} MiB", text(path), limit >> 20U),
-                        "check that this is the file you meant");
+                        "check that this is the file you meant", ErrorCause::bad_content);
         }
     }
     return bytes;
@@ -74,7 +74,9 @@ void write_file(const Path& path, std::string_view bytes, const Path& scratch) {
     auto file = File::try_open(temporary.path(), File::Access::create, error);
     if (!file) throw failure("write", path, error);
     file->write(bytes);
+    file->sync();
     file->close();
+    if (sys::status(path).is_file()) copy_permissions(path, temporary.path());
     move(temporary.path(), path);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,6 +12,9 @@
 
 namespace minictk::sys {
 
+/// A file's time, since 1970.
+using Time = std::chrono::nanoseconds;
+
 /// An open file, which may be renamed or removed while it is open. Several threads may call `read_at` and
 /// `write_at` at once; do not mix those with `read` and `write`.
 class File {
@@ -20,6 +24,12 @@ public:
         create,             ///< fails if anything is there, a link included
         create_executable,  ///< as `create`
         update,             ///< read and write, creating it if need be; never through a link
+        append,             ///< write at the end of a file, or to a device or FIFO, following links
+    };
+    enum class Lock {
+        taken,
+        busy,        ///< someone else has it
+        unwritable,  ///< NFS gives an exclusive lock only on a file that is open for writing
     };
 
     File(const Path& path, Access access);
@@ -36,12 +46,14 @@ public:
     void write(std::string_view bytes);
     void write_at(std::uint64_t offset, std::string_view bytes);
     void resize(std::uint64_t size);
-    void set_mtime(std::int64_t seconds);
+    void set_mtime(Time time);
+    /// Returns once the content would outlast a power cut.
+    void sync();
     /// Unlike the destructor, reports the write errors that NFS and quotas hold back until now.
     void close();
 
-    /// Takes the exclusive lock, which lasts until the file is closed. False if someone else has it.
-    bool try_lock();
+    /// A lock lasts until the file is closed.
+    Lock try_lock(bool is_shared);
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;
 
@@ -60,7 +72,13 @@ private:
 
 /// The whole of a file or pipe; more than `limit` bytes is an error.
 std::string read_file(const Path& path, std::uint64_t limit);
-/// Replaces `path` in one step, by way of a temporary file in `scratch` (by default, beside it).
+/// Replaces `path` in one step, by way of a temporary file in `scratch` (by default, beside it). A file that
+/// is replaced passes on its permissions. After a power cut, `path` has the old content or the new.
 void write_file(const Path& path, std::string_view bytes, const Path& scratch = {});
+
+/// If standard input, output or error is closed, the next file to be opened gets its number, and then all
+/// that the process prints. This fills each closed one with a descriptor that can be neither read nor
+/// written, so it goes on behaving as closed.
+void reserve_standard_streams();
 
 }  // namespace minictk::sys

@@ -27,9 +27,19 @@ std::size_t checked(std::string_view action, const Path& path, Call call) {
 
 }  // namespace
 
+void reserve_standard_streams() {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+        if (::fcntl(stream, F_GETFD) != -1) continue;
+        // The root folder is there even where /dev/null is not. Another thread may have filled the gap first.
+        if (const int filler = ::open("/", O_PATH | O_CLOEXEC); filler > STDERR_FILENO) ::close(filler);
+    }
+}
+
 std::optional<File> File::try_open(const Path& path, Access access, std::error_code& error) {
+    reserve_standard_streams();
     const int flags = access == Access::read     ? O_RDONLY
                       : access == Access::update ? O_RDWR | O_CREAT | O_NOFOLLOW
+                      : access == Access::append ? O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY
                                                  : O_WRONLY | O_CREAT | O_EXCL;
     // The kernel applies the umask, which cannot be read without changing it.
     const int handle =
@@ -80,17 +90,25 @@ void File::resize(std::uint64_t size) {
     checked("write", path_, [&] { return ::ftruncate(fd(handle_), static_cast<off_t>(size)); });
 }
 
-void File::set_mtime(std::int64_t seconds) {
-    const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {seconds, 0}}};
+void File::set_mtime(Time time) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+    const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {seconds.count(), (time - seconds).count()}}};
     checked("set the time of", path_, [&] { return ::futimens(fd(handle_), times.data()); });
 }
 
-bool File::try_lock() {
-    if (::flock(fd(handle_), LOCK_EX | LOCK_NB) == 0) return true;
-    if (errno == EWOULDBLOCK || errno == EINTR) return false;
+void File::sync() {
+    // Some FUSE file systems have no way to sync.
+    checked("write", path_,
+            [&] { return ::fsync(fd(handle_)) == 0 || errno == EINVAL || errno == ENOSYS ? 0 : -1; });
+}
+
+File::Lock File::try_lock(bool is_shared) {
+    if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return Lock::taken;
+    if (errno == EWOULDBLOCK || errno == EINTR) return Lock::busy;
+    if (errno == EBADF && !is_shared) return Lock::unwritable;
     // Some cluster file systems have no locks. Refusing them would shut out everyone who runs one job at a
     // time.
-    if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return true;
+    if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return Lock::taken;
     throw failure("lock", path_, last_error());
 }
 

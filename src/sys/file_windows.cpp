@@ -40,15 +40,18 @@ std::size_t write_some(HANDLE handle, const Path& path, std::string_view bytes, 
 
 }  // namespace
 
+// Windows never gives a file the handle of a closed stream.
+void reserve_standard_streams() {}
+
 std::optional<File> File::try_open(const Path& path, Access access, std::error_code& error) {
     const bool reads = access == Access::read;
+    const bool appends = access == Access::append;
     const bool updates = access == Access::update;
-    HANDLE handle = CreateFileW(extended(path).c_str(), reads ? GENERIC_READ : GENERIC_READ | GENERIC_WRITE,
-                                share_all, nullptr,
-                                reads     ? OPEN_EXISTING
-                                : updates ? OPEN_ALWAYS
-                                          : CREATE_NEW,
-                                reads ? FILE_ATTRIBUTE_NORMAL : FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+    const DWORD rights = reads ? GENERIC_READ : appends ? FILE_APPEND_DATA : GENERIC_READ | GENERIC_WRITE;
+    const DWORD creation = reads ? OPEN_EXISTING : updates || appends ? OPEN_ALWAYS : CREATE_NEW;
+    HANDLE handle =
+        CreateFileW(extended(path).c_str(), rights, share_all, nullptr, creation,
+                    reads || appends ? FILE_ATTRIBUTE_NORMAL : FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
     if (handle == INVALID_HANDLE_VALUE) {
         error = last_error();
         return std::nullopt;
@@ -98,19 +101,23 @@ void File::resize(std::uint64_t size) {
         throw failure("write", path_, last_error());
 }
 
-void File::set_mtime(std::int64_t seconds) {
-    const auto time = to_file_time(seconds);
-    if (SetFileTime(os(handle_), nullptr, nullptr, &time) == FALSE)
+void File::set_mtime(Time time) {
+    const auto written = to_file_time(time);
+    if (SetFileTime(os(handle_), nullptr, nullptr, &written) == FALSE)
         throw failure("set the time of", path_, last_error());
 }
 
-bool File::try_lock() {
+void File::sync() {
+    if (FlushFileBuffers(os(handle_)) == FALSE && GetLastError() != ERROR_INVALID_FUNCTION)
+        throw failure("write", path_, last_error());
+}
+
+File::Lock File::try_lock(bool is_shared) {
     // Windows enforces its locks, so this one covers a byte that nobody reads.
     auto place = at(std::uint64_t{1} << 40U);
-    if (LockFileEx(os(handle_), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) !=
-        FALSE)
-        return true;
-    if (GetLastError() == ERROR_LOCK_VIOLATION || GetLastError() == ERROR_IO_PENDING) return false;
+    const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (is_shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK);
+    if (LockFileEx(os(handle_), flags, 0, 1, 0, &place) != FALSE) return Lock::taken;
+    if (GetLastError() == ERROR_LOCK_VIOLATION || GetLastError() == ERROR_IO_PENDING) return Lock::busy;
     throw failure("lock", path_, last_error());
 }
 

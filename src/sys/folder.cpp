@@ -5,6 +5,24 @@
 #include "sys/machine.hpp"
 
 namespace minictk::sys {
+namespace {
+
+bool is_or_leads_to_folder(const Path& path) {
+    const auto found = sys::status(path);
+    return (found.is_link() ? sys::status(resolve(path)) : found).is_folder();
+}
+
+bool holds_folder(const Path& tree, const Path& wanted) {
+    std::error_code error;
+    constexpr auto options = std::filesystem::directory_options::skip_permission_denied;
+    for (std::filesystem::recursive_directory_iterator at(tree, options, error), end; !error && at != end;
+         at.increment(error)) {
+        if (sys::status(at->path()).is_folder() && is_same(at->path(), wanted)) return true;
+    }
+    return false;
+}
+
+}  // namespace
 
 bool is_present(const Path& path) noexcept {
     try {
@@ -14,13 +32,34 @@ bool is_present(const Path& path) noexcept {
     }
 }
 
+bool lies_in(const Path& path, const Path& folder) {
+    const auto real = resolve(folder);
+    for (auto above : {std::filesystem::absolute(path).lexically_normal(), resolve(path)}) {
+        for (; above.has_relative_path(); above = above.parent_path()) {
+            if (resolve(above) == real || is_same(above, real)) return true;
+            // A bind mount can show one of the folder's subfolders under an unrelated path.
+            if (is_mount_point(above) && holds_folder(real, above)) return true;
+        }
+    }
+    return false;
+}
+
 std::vector<Path> make_folders(const Path& path) {
-    if (path.empty() || !path.has_relative_path()) return {};
     std::vector<Path> made;
-    if (sys::status(resolve(path)).is_folder()) return made;
-    made = make_folders(path.parent_path());
-    if (const auto error = try_make_folder(path)) throw failure("create the folder", path, error);
-    made.push_back(path);
+    if (path.empty() || !path.has_relative_path()) return made;
+    // Another run may remove an empty folder on the way at any moment, and then this starts again.
+    for (int attempt = 0; !is_or_leads_to_folder(path); ++attempt) {
+        const auto parents = make_folders(path.parent_path());
+        made.insert(made.end(), parents.begin(), parents.end());
+        const auto error = try_make_folder(path);
+        if (!error) {
+            made.push_back(path);
+            break;
+        }
+        const bool may_be_a_race =
+            error == std::errc::no_such_file_or_directory || error == std::errc::file_exists;
+        if (!may_be_a_race || attempt == 100) throw failure("create the folder", path, error);
+    }
     return made;
 }
 
@@ -32,9 +71,17 @@ bool remove_tree(const Path& path) noexcept {
     try {
         const auto found = sys::status(path);
         if (!found.exists()) return true;
-        if (!found.is_folder()) return !try_remove_file(path);
-        for (const auto& name : list(path)) remove_tree(path / native(name));
-        return !try_remove_empty_folder(path);
+        if (!found.is_folder()) return !try_remove_file(path) || !sys::status(path).exists();
+        // A folder that cannot be entered cannot be told from a mount point until it has been opened up.
+        if (is_mount_point(path) || (open_up(path) && is_mount_point(path))) return false;
+        // A run that is waiting for a lock can make the lock file again, so one pass is not always enough.
+        for (int pass = 0; pass < 3; ++pass) {
+            bool is_emptied = true;
+            for (const auto& name : list(path)) is_emptied = remove_tree(path / native(name)) && is_emptied;
+            if (!try_remove_empty_folder(path) || !sys::status(path).exists()) return true;
+            if (!is_emptied) break;
+        }
+        return false;
     } catch (const std::exception&) {
         return false;
     }

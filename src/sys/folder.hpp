@@ -35,10 +35,21 @@ std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);
 /// Absolute, with every link resolved, even one whose target does not exist yet.
 Path resolve(const Path& path);
+/// Whether `path` is `folder` or lies below it, or is reached by way of it, through any links and mounts.
+bool lies_in(const Path& path, const Path& folder);
+/// Whether writing to `path` means a device, a FIFO or an open descriptor, which no file may replace.
+bool is_stream(const Path& path);
+/// Whether a file system, or a folder of one, is mounted on this folder.
+bool is_mount_point(const Path& folder);
 /// The mount points strictly below `folder`, a resolved path, each as a path from it.
 std::vector<std::string> mounts_below(const Path& folder);
+
+struct Space {
+    std::uint64_t total = 0;
+    std::uint64_t free = 0;
+};
 /// Of the file system that holds `path`, where that is known.
-std::optional<std::uint64_t> free_space(const Path& path);
+std::optional<Space> space(const Path& path);
 
 /// A folder that is already there is no error.
 std::error_code try_make_folder(const Path& path);
@@ -51,18 +62,27 @@ std::error_code try_move(const Path& from, const Path& to);
 void move(const Path& from, const Path& to);
 /// Best effort: marks a file as used now.
 void touch(const Path& path);
+/// Makes the names in a folder outlast a power cut.
+void sync_folder(const Path& folder);
+/// Best effort: gives `to` the mode, group, owner and access lists of `from`.
+void copy_permissions(const Path& from, const Path& to);
+/// False for a folder of this user's whose group the user could not give to another folder.
+bool can_copy_permissions(const Path& folder);
+/// Lets the owner list and change a folder. Returns whether that changed its mode.
+bool open_up(const Path& folder);
 
 /// Throws if a running program would keep the file from being deleted, as only on Windows it can.
 void require_unused(const Path& path);
 std::error_code try_remove_file(const Path& path);
 std::error_code try_remove_empty_folder(const Path& path);
-/// Removes as much as it can, and returns whether `path` is gone.
+/// The one function that deletes trees. It removes as much as it can, never follows a link or enters a mount
+/// point, and returns whether `path` is gone.
 bool remove_tree(const Path& path) noexcept;
 
 /// Whether `exchange` can put a folder made in `scratch`, which lies beside `folder`, in its place.
 /// Finds out by trying, and changes nothing.
 bool can_exchange(const Path& folder, const Path& scratch);
-/// Swaps two folders in one step, first giving `fresh` the permissions of `folder`.
+/// Swaps two folders in one step.
 void exchange(const Path& fresh, const Path& folder);
 /// Whether a hard link to a file below `folder` may copy it, as on an overlay.
 bool links_may_copy(const Path& folder);

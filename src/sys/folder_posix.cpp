@@ -2,11 +2,14 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <memory>
 
@@ -38,6 +41,18 @@ Path resolve_within(const Path& path, int hops) {
     return result;
 }
 
+void search_for_mounts(const Path& root, const Path& folder, std::vector<std::string>& found) {
+    if (::access((root / folder).c_str(), R_OK | X_OK) != 0) return;
+    for (const auto& name : list(root / folder)) {
+        if (!sys::status(root / folder / name).is_folder()) continue;
+        if (is_mount_point(root / folder / name)) {
+            found.push_back(folder / name);
+        } else {
+            search_for_mounts(root, folder / name, found);
+        }
+    }
+}
+
 struct CloseFolder {
     void operator()(DIR* folder) const { ::closedir(folder); }
 };
@@ -63,6 +78,7 @@ bool is_same(const Path& one, const Path& other) {
 }
 
 std::vector<std::string> list(const Path& folder) {
+    reserve_standard_streams();
     const std::unique_ptr<DIR, CloseFolder> stream(::opendir(folder.c_str()));
     if (!stream && (errno == ENOENT || errno == ENOTDIR)) return {};
     if (!stream) throw failure("list", folder, last_error());
@@ -87,11 +103,28 @@ Path resolve(const Path& path) {
                           limits::link_hops);
 }
 
+bool is_stream(const Path& path) {
+    struct stat info {};
+    if (::stat(path.c_str(), &info) != 0 || S_ISDIR(info.st_mode)) return false;
+    const auto& name = path.native();
+    return !S_ISREG(info.st_mode) || name.starts_with("/dev/fd/") || name.starts_with("/dev/std") ||
+           name.starts_with("/proc/");
+}
+
+bool is_mount_point(const Path& folder) {
+    // Renaming "." always fails, but the kernel first checks that both names lie in one mount. Unlike
+    // comparing device numbers, this finds bind mounts too, and it needs no /proc.
+    return try_move(folder / ".." / ".", folder / ".") == std::errc::cross_device_link;
+}
+
 std::vector<std::string> mounts_below(const Path& folder) {
     const Path table = "/proc/self/mountinfo";
-    if (!is_present(table)) return {};
-    const auto start = (folder / "").native();
     std::vector<std::string> mounts;
+    if (!is_present(table)) {
+        search_for_mounts(folder, {}, mounts);
+        return mounts;
+    }
+    const auto start = (folder / "").native();
     for (const auto& line : split(read_file(table, limits::index_bytes), "\n")) {
         auto point = split(line, " ").at(4);
         point = replace_all(replace_all(replace_all(point, "\\040", " "), "\\011", "\t"), "\\012", "\n");
@@ -101,12 +134,14 @@ std::vector<std::string> mounts_below(const Path& folder) {
     return mounts;
 }
 
-std::optional<std::uint64_t> free_space(const Path& path) {
-    struct statfs info {};
+std::optional<Space> space(const Path& path) {
+    struct statvfs info {};
     // Some network and memory file systems report a size of zero.
-    if (::statfs(path.c_str(), &info) != 0 || info.f_blocks == 0) return std::nullopt;
-    return static_cast<std::uint64_t>(::geteuid() == 0 ? info.f_bfree : info.f_bavail) *
-           static_cast<std::uint64_t>(info.f_bsize);
+    if (::statvfs(path.c_str(), &info) != 0 || info.f_blocks == 0) return std::nullopt;
+    // Blocks are counted in `f_frsize`. `f_bsize` is only the size that the file system likes to transfer.
+    const std::uint64_t block = info.f_frsize;
+    return Space{.total = info.f_blocks * block,
+                 .free = (::geteuid() == 0 ? info.f_bfree : info.f_bavail) * block};
 }
 
 std::error_code try_make_folder(const Path& path) {
@@ -128,6 +163,44 @@ std::error_code try_move(const Path& from, const Path& to) {
 
 void touch(const Path& path) {
     ::utimensat(AT_FDCWD, path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+}
+
+void sync_folder(const Path& folder) {
+    std::error_code ignored;
+    if (auto opened = File::try_open(folder, File::Access::read, ignored)) opened->sync();
+}
+
+void copy_permissions(const Path& from, const Path& to) {
+    struct stat info {};
+    if (::lstat(from.c_str(), &info) != 0) return;
+    // Only root can give a file away, but any member of the group can pass that on.
+    for (const auto owner : {info.st_uid, static_cast<uid_t>(-1)}) {
+        if (::lchown(to.c_str(), owner, info.st_gid) == 0) break;
+    }
+    std::array<char, 4096> list{};
+    for (const char* name : {"system.posix_acl_access", "system.posix_acl_default"}) {
+        if (const auto size = ::lgetxattr(from.c_str(), name, list.data(), list.size()); size > 0) {
+            ::lsetxattr(to.c_str(), name, list.data(), static_cast<std::size_t>(size), 0);
+        } else {
+            ::lremovexattr(to.c_str(), name);
+        }
+    }
+    ::chmod(to.c_str(), info.st_mode & 07777U);
+}
+
+bool can_copy_permissions(const Path& folder) {
+    struct stat info {};
+    if (::geteuid() == 0 || ::lstat(folder.c_str(), &info) != 0 || info.st_uid != ::geteuid()) return true;
+    std::vector<gid_t> groups(static_cast<std::size_t>(std::max(0, ::getgroups(0, nullptr))));
+    if (::getgroups(static_cast<int>(groups.size()), groups.data()) < 0) groups.clear();
+    return info.st_gid == ::getegid() || std::count(groups.begin(), groups.end(), info.st_gid) != 0;
+}
+
+bool open_up(const Path& folder) {
+    struct stat info {};
+    return ::lstat(folder.c_str(), &info) == 0 && S_ISDIR(info.st_mode) &&
+           (info.st_mode & S_IRWXU) != S_IRWXU &&
+           ::chmod(folder.c_str(), (info.st_mode & 07777U) | S_IRWXU) == 0;
 }
 
 void require_unused(const Path& /*path*/) {}
@@ -160,10 +233,6 @@ bool can_exchange(const Path& folder, const Path& scratch) {
 }
 
 void exchange(const Path& fresh, const Path& folder) {
-    struct stat info {};
-    if (::stat(folder.c_str(), &info) != 0 || ::chmod(fresh.c_str(), info.st_mode & 07777U) != 0) {
-        throw failure("copy the permissions of", folder, last_error());
-    }
     if (const auto error = try_exchange(fresh, folder))
         throw failure("swap the new tree with", folder, error);
 }

@@ -99,16 +99,25 @@ Path resolve(const Path& path) {
     return full.has_relative_path() ? resolve(full.parent_path()) / full.filename() : full;
 }
 
+bool is_stream(const Path& path) {
+    return extended(path).starts_with(LR"(\\.\)");  // such as NUL, or a named pipe
+}
+
 // A mounted volume shows as a link, and links are never entered.
+bool is_mount_point(const Path& /*folder*/) {
+    return false;
+}
+
 std::vector<std::string> mounts_below(const Path& /*folder*/) {
     return {};
 }
 
-std::optional<std::uint64_t> free_space(const Path& path) {
+std::optional<Space> space(const Path& path) {
     ULARGE_INTEGER available{};
-    if (GetDiskFreeSpaceExW(extended(path / "").c_str(), &available, nullptr, nullptr) == FALSE)
+    ULARGE_INTEGER total{};
+    if (GetDiskFreeSpaceExW(extended(path / "").c_str(), &available, &total, nullptr) == FALSE)
         return std::nullopt;
-    return available.QuadPart;
+    return Space{.total = total.QuadPart, .free = available.QuadPart};
 }
 
 std::error_code try_make_folder(const Path& path) {
@@ -135,9 +144,21 @@ std::error_code try_move(const Path& from, const Path& to) {
 }
 
 void touch(const Path& path) {
-    const auto now = to_file_time(std::time(nullptr));
+    const auto now = to_file_time(std::chrono::seconds(std::time(nullptr)));
     if (const auto handle = open_existing(path, FILE_WRITE_ATTRIBUTES))
         SetFileTime(handle.get(), nullptr, nullptr, &now);
+}
+
+// NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
+void sync_folder(const Path& /*folder*/) {}
+void copy_permissions(const Path& /*from*/, const Path& /*to*/) {}
+
+bool open_up(const Path& /*folder*/) {
+    return false;
+}
+
+bool can_copy_permissions(const Path& /*folder*/) {
+    return true;
 }
 
 void require_unused(const Path& path) {

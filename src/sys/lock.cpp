@@ -6,45 +6,68 @@
 #include "sys/folder.hpp"
 
 namespace minictk::sys {
+namespace {
 
-std::optional<FileLock> FileLock::try_acquire(const Path& path, Lifetime lifetime) {
+File open_lock_file(const Path& path, bool is_shared) {
     std::error_code error;
-    // The last holder may be removing the folder at this moment, so a few failures prove nothing.
-    for (int attempt = 0; attempt < 20; ++attempt) {
-        auto file = File::try_open(path, File::Access::update, error);
+    // The last holder may be removing the file or its folder at this moment, so a failure proves nothing. A
+    // folder that has vanished again is the likelier the more runs there are, and gets more attempts.
+    for (int patience = 1000; patience > 0;) {
         std::error_code ignored;
+        auto file = is_shared ? File::try_open(path, File::Access::read, ignored) : std::nullopt;
+        if (!file) file = File::try_open(path, File::Access::update, error);
         // Another user's lock file can still be locked through a descriptor for reading.
         if (!file) file = File::try_open(path, File::Access::read, ignored);
-        if (file) {
-            if (!file->try_lock() || !file->is_at_path()) return std::nullopt;
-            return FileLock(std::move(*file), lifetime);
+        if (file) return std::move(*file);
+        if (error == std::errc::no_such_file_or_directory) {
+            make_folders(path.parent_path());
+            patience -= 1;
+        } else {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            patience -= 50;
         }
-        if (error == std::errc::no_such_file_or_directory) make_folders(path.parent_path());
-        if (attempt > 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
     throw failure("create", path, error);
 }
 
-FileLock FileLock::acquire(const Path& path, Lifetime lifetime, const Reporter& reporter,
+}  // namespace
+
+std::optional<FileLock> FileLock::try_acquire(const Path& path, Kind kind) {
+    auto file = open_lock_file(path, kind == Kind::shared);
+    auto state = file.try_lock(kind == Kind::shared);
+    if (state == File::Lock::unwritable) {
+        kind = Kind::shared;
+        state = file.try_lock(true);
+    }
+    if (state != File::Lock::taken || !file.is_at_path()) return std::nullopt;
+    return FileLock(std::move(file), kind);
+}
+
+FileLock FileLock::acquire(const Path& path, Kind kind, const Reporter& reporter,
                            const std::string& waiting_note) {
     for (bool is_first = true;; is_first = false) {
-        if (auto lock = try_acquire(path, lifetime)) return std::move(*lock);
+        if (auto lock = try_acquire(path, kind)) return std::move(*lock);
         if (is_first) reporter.note(waiting_note);
         reporter.sleep(std::chrono::milliseconds(25));
     }
 }
 
+void FileLock::require_exclusive() const {
+    if (!is_exclusive())
+        throw failure("lock", file_.path(), std::make_error_code(std::errc::permission_denied));
+}
+
 FileLock::FileLock(FileLock&& other) noexcept
-    : file_(std::move(other.file_)), lifetime_(std::exchange(other.lifetime_, Lifetime::permanent)) {}
+    : file_(std::move(other.file_)), kind_(std::exchange(other.kind_, Kind::shared)) {}
 
 FileLock& FileLock::operator=(FileLock&& other) noexcept {
     std::swap(file_, other.file_);
-    std::swap(lifetime_, other.lifetime_);
+    std::swap(kind_, other.kind_);
     return *this;
 }
 
 FileLock::~FileLock() {
-    if (lifetime_ == Lifetime::transient && file_.is_at_path()) try_remove_file(file_.path());
+    if (kind_ == Kind::transient && file_.is_at_path()) try_remove_file(file_.path());
 }
 
 }  // namespace minictk::sys

@@ -12,12 +12,15 @@ namespace minictk::sys {
 /// This machine as `--host-platform` names it, even under emulation on Windows.
 std::string host_platform();
 
-/// What this process may use, within a container's limits.
+/// What this process may use, within the limits of its container and of `ulimit`.
 struct Resources {
     unsigned cores = 1;
     std::uint64_t memory = 0;
+    std::uint64_t descriptors = 1 << 20;
 };
 Resources resources();
+/// Throws if the process cannot open another socket or two.
+void require_descriptors();
 
 /// From the system's generator, with no need of a `/dev`.
 std::uint64_t random_bits();

@@ -1,15 +1,19 @@
+#include <fcntl.h>
 #include <pwd.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <thread>
 
 #include "model/limits.hpp"
 #include "model/text.hpp"
 #include "sys/cgroup.hpp"
+#include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
 #include "sys/machine.hpp"
@@ -51,8 +55,22 @@ Resources resources() {
     cpu_set_t allowed{};
     if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         machine.cores = static_cast<unsigned>(CPU_COUNT(&allowed));
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        machine.descriptors = std::min<std::uint64_t>(machine.descriptors, limit.rlim_cur);
+    // These two count what is mapped, used or not. Libraries, thread stacks and spare heap take up to half.
+    for (const auto which : {RLIMIT_AS, RLIMIT_DATA}) {
+        if (::getrlimit(which, &limit) == 0)
+            machine.memory = std::min<std::uint64_t>(machine.memory, limit.rlim_cur / 2);
+    }
     if (!is_readable("/proc/self/cgroup")) return machine;
     return within_cgroups(machine, read_file("/proc/self/cgroup", limits::mib), "/sys/fs/cgroup");
+}
+
+void require_descriptors() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw failure("open", "a connection", last_error());
+    for (const int end : ends) ::close(end);
 }
 
 std::uint64_t random_bits() {

@@ -26,6 +26,8 @@ Resources resources() {
     return {std::max(1U, std::thread::hardware_concurrency()), memory.ullTotalPhys};
 }
 
+void require_descriptors() {}
+
 std::uint64_t random_bits() {
     std::random_device random;
     return (std::uint64_t{random()} << 32U) | random();

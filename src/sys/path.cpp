@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
+
+#include "model/errors.hpp"
 #include "model/text.hpp"
 
 namespace minictk::sys {
@@ -14,21 +17,42 @@ bool is_in_use(std::error_code code) {
            (code.value() == sharing_violation || code.value() == user_mapped_file);
 }
 
+bool is_over_quota([[maybe_unused]] std::error_code code) {
+#ifdef _WIN32
+    return false;  // Windows reports a full disk
+#else
+    return code == std::error_code(EDQUOT, std::generic_category());
+#endif
+}
+
+ErrorCause cause_of(std::error_code code) {
+    using enum std::errc;
+    if (code == no_space_on_device || is_over_quota(code)) return ErrorCause::no_space;
+    if (code == permission_denied || code == operation_not_permitted || code == read_only_file_system)
+        return ErrorCause::no_permission;
+    if (code == no_such_file_or_directory || code == not_a_directory) return ErrorCause::missing;
+    if (code == too_many_files_open || code == too_many_files_open_in_system)
+        return ErrorCause::no_descriptors;
+    return code == not_enough_memory ? ErrorCause::no_memory : ErrorCause::file_system;
+}
+
 std::string hint_for(std::error_code code) {
     if (is_in_use(code))
         return "the file is in use: close the programs that have it open or loaded, and run again";
-    if (code == std::errc::no_space_on_device) {
-        return "free some disk space, choose another folder, or leave files out with --exclude";
+    switch (cause_of(code)) {
+        case ErrorCause::no_space:
+            return "free some disk space, or choose a folder on another disk";
+        case ErrorCause::no_permission:
+            return "check the permissions, or choose a folder that you can write to";
+        case ErrorCause::no_descriptors:
+            return "raise the limit on open files (ulimit -n), or lower --jobs";
+        case ErrorCause::no_memory:
+            return out_of_memory().hint();
+        default:
+            return cause_of(code) == ErrorCause::missing || code == std::errc::is_a_directory
+                       ? "check the path"
+                       : "";
     }
-    if (code == std::errc::permission_denied || code == std::errc::operation_not_permitted ||
-        code == std::errc::read_only_file_system) {
-        return "check the permissions, or choose a folder that you can write to";
-    }
-    if (code == std::errc::no_such_file_or_directory || code == std::errc::not_a_directory ||
-        code == std::errc::is_a_directory) {
-        return "check the path";
-    }
-    return {};
 }
 
 }  // namespace
@@ -50,7 +74,7 @@ Path below(const Path& root, const RelativePath& path) {
 Error failure(std::string_view action, const Path& path, std::error_code code) {
     const std::string reason = is_in_use(code) ? "it is in use by another program" : code.message();
     return {ErrorKind::failure, fmt::format("cannot {} {}: {}", action, text(path), trim(reason)),
-            hint_for(code)};
+            hint_for(code), cause_of(code)};
 }
 
 }  // namespace minictk::sys

@@ -23,7 +23,7 @@ Path native(std::string_view utf8);
 std::string text(const Path& path);
 Path below(const Path& root, const RelativePath& path);
 
-/// "cannot ACTION PATH: REASON", with a hint where the reason suggests one.
+/// "cannot ACTION PATH: REASON", with the cause and any hint that the reason suggests.
 Error failure(std::string_view action, const Path& path, std::error_code code);
 
 }  // namespace minictk::sys

@@ -31,9 +31,6 @@ enum class Stream { out, err };
 bool write(Stream stream, std::string_view utf8);
 /// The width of the terminal on standard error, if there is one and it takes escape sequences.
 std::optional<unsigned> terminal_width();
-/// Adds to the end of a file, making it if need be.
-void append_file(const Path& path, std::string_view bytes);
-
 /// Looks `name` up on the `PATH` of `environment`, unless it has a folder in it.
 std::optional<Path> find_program(const std::string& name, const Environment& environment);
 

@@ -1,6 +1,8 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 
 #include "model/text.hpp"
 #include "sys/errno_posix.hpp"
+#include "sys/file.hpp"
 #include "sys/process.hpp"
 
 namespace minictk::sys {
@@ -83,6 +86,12 @@ std::vector<std::string> arguments(int argc, char** argv) {
 }
 
 const std::atomic<bool>& start_process() {
+    reserve_standard_streams();
+#ifdef M_ARENA_MAX
+    // glibc maps 64 MiB of heap for each thread, which would use up a limit on the address space.
+    if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        ::mallopt(M_ARENA_MAX, 1);
+#endif
     ::setenv("TZ", "UTC0", 1);
     ::tzset();
     handle(SIGINT, on_signal);
@@ -113,13 +122,6 @@ std::optional<unsigned> terminal_width() {
     winsize size{};
     if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
     return size.ws_col != 0 ? size.ws_col : 80;
-}
-
-void append_file(const Path& path, std::string_view bytes) {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    const auto error = error_unless(descriptor >= 0 && write_all(descriptor, bytes));
-    if (descriptor >= 0) ::close(descriptor);
-    if (error) throw failure("write", path, error);
 }
 
 std::optional<Path> find_program(const std::string& name, const Environment& environment) {

@@ -127,14 +127,6 @@ std::optional<unsigned> terminal_width() {
     return static_cast<unsigned>(screen.srWindow.Right - screen.srWindow.Left + 1);
 }
 
-void append_file(const Path& path, std::string_view bytes) {
-    HANDLE handle = CreateFileW(extended(path).c_str(), FILE_APPEND_DATA, share_all, nullptr, OPEN_ALWAYS,
-                                FILE_ATTRIBUTE_NORMAL, nullptr);
-    if (handle == INVALID_HANDLE_VALUE) throw failure("write", path, last_error());
-    const Handle owner(handle);
-    if (!write_all(handle, bytes)) throw failure("write", path, last_error());
-}
-
 std::optional<Path> find_program(const std::string& name, const Environment& environment) {
     const auto path = environment.find("PATH");
     auto folders = split(path != environment.end() ? path->second : "", ";\"");

@@ -67,4 +67,25 @@ TEST_CASE_METHOD(Served, "eight runs on one cache fetch each archive once", "[ca
     CHECK(names_in(box.cache() / "partial-v1").empty());
 }
 
+TEST_CASE_METHOD(Served, "eight runs of pins add at once lose no pin", "[trust]") {
+    const auto version = [](std::size_t i) { return "13.90." + std::to_string(i); };
+    for (std::size_t i = 0; i < crowd; ++i) box.publish(small_release(version(i)));
+    run_at_once(box, [&](auto i) { return served({"pins", "add", version(i), "--pins", "pins.tsv"}); });
+    CHECK(lines_with(file_text(box.work() / "pins.tsv"), "13.90.") == crowd);
+    CHECK(names_in(box.work()) == Strings{"pins.tsv"});
+}
+
+TEST_CASE_METHOD(Served, "eight runs of cache prune and clean at once empty the cache", "[cache]") {
+    for (int i = 0; i < 30; ++i) {
+        const auto hash = sha256_hex(std::to_string(i));
+        for (const auto& path : {"packed-v1/" + hash + "/0.zst", "packed-v1/" + hash + "/index.zst",
+                                 "partial-v1/" + hash + ".download"})
+            put_file(box.cache() / path, "");
+    }
+    run_at_once(box, [](auto i) {
+        return i % 2 == 0 ? Strings{"cache", "clean"} : Strings{"cache", "prune", "--older-than", "0"};
+    });
+    CHECK(snapshot(box.cache()).files().empty());
+}
+
 }  // namespace minictk::test

@@ -5,6 +5,9 @@
 namespace minictk::test {
 namespace {
 
+/// The exit code for SIGKILL, which the crash hook sends. A crash of the program's own has another.
+constexpr int killed = 128 + 9;
+
 enum class Change { first_install, replace, add, remove };
 
 /// One change to a prefix, made again and again with a kill at a later step each time.
@@ -83,7 +86,7 @@ private:
     /// False if the run had fewer steps, and so finished.
     [[nodiscard]] bool killed_at(unsigned step) const {
         const auto result = run({.env = {{"MINICTK_TEST_CRASH_AT_STEP", std::to_string(step)}}});
-        if (result.exit_code <= 4) {
+        if (result.exit_code != killed) {
             require_done(result);
             return false;
         }
@@ -144,7 +147,7 @@ TEST_CASE("commands that only read warn of an unfinished change", "[kills]") {
     REQUIRE(box.install({"-c", "cupti", "--no-cache"}) == exits(0));
     put_file(box.prefix() / "notes.txt", "mine");
     const Launch crash{.env = {{"MINICTK_TEST_CRASH_AT_STEP", "7"}}};
-    REQUIRE(box.install({"-c", "nvrtc", "--mode", "add", "--no-cache"}, crash).exit_code != 0);
+    REQUIRE(box.install({"-c", "nvrtc", "--mode", "add", "--no-cache"}, crash) == exits(killed));
     for (const auto& command : {Strings{"list"}, Strings{"env"}, box.install_command({"--dry-run"})})
         CHECK(box.run(command) == exits(0, {"unfinished"}));
     REQUIRE(box.run({"verify"}) == exits(0));

@@ -187,4 +187,31 @@ TEST_CASE_METHOD(LargeDownload,
     CHECK(offsets() == Offsets{0});
 }
 
+TEST_CASE_METHOD(LargeDownload, "every range has an end, and one that is forbidden gets a plain request") {
+    const int status = GENERATE(403, 405);
+    server.decide("archive", [&](const HttpRequest& request) {
+        return request.header("range").empty() ? Reply{} : Reply{.status = status};
+    });
+    CHECK(install({"--jobs", "4", "--retries", "0"}) == exits(0));
+    CHECK(arrived());
+    REQUIRE(server.count("archive") == 3);
+    for (const auto& request : server.requests("archive"))
+        CHECK_FALSE(request.header("range").ends_with('-'));
+}
+
+TEST_CASE_METHOD(Download, "a 403 may mean a missing file, and costs none of what has arrived") {
+    Server other(box.source());
+    server.always("archive", {.status = 403});
+    CHECK(install() == exits(4, {"403", "S3", "missing"}));
+    server.script("archive", {Reply::close_after(5000)});
+    CHECK(install(mirrors({server.url(), other.url()})) == exits(0));
+    CHECK(other.requests("archive").at(0).offset() == 5000);
+}
+
+TEST_CASE_METHOD(Download, "a trickle is a stall, and is no progress") {
+    server.always("archive", {.bytes_per_second = 200});
+    CHECK(install({"--stall-timeout", "1", "--retries", "1"}) == exits(4, {"stalled"}));
+    CHECK(server.count("archive") == 2);
+}
+
 }  // namespace minictk::test

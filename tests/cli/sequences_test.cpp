@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <regex>
 
 #include "model/text.hpp"
 #include "support/all.hpp"
@@ -14,6 +15,8 @@ namespace {
 using Files = std::map<std::string, std::string>;
 /// For each installed component, its release.
 using ModelledPrefix = std::map<std::string, std::string>;
+
+constexpr std::int64_t time_of_change = archive_time + 1000;
 
 std::string describe(const std::string& content, std::int64_t mtime) {
     return fmt::format("{} at {}", content, mtime);
@@ -52,8 +55,9 @@ public:
                        kind == 0 ? "replace" : "add"});
     }
 
-    /// A folder wins its path, and otherwise the first component by name does.
-    [[nodiscard]] Files expected() const {
+    /// A folder wins its path, and otherwise the first component by name does. A file that was there `before`
+    /// keeps its time if its content stays, and otherwise gets the time of the change.
+    [[nodiscard]] Files expected(const Files& before) const {
         Files files;
         for (const auto& [name, version] : installed_) {
             for (const auto& [path, description] : builds_.at(name + version)) {
@@ -61,6 +65,12 @@ public:
                 for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1))
                     files[path.substr(0, at)] = "folder";
             }
+        }
+        for (auto& [path, description] : files) {
+            if (description == "folder" || !before.contains(path)) continue;
+            const auto content = split(description, " ").front();
+            description =
+                before.at(path).starts_with(content) ? before.at(path) : describe(content, time_of_change);
         }
         return files;
     }
@@ -103,12 +113,22 @@ private:
     ModelledPrefix installed_;
 };
 
+Snapshot without_times(const Path& prefix) {
+    auto result = snapshot(prefix);
+    const std::string receipt = ".minictk/receipt.json";
+    result.entries[receipt] = file_text(prefix / receipt);
+    for (auto& [path, description] : result.entries)
+        description = std::regex_replace(description, std::regex(R"( \d{10}\b)"), "");
+    return result;
+}
+
 void follow_sequence(unsigned seed, bool in_place) {
     CAPTURE(seed, in_place);
     World world(seed);
     const auto& box = world.box;
     std::filesystem::create_directory(box.prefix());
-    const Launch launch{.cwd = in_place ? box.prefix() : box.work()};
+    const Launch launch{.env = {{"SOURCE_DATE_EPOCH", std::to_string(time_of_change)}},
+                        .cwd = in_place ? box.prefix() : box.work()};
     const Strings prefix{"-p", text(box.prefix())};
     Strings history;
     for (int step = 0; step < 15; ++step) {
@@ -116,16 +136,18 @@ void follow_sequence(unsigned seed, bool in_place) {
         const auto command = world.next_command(to_fetch);
         history.push_back(join(command, " "));
         INFO(join(history, "\n"));
+        const auto before = world.found();
         REQUIRE(box.run(command + prefix, launch) == exits(0));
-        REQUIRE(world.found() == world.expected());
+        REQUIRE(world.found() == world.expected(before));
         REQUIRE(box.installed() == world.names());
         REQUIRE(world.fetched() == to_fetch);
         REQUIRE(box.run({"verify"}) == exits(0));
     }
-    // No history leaves a trace, in the receipt or anywhere else.
-    REQUIRE(box.run(world.served({"install", "13.0.2", "--no-cache", "-c", "all"}) + prefix, launch) ==
-            exits(0));
-    CHECK(snapshot(box.prefix()) == world.fresh({"-c", "all"}));
+    // No history leaves a trace but the files' times, in the receipt or anywhere else.
+    const auto command = world.served({"install", "13.0.2", "--no-cache", "-c", "all"});
+    REQUIRE(box.run(command + prefix, launch) == exits(0));
+    REQUIRE(box.run(command + Strings{"-p", text(box / "fresh")}) == exits(0));
+    CHECK(without_times(box.prefix()) == without_times(box / "fresh"));
     CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
 }
 

@@ -132,15 +132,55 @@ TEST_CASE_METHOD(Download, "credentials in the URL are sent, and are never shown
 
 TEST_CASE_METHOD(Download, "credentials stay out of errors about the command line") {
     const auto url = server.url(login);
-    for (const auto& flags : std::vector<Strings>{{"--base-url", "ftp" + url.substr(4)},
-                                                  {"--base-url", url + "port"},
-                                                  {"--miror", url},
-                                                  {"--miror=" + url},
-                                                  {url}}) {
+    for (const auto& flags :
+         std::vector<Strings>{{"--base-url", "ftp" + url.substr(4)},
+                              {"--base-url", url + "port"},
+                              {"--miror", url},
+                              {"--miror=" + url},
+                              {"--base-url", std::string("127.0.0.1:9/x?sig=") + password},
+                              {"--base-url", url.substr(7)},
+                              {"--pins", url + "/pins.tsv"},
+                              {"--lock", url.substr(7)},
+                              {"-c", url},
+                              {"--with", url},
+                              {"--jobs", url},
+                              {url}}) {
         const auto result = install(flags);
         CHECK(result == exits(2));
         check_secret_kept(box, result);
     }
+}
+
+TEST_CASE_METHOD(Download, "credentials stay out of errors about a list of mirrors or a proxy") {
+    const std::string secret = password;
+    for (const auto& [name, value] : std::vector<std::pair<std::string, std::string>>{
+             {"MINICTK_MIRROR", server.url() + "/x?sig=a," + secret},
+             {"MINICTK_MIRROR", server.url() + "/x?sig=a " + secret},
+             {"http_proxy", "gopher" + server.url(login).substr(4)},
+             {"http_proxy", server.url(login) + "port"}}) {
+        const auto result =
+            box.install({"--base-url", server.url(), "--retries", "0", "-v"}, {.env = {{name, value}}});
+        CHECK(result == exits(value.find(' ') == std::string::npos ? 4 : 2));
+        check_secret_kept(box, result);
+    }
+}
+
+TEST_CASE_METHOD(Download, "MINICTK_MIRROR wins over --base-url, with a warning that names it") {
+    const Launch launch{.env = {{"MINICTK_MIRROR", server.url(login)}}};
+    const auto result = install({"--base-url", "elsewhere", "--manifest-sha256", manifest_sha256}, launch);
+    CHECK(result == exits(0, {"warning: MINICTK_MIRROR", server.url()}));
+    check_secret_kept(box, result);
+    CHECK_THAT(install(mirrors({server.url()}) + Strings{"--base-url", "elsewhere"}, launch).err,
+               !contains("MINICTK_MIRROR"));
+}
+
+TEST_CASE_METHOD(Download, "pins check goes on after a 403") {
+    put_file(box / "pins.tsv", "cuda 13.0.1 " + manifest_sha256 + "\ncuda 13.0.2 " + manifest_sha256);
+    server.always("13.0.1", {.status = 403});
+    const auto result =
+        box.run({"pins", "check", "--pins", text(box / "pins.tsv"), "--mirror", server.url()});
+    CHECK(result == exits(0, {"403", "S3"}));
+    CHECK_THAT(result.out, contains("1 match, 0 differ, 1 absent"));
 }
 
 TEST_CASE_METHOD(Download, "credentials in the URL may be percent-encoded") {

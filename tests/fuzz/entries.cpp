@@ -33,7 +33,7 @@ void minictk::fuzz::try_input(std::string_view bytes) {
                 if (const auto path = placement.place(entry)) component.files.push_back({entry, *path});
             }
         }
-        layout::merge(result, {platform.is_windows()});
+        result.components = layout::merge(result.components, {platform.is_windows()}).components;
         return result;
     });
     if (receipt) require(test::broken_rule(*receipt, platform.is_windows()).empty());

@@ -18,6 +18,11 @@ Mount::Mount(Path folder, const std::string& type, const std::string& options) :
                   ::mount(type.c_str(), folder_.c_str(), type.c_str(), 0, options.c_str()) == 0;
 }
 
+Mount::Mount(Path place, const Path& source) : folder_(std::move(place)) {
+    is_mounted_ =
+        enter_private_mounts() && ::mount(source.c_str(), folder_.c_str(), nullptr, MS_BIND, nullptr) == 0;
+}
+
 Mount::~Mount() {
     if (is_mounted_) ::umount2(folder_.c_str(), MNT_DETACH);
 }
@@ -29,7 +34,6 @@ void Mount::make_read_only() const {
 
 Launch ordinary_user(const Sandbox& box) {
     if (::geteuid() != 0) return {};
-    constexpr unsigned nobody = 65534;
     const auto give = [](const Path& path) {
         if (::lchown(path.c_str(), nobody, nobody) != 0)
             throw std::system_error(errno, std::generic_category(), "cannot give away " + text(path));

@@ -13,6 +13,8 @@ class Mount {
 public:
     /// Makes the folder. `type` and `options` are those of mount(8).
     Mount(Path folder, const std::string& type, const std::string& options);
+    /// Shows the file or folder `source` at `place` too, which must exist.
+    Mount(Path place, const Path& source);
     Mount(const Mount&) = delete;
     Mount& operator=(const Mount&) = delete;
     ~Mount();
@@ -27,6 +29,9 @@ private:
 
 /// Runs the program as a user whom permissions bind. If the test is root, that user is given the sandbox.
 Launch ordinary_user(const Sandbox& box);
+
+/// The user and group that `ordinary_user` picks when the test is root.
+inline constexpr unsigned nobody = 65534;
 
 }  // namespace minictk::test
 

@@ -21,6 +21,8 @@ struct Launch {
     unsigned max_cpu_seconds = 0;
     std::uint64_t max_file_size = 0;  ///< a longer write fails, with no signal
     unsigned max_open_files = 0;
+    std::uint64_t max_address_space = 0;  ///< `ulimit -v`, which no sanitizer can run under
+    std::vector<int> closed_streams;
 };
 
 struct Result {

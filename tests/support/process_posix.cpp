@@ -39,9 +39,10 @@ bool apply(const Launch& launch) {
     if (launch.uid &&
         (::setgroups(0, nullptr) != 0 || ::setgid(*launch.uid) != 0 || ::setuid(*launch.uid) != 0))
         return false;
+    for (const int stream : launch.closed_streams) ::close(stream);
     return limit(RLIMIT_DATA, sanitized() ? 0 : launch.max_memory) &&
            limit(RLIMIT_CPU, launch.max_cpu_seconds) && limit(RLIMIT_FSIZE, launch.max_file_size) &&
-           limit(RLIMIT_NOFILE, launch.max_open_files);
+           limit(RLIMIT_NOFILE, launch.max_open_files) && limit(RLIMIT_AS, launch.max_address_space);
 }
 
 }  // namespace

@@ -38,6 +38,8 @@ Launch Sandbox::complete(Launch launch) const {
         if (is_inherited(name)) launch.env.emplace(name, value);
     }
     launch.env.emplace("MINICTK_CACHE_DIR", text(cache()));
+    // So a changed prefix can be compared with a fresh one, times and all.
+    launch.env.emplace("SOURCE_DATE_EPOCH", std::to_string(archive_time));
     launch.env.emplace("HOME", text(home()));
     launch.env.emplace("TMPDIR", text(root_ / "tmp"));
     if (sys::on_windows) {

@@ -64,6 +64,15 @@ TEST_CASE("libraries go where the linker looks") {
     CHECK(placed("win-64", 12, "lib/12/x.dll") == "bin/x.dll");
 }
 
+TEST_CASE("an exclusion may name the library folder by its link, however the path starts") {
+    for (const char* pattern : {"lib/x", "/lib/x", "./lib/x", ".//lib/./x/", "lib", "/lib64/x"}) {
+        CAPTURE(pattern);
+        const layout::Placement placement(Platform::named("linux-64"), {.name = "part"}, {pattern});
+        CHECK_FALSE(placement.place({RelativePath("lib/x")}).has_value());
+        CHECK(placement.place({RelativePath("library/x")}).has_value());
+    }
+}
+
 TEST_CASE("a pkg-config file finds the prefix from its own place") {
     CHECK(layout::relocate_pkg_config(
               "cudaroot=/usr/local/cuda-13.0\nlibdir=${cudaroot}/targets/sbsa-linux/lib\n"
@@ -83,7 +92,7 @@ TEST_CASE("property: a merged tree is sound, and the same in any order") {
         auto reversed = receipt;
         std::reverse(reversed.components.begin(), reversed.components.end());
         try {
-            layout::merge(receipt, rules);
+            receipt.components = layout::merge(receipt.components, rules).components;
         } catch (const Error& error) {
             REQUIRE(error.kind() == ErrorKind::check);
             continue;
@@ -91,7 +100,7 @@ TEST_CASE("property: a merged tree is sound, and the same in any order") {
         ++merged;
         CAPTURE(formats::write_receipt(receipt), test::broken_rule(receipt, rules.windows));
         REQUIRE(test::broken_rule(receipt, rules.windows).empty());
-        layout::merge(reversed, rules);
+        reversed.components = layout::merge(reversed.components, rules).components;
         REQUIRE((reversed == receipt));
     }
     CHECK(merged > 500);

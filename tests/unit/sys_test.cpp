@@ -33,7 +33,7 @@ TEST_CASE("a container's limits lower the cores and the memory") {
 TEST_CASE("a lock has one holder, and a transient one leaves no file") {
     const TempDir folder;
     const auto path = folder / "new/lock";
-    constexpr auto transient = sys::FileLock::Lifetime::transient;
+    constexpr auto transient = sys::FileLock::Kind::transient;
     auto held = sys::FileLock::try_acquire(path, transient);
     REQUIRE(held.has_value());
     CHECK_FALSE(sys::FileLock::try_acquire(path, transient).has_value());

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/parser.hpp"
 #include "formats/catalog.hpp"
 #include "model/text.hpp"
+#include "net/url.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli::action {
@@ -51,12 +54,13 @@ Arguments as_arguments(const Call& call) {
     for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
         pass("--exclude", std::string(trim(pattern)));
     pass("--base-url", path_input(call, "redist-base-url"));
-    for (const auto& mirror : split_sources(input(call, "mirror")))
+    for (const auto& mirror : net::split_sources(input(call, "mirror")))
         pass("--mirror", sys::on_windows ? from_git_bash(mirror) : mirror);
     pass("--manifest-sha256", input(call, "manifest-sha256"));
     pass("--pins", path_input(call, "pins-file"));
     if (is_on(call, "allow-unpinned")) arguments.add("--allow-unpinned", {});
     pass("--cache-form", choice(call, "cache-form", "packed", "original"));
+    refuse_stray_addresses(install_command().options, arguments);
     return arguments;
 }
 

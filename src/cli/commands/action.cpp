@@ -17,10 +17,10 @@ namespace {
 
 int run_action_plan(const Call& call) {
     call.console.annotate();
+    call.console.set_verbosity(Console::Verbosity::errors_only);  // the next step says all else again
     const action::Inputs inputs(call);
     if (inputs.uses_githubs_cache()) sys::remove_tree(inputs.settings.cache_dir);
-    // Silent, since the next step says it all again.
-    ops::Session session(inputs.settings, {{}, call.console.observer().cancel});
+    ops::Session session(inputs.settings, call.console.observer());
     const auto platform = ops::platform_of(inputs.request.host_platform);
     const auto onto = inputs.target.mode == Mode::add
                           ? prefix::read_receipt(sys::resolve(inputs.target.prefix))

@@ -5,24 +5,28 @@
 #include "formats/lock.hpp"
 #include "model/text.hpp"
 #include "ops/lock.hpp"
-#include "sys/folder.hpp"
+#include "prefix/output_file.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_lock(const Call& call) {
     const auto output = call.arguments.text("--output", "minictk.lock");
-    const bool is_stdout = output == "-";
-    const auto path = sys::resolve(read_path(call, output));
+    const bool is_stdout = output == "-" || output == "/dev/stdout";
     ops::Session session(read_settings(call), call.console.observer());
     const ops::Resolver resolver(session, read_request(call), true);
     auto lock = ops::resolve_platforms(resolver, call.arguments.list("--host-platform"));
-    if (!is_stdout) sys::make_folders(path.parent_path());
-    if (call.arguments.has("--contents"))
-        ops::add_contents(session, lock, path.parent_path() / sys::unique_name());
+    std::optional<prefix::OutputFile> file;
+    if (!is_stdout) file.emplace(read_path(call, output), session.reporter());
+    if (call.arguments.has("--contents")) {
+        // With no file to write beside, downloads go where they would for the default one.
+        std::optional<prefix::OutputFile> fallback;
+        if (!file || !file->scratch()) fallback.emplace("minictk.lock", session.reporter());
+        ops::add_contents(session, lock, (fallback ? fallback : file)->scratch().value());
+    }
 
     const auto text = formats::write_lock(lock);
-    if (!is_stdout) sys::write_file(path, text);
+    if (file) file->write(text);
     if (is_stdout || call.wants_json()) {
         call.console.print(text);
         return 0;

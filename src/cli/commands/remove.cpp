@@ -10,7 +10,7 @@ namespace {
 
 int run_remove(const Call& call) {
     const auto root = read_prefix(call);
-    ops::Session session({}, call.console.observer());
+    ops::Session session({.source_date_epoch = read_source_date_epoch(call)}, call.console.observer());
     const auto removed = ops::remove(session, root, home_folder(call.environment),
                                      call.arguments.list("COMPONENT"), call.arguments.has("--force"));
     if (call.wants_json()) {

@@ -24,8 +24,7 @@ Error failure(const std::string& message) {
 std::string fetch_metadata(const Call& call, const std::string& address) {
     if (!lowercase(address).starts_with("https://") || address.substr(8).starts_with('/') ||
         address.size() == 8) {
-        throw failure(
-            fmt::format("metadata URL must be an https URL: '{}'", net::without_credentials(address)));
+        throw failure("metadata URL must be an https URL");
     }
     auto settings = read_settings(call);
     settings.mirrors = {address};
@@ -37,8 +36,7 @@ std::string fetch_metadata(const Call& call, const std::string& address) {
         return acquire::Attempt{fetcher.client().get(
             {url, limits::manifest_bytes, false, {}, [&](std::string_view more) { bytes += more; }})};
     };
-    if (const auto failed = fetcher.fetch(cuda_product, {}, "the metadata", attempt))
-        throw Error(failed->error);
+    if (const auto failed = fetcher.fetch(cuda_product, {}, "the metadata", attempt)) throw Error(*failed);
     return bytes;
 }
 
@@ -51,7 +49,8 @@ JsonView load_metadata(const Call& call) {
     const auto bytes = given.has("--metadata-url")
                            ? fetch_metadata(call, url)
                            : sys::read_file(sys::native(path), limits::manifest_bytes);
-    auto metadata = JsonView::parse(bytes, "metadata " + path + net::without_credentials(url), "");
+    auto metadata =
+        JsonView::parse(bytes, "metadata " + (url.empty() ? path : net::Url::parse(url).display()), "");
     if (!metadata.is_object()) metadata.fail("must be a JSON object");
     return metadata;
 }
@@ -137,7 +136,7 @@ std::function<int(const Call&)> as_script(std::function<int(const Call&)> run) {
         try {
             return run(call);
         } catch (const Error& error) {
-            if (error.kind() == ErrorKind::cancelled) throw;
+            if (error.cause() == ErrorCause::cancelled) throw;
             call.console.complain(fmt::format("ERROR: {}", error.what()));
             return 1;
         }

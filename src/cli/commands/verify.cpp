@@ -44,10 +44,17 @@ int run_verify(const Call& call) {
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;
     paths.reserve(problems.size());
-    for (const auto& problem : problems) paths.push_back(problem.path.str());
+    std::vector<std::string> foreign;
+    for (const auto& problem : problems) {
+        paths.push_back(problem.path.str());
+        if (problem.is_foreign && !problem.is_missing) foreign.push_back(problem.path.str());
+    }
     throw Error(ErrorKind::check,
                 fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),
-                "`minictk verify --repair` mends it");
+                "`minictk verify --repair` mends it" +
+                    (foreign.empty()
+                         ? ""
+                         : ", once you have moved away what minictk did not write: " + join_some(foreign)));
 }
 
 }  // namespace

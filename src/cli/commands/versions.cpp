@@ -15,13 +15,13 @@ int run_versions(const Call& call) {
     const auto pins = ops::Session(read_settings(call), {}).all_pins();
     auto json = Json::array();
     std::string text;
-    for (const auto& version : resolve::pinned_versions(product, pins)) {
-        auto hashes = Json::array();
-        for (const auto& pin : pins) {
-            if (pin.release.product != product || pin.release.version != version) continue;
-            hashes.push(
-                Json::object().set("sha256", pin.release.manifest.hex()).set("evidence", pin.evidence));
-        }
+    std::map<Version, Json> releases;
+    for (const auto& [release, evidence] : pins) {
+        if (release.product != product) continue;
+        auto& hashes = releases.try_emplace(release.version, Json::array()).first->second;
+        hashes.push(Json::object().set("sha256", release.manifest.hex()).set("evidence", evidence));
+    }
+    for (auto& [version, hashes] : releases) {
         json.push(Json::object().set("version", version.label()).set("pins", std::move(hashes)));
         text += version.label() + '\n';
     }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "ops/supply.hpp"
+#include "ops/archive_files.hpp"
 
 namespace minictk::ops {
 
@@ -11,14 +11,14 @@ namespace minictk::ops {
 class Consumer {
 public:
     virtual ~Consumer() = default;
-    /// A sink for one part. An artifact's parts may start over, if its cache entry turns out to be damaged.
+    /// A sink for one part. An artifact's parts start over if its pack fails while it is being read.
     virtual std::unique_ptr<archive::Sink> sink(std::size_t artifact) = 0;
-    virtual void finish(std::size_t artifact, const FileIndex& index, Supply& supply) = 0;
+    virtual void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) = 0;
 };
 
 /// Fetches and unpacks the artifacts, several at once. The first failure stops them all.
 /// Downloads that the cache cannot take go to the folder `scratch`.
-void unpack_all(Session& session, const std::vector<Artifact>& artifacts, const sys::Path& scratch,
-                Consumer& consumer, bool may_use_packed = true);
+void unpack_all(Session& session, const std::vector<Artifact>& artifacts, const std::vector<Place>& places,
+                const sys::Path& scratch, Consumer& consumer);
 
 }  // namespace minictk::ops

@@ -1,4 +1,4 @@
-#include "ops/staging.hpp"
+#include "ops/stage_components.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,19 +6,19 @@
 
 #include "hash/contents.hpp"
 #include "layout/placement.hpp"
+#include "ops/unpack_all.hpp"
 
 namespace minictk::ops {
 namespace {
 
 class Stager final : public Consumer {
 public:
-    Stager(Platform platform, const std::vector<InstalledComponent*>& components, prefix::Stage& stage)
-        : components_(components), stage_(stage), statuses_(components.size()) {
-        for (const auto* component : components)
-            placements_.emplace_back(platform, component->artifact, component->exclude);
+    Stager(const Wanted& wanted, prefix::Stage& stage) : wanted_(wanted.to_fetch), stage_(stage) {
+        for (const auto& [artifact, exclude] : wanted_)
+            placements_.emplace_back(wanted.platform, artifact, exclude);
     }
 
-    [[nodiscard]] const std::vector<Component::Status>& statuses() const { return statuses_; }
+    StagedComponents take_result() { return std::move(result_); }
 
     std::unique_ptr<archive::Sink> sink(std::size_t artifact) override {
         return std::make_unique<FileSink>(*this, [&placement = placements_[artifact]](const Entry& file) {
@@ -29,12 +29,12 @@ public:
         });
     }
 
-    void finish(std::size_t artifact, const FileIndex& index, Supply& supply) override {
+    void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) override {
         const auto& placement = placements_[artifact];
         placement.require_libraries(index);
-        auto& component = *components_[artifact];
+        InstalledComponent component{.artifact = wanted_[artifact].artifact,
+                                     .exclude = wanted_[artifact].exclude};
         component.artifact.contents = hash::contents(index);
-        component.files.clear();
         std::set<Digest> lacking;
         for (auto entry : index) {
             const auto path = placement.place(entry);
@@ -42,10 +42,12 @@ public:
             entry.path = *path;
             if (entry.is_file() && placement.is_pkg_config(*path, entry.size)) use_relocated(entry);
             if (entry.is_file() && !stage_.has(entry.sha256)) lacking.insert(entry.sha256);
-            component.files.push_back({entry, *path});
+            component.files.push_back({.entry = entry, .wanted = *path});
         }
-        if (!lacking.empty()) stage_again(index, lacking, supply);
-        statuses_[artifact] = supply.status();
+        if (!lacking.empty()) stage_again(index, lacking, files);
+        const std::lock_guard guard(mutex_);
+        result_.statuses[component.artifact.name] = files.status();
+        result_.components.push_back(std::move(component));
     }
 
 private:
@@ -95,9 +97,9 @@ private:
         entry.sha256 = found->second.sha256;
     }
 
-    /// A hard link that is wanted can share its bytes with a file that was left out, and comes too late to
-    /// say so.
-    void stage_again(const FileIndex& index, const std::set<Digest>& lacking, Supply& supply) {
+    /// Tar stores a hard-linked file's bytes once, under its first name. If `--exclude` skipped that name but
+    /// keeps a later one, the archive is read again for those bytes.
+    void stage_again(const FileIndex& index, const std::set<Digest>& lacking, ArchiveFiles& files) {
         std::set<RelativePath> holders;
         for (const auto& entry : index) {
             if (entry.is_file() && lacking.contains(entry.sha256)) holders.insert(entry.path);
@@ -105,28 +107,25 @@ private:
         FileSink sink(*this, [&](const Entry& file) {
             return holders.contains(file.path) ? Handling::write : Handling::skip;
         });
-        for (std::size_t part = 0; part < supply.parts(); ++part) supply.read(part, sink);
+        for (std::size_t part = 0; part < files.parts(); ++part) files.read(part, sink);
     }
 
-    const std::vector<InstalledComponent*>& components_;
+    const std::vector<WantedComponent>& wanted_;
     prefix::Stage& stage_;
     std::vector<layout::Placement> placements_;
-    std::vector<Component::Status> statuses_;
     std::mutex mutex_;
+    StagedComponents result_;
     std::map<Digest, Entry> relocated_;  ///< by the hash of the file as the archive has it
 };
 
 }  // namespace
 
-std::vector<Component::Status> stage_components(Session& session, Platform platform,
-                                                const std::vector<InstalledComponent*>& components,
-                                                prefix::Stage& stage) {
+StagedComponents stage_components(Session& session, const Wanted& wanted, prefix::Stage& stage) {
     std::vector<Artifact> artifacts;
-    artifacts.reserve(components.size());
-    for (const auto* component : components) artifacts.push_back(component->artifact);
-    Stager stager(platform, components, stage);
-    unpack_all(session, artifacts, stage.folder(), stager);
-    return stager.statuses();
+    for (const auto& component : wanted.to_fetch) artifacts.push_back(component.artifact);
+    Stager stager(wanted, stage);
+    unpack_all(session, artifacts, places(session, true), stage.folder(), stager);
+    return stager.take_result();
 }
 
 }  // namespace minictk::ops

@@ -1,0 +1,152 @@
+#include "ops/archive_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hash/contents.hpp"
+
+namespace minictk::ops {
+namespace {
+
+/// No other place would fare better after these.
+bool is_final(const Error& error) {
+    return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
+}
+
+/// Passes files on, and shows whether an error came from the sink or from what was being read.
+class WatchedSink final : public archive::Sink {
+public:
+    WatchedSink(Sink& sink, const Reporter& reporter) : sink_(sink), reporter_(reporter) {}
+    [[nodiscard]] bool has_thrown() const { return is_inside_; }
+
+    void begin(const Entry& file) override {
+        watch([&] { sink_.begin(file); });
+    }
+    void write(std::string_view bytes) override {
+        watch([&] { sink_.write(bytes); });
+    }
+    void end(const Entry& file) override {
+        watch([&] { sink_.end(file); });
+    }
+
+private:
+    template <class Call>
+    void watch(Call call) {
+        is_inside_ = true;
+        reporter_.check();
+        call();
+        is_inside_ = false;
+    }
+
+    Sink& sink_;
+    const Reporter& reporter_;
+    bool is_inside_ = false;
+};
+
+}  // namespace
+
+ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, Search search, sys::Path scratch,
+                           Session::Budget budget)
+    : reporter_(session.reporter()),
+      artifact_(artifact),
+      search_(std::move(search)),
+      filler_(session, artifact, std::move(scratch)) {
+    auto found = find();
+    if (auto* pack = std::get_if<std::unique_ptr<archive::Unpacker>>(&found)) {
+        unpacker_ = std::move(*pack);
+        may_fall_back_ = true;
+    } else {
+        try {
+            unpacker_ = archive::open(std::get<archive::VerifiedArchive>(std::move(found)), budget.jobs);
+        } catch (const Error& error) {
+            refuse(error);
+        }
+    }
+    filler_.start_pack(parts(), budget.window_log);
+}
+
+Place::Found ArchiveFiles::find() {
+    const auto all = search_.places;
+    for (auto& places = search_.places;; places = places.subspan(1)) {
+        // A hit takes no lock, so a read-only cache serves it without a word. After the wait for the lock,
+        // another run may have made the entry.
+        if (places.front().fills_cache && filler_.reserve() && !search_.last_failure) places = all;
+        const auto& place = places.front();
+        const auto& failure = search_.last_failure;
+        if (!place.on_failure && failure && failure->cause() != ErrorCause::bad_content &&
+            !place.may_have(artifact_)) {
+            throw Error(failure->kind(),
+                        fmt::format("cannot use the cache's copy of {}: {}", artifact_.name, failure->what()),
+                        failure->hint(), failure->cause());
+        }
+        try {
+            if (auto found = place.find(artifact_, filler_); !std::holds_alternative<std::monostate>(found))
+                return found;
+        } catch (const Error& error) {
+            if (!place.on_failure || is_final(error)) throw;
+            pass_over(error);
+        }
+    }
+}
+
+void ArchiveFiles::pass_over(const Error& error) {
+    search_.places.front().on_failure(artifact_, error);
+    search_.last_failure = error;
+}
+
+void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
+    const auto on_progress = [&](double share) {
+        reporter_.check();
+        const auto done = bytes_read_ +=
+            static_cast<std::uint64_t>(share * static_cast<double>(artifact_.size));
+        if (share == 0) return;
+        reporter_.emit({.kind = Event::Kind::unpacking,
+                        .component = artifact_.name,
+                        .done = std::min(done, artifact_.size),
+                        .total = artifact_.size});
+    };
+    WatchedSink watched(sink, reporter_);
+    try {
+        filler_.read_part(part, watched,
+                          [&](archive::Sink& both) { unpacker_->read(part, both, on_progress); });
+    } catch (const Error& error) {
+        if (!may_fall_back_ || watched.has_thrown() || is_final(error)) refuse(error);
+        if (!has_failed_.exchange(true)) pass_over(error);
+    }
+}
+
+std::optional<Search> ArchiveFiles::search_again() const {
+    if (!has_failed_) return std::nullopt;
+    return Search{.places = search_.places.subspan(1), .last_failure = search_.last_failure};
+}
+
+FileIndex ArchiveFiles::finish() {
+    may_fall_back_ = false;
+    FileIndex index;
+    try {
+        index = unpacker_->index();
+    } catch (const Error& error) {
+        refuse(error);
+    }
+    if (const auto actual = hash::contents(index); artifact_.contents.value_or(actual) != actual) {
+        throw Error(
+            ErrorKind::check,
+            fmt::format("the files of {} do not match their recorded content hash: expected {}, got {}",
+                        artifact_.name, artifact_.contents->hex(), actual.hex()),
+            "the archive itself is the right one, so the lock file or the receipt is wrong: write it again");
+    }
+    filler_.finish(index);
+    return index;
+}
+
+void ArchiveFiles::refuse(const Error& error) const {
+    if (error.cause() != ErrorCause::bad_content) throw error;
+    throw Error(ErrorKind::check,
+                fmt::format("refusing the archive of {} ({}): {}", artifact_.name, artifact_.path.name(),
+                            error.what()),
+                "its hash is the expected one, so the publisher's archive is at fault; nothing was installed",
+                ErrorCause::bad_content);
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,101 @@
+#include "ops/commit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace minictk::ops {
+namespace {
+
+/// The foreign files that must outlast the change.
+std::vector<std::string> staying(const prefix::Disk& disk, const ForeignPolicy& policy) {
+    std::vector<std::string> names;
+    for (const auto& file : disk.foreign_files()) {
+        if (!policy.deletes(file)) names.push_back(file.name);
+    }
+    return names;
+}
+
+/// This follows the commit, since nothing that is deleted could be put back if the commit failed.
+void delete_foreign_files(prefix::Disk disk, const ForeignPolicy& policy, const Reporter& reporter) {
+    for (const auto& file : disk.foreign_files()) {
+        if (!policy.deletes(file)) continue;
+        if (disk.touches_mount(file.name)) {
+            reporter.warn(fmt::format("not deleting {}: something is mounted there", file.name));
+            continue;
+        }
+        reporter.step("deleting " + file.name);
+        if (!sys::remove_tree(disk.root() / sys::native(file.name)))
+            reporter.warn("cannot delete " + file.name);
+    }
+}
+
+}  // namespace
+
+void refuse_foreign_files(const prefix::Disk& disk, const ForeignPolicy& policy) {
+    if (!policy.replaces()) return;
+    std::vector<std::string> names;
+    for (const auto& file : disk.foreign_files()) {
+        if (file.holds_files && !policy.deletes(file)) names.push_back(file.name);
+    }
+    if (names.empty()) return;
+    throw Error(ErrorKind::failure,
+                fmt::format("{} holds files that minictk did not install: {}", sys::text(disk.root()),
+                            join_some(names)),
+                policy.protection
+                    ? fmt::format("it is {}, which even --force never empties; choose a folder of its own "
+                                  "with --prefix, or use --mode add",
+                                  *policy.protection)
+                    : "choose another --prefix, keep them with --mode add, or delete them with --force");
+}
+
+bool may_swap(prefix::Disk& disk, const ForeignPolicy& policy, bool keeps_files) {
+    if (policy.protection || !staying(disk, policy).empty() || !disk.mounts().empty()) return false;
+    for (const auto& folder : prefix::folders_of(disk.listed())) {
+        if (!sys::can_copy_permissions(sys::below(disk.root(), folder))) return false;
+    }
+    // On an overlay, linking a kept file into the new tree can copy it into the top layer.
+    return !keeps_files || !sys::links_may_copy(disk.root());
+}
+
+bool differs(const Assembly& assembly, prefix::Disk& disk, const ForeignPolicy& policy) {
+    if (assembly.receipt != disk.receipt() || !assembly.damaged.empty()) return true;
+    if (!policy.replaces()) return false;
+    const auto foreign = disk.foreign_files();
+    return std::any_of(foreign.begin(), foreign.end(),
+                       [&](const auto& file) { return policy.deletes(file); });
+}
+
+void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk, const ForeignPolicy& policy,
+            const Reporter& reporter) {
+    const auto root = sys::text(disk.root());
+    if (const auto arrived = prefix.commits_whole() ? staying(disk, policy) : std::vector<std::string>();
+        !arrived.empty()) {
+        throw Error(ErrorKind::failure,
+                    fmt::format("files that minictk did not install arrived in {} meanwhile: {}", root,
+                                join_some(arrived)),
+                    "nothing was changed; run again");
+    }
+    const auto plan = prefix::make_plan(disk, assembly.receipt.tree(), assembly.damaged, reporter);
+    if (!plan.overwrites.empty() && !policy.may_overwrite()) {
+        throw Error(ErrorKind::failure,
+                    fmt::format("this would overwrite files in {} that minictk did not install: {}", root,
+                                join_some(plan.overwrites)),
+                    "move them away and run again; `minictk install` can also overwrite them with --force, "
+                    "or spare them with --no-deps or --exclude");
+    }
+    for (const auto& entry : plan.write) {
+        if (const auto text = assembly.texts.find(entry.sha256); text != assembly.texts.end())
+            prefix.stage().add(text->second, entry);
+    }
+    if (!plan.edited.empty())
+        reporter.warn("replacing or removing files that were changed since they were installed: " +
+                      join_some(plan.edited, 100));
+    prefix.commit(plan, assembly.receipt, disk, assembly.now);
+    if (!prefix.commits_whole() && policy.replaces())
+        delete_foreign_files({disk.root(), assembly.receipt, reporter}, policy, reporter);
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ops/assemble.hpp"
+#include "ops/foreign_policy.hpp"
+#include "prefix/prefix.hpp"
+
+namespace minictk::ops {
+
+/// Throws if the prefix holds files that the policy neither keeps nor deletes.
+void refuse_foreign_files(const prefix::Disk& disk, const ForeignPolicy& policy);
+
+/// Whether the prefix's folder may be replaced as a whole, with nothing lost but what the policy deletes.
+/// `keeps_files` says whether any component is to be taken over from the old tree.
+bool may_swap(prefix::Disk& disk, const ForeignPolicy& policy, bool keeps_files);
+
+/// Whether `commit` would do anything.
+bool differs(const Assembly& assembly, prefix::Disk& disk, const ForeignPolicy& policy);
+
+/// Makes the prefix hold the assembly, whose new content is in the prefix's open stage.
+void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk, const ForeignPolicy& policy,
+            const Reporter& reporter);
+
+}  // namespace minictk::ops

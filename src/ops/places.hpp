@@ -1,0 +1,30 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "minictk/minictk.hpp"
+#include "ops/cache_filler.hpp"
+
+namespace minictk::ops {
+
+/// Somewhere that can give an archive's files. Places are tried in order: when one lacks the archive or
+/// fails, the next is asked.
+struct Place {
+    /// Nothing, the archive itself, or a pack that was made of it.
+    using Found = std::variant<std::monostate, archive::VerifiedArchive, std::unique_ptr<archive::Unpacker>>;
+
+    Component::Status status = Component::Status::cached;
+    /// Whether taking the archive from here leads to a new cache entry, which only one run should make.
+    bool fills_cache = false;
+    /// A quick look, with no connection. False means that it certainly does not have the archive.
+    std::function<bool(const Artifact&)> may_have;
+    std::function<Found(const Artifact&, CacheFiller&)> find;
+    /// Told why the place is being passed over. The last place has none, since its failure is final.
+    std::function<void(const Artifact&, const Error&)> on_failure;
+};
+
+/// The cache's packed entry, the cache's original archive, and then the sources.
+std::vector<Place> places(Session& session, bool may_use_packs);
+
+}  // namespace minictk::ops

@@ -1,0 +1,163 @@
+#include "ops/unpack_all.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <map>
+
+#include "model/text.hpp"
+#include "model/workers.hpp"
+
+namespace minictk::ops {
+namespace {
+
+struct Task {
+    std::size_t artifact = 0;
+    Search search;
+};
+
+/// Fetching threads take tasks from `waiting_` and put their archives' parts in `ready_`, from which decoding
+/// threads take the largest. Only the former ever wait for another process, so the cache locks that this
+/// process holds are always let go in the end.
+class Scheduler {
+public:
+    Scheduler(Session& session, const std::vector<Artifact>& artifacts, sys::Path scratch, Consumer& consumer)
+        : session_(session), artifacts_(artifacts), scratch_(std::move(scratch)), consumer_(consumer) {}
+
+    /// Returns the tasks whose pack failed, to be run again from their next place.
+    std::vector<Task> run(const std::vector<Task>& tasks) {
+        waiting_.assign(tasks.begin(), tasks.end());
+        std::stable_sort(waiting_.begin(), waiting_.end(),
+                         [&](const Task& a, const Task& b) { return size_of(a) > size_of(b); });
+        unfetched_ = tasks.size();
+
+        // The largest archive takes longest to decode, so it must start first. Until it has arrived, one more
+        // thread keeps the cores busy with archives that are too small to hold it up.
+        const auto small = size_of(waiting_.front()) / 16;
+        std::vector<std::function<void()>> threads(budget_.jobs, [this] { decode(); });
+        threads.insert(threads.end(), std::min(budget_.jobs, 4U), [this] { fetch(std::nullopt); });
+        if (budget_.jobs > 1) threads.emplace_back([this, small] { fetch(small); });
+        run_together(threads, [this] {
+            session_.reporter().abort();
+            const std::lock_guard guard(mutex_);
+            has_failed_ = true;
+            changed_.notify_all();
+        });
+        return std::exchange(again_, {});
+    }
+
+private:
+    struct OpenArchive {
+        std::size_t artifact = 0;
+        std::optional<ArchiveFiles> files;
+        std::atomic<std::size_t> parts_left = 0;
+    };
+    struct Part {
+        std::shared_ptr<OpenArchive> archive;
+        std::size_t number = 0;
+    };
+
+    [[nodiscard]] std::uint64_t size_of(const Task& task) const { return artifacts_[task.artifact].size; }
+
+    /// The largest that waits or, with `at_most`, the smallest if it is no larger.
+    std::optional<Task> take_waiting(std::optional<std::uint64_t> at_most) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return has_failed_ || waiting_.empty() || open_ < budget_.open_archives; });
+        if (has_failed_ || waiting_.empty() || (at_most && size_of(waiting_.back()) > *at_most))
+            return std::nullopt;
+        const auto taken = at_most ? waiting_.end() - 1 : waiting_.begin();
+        auto task = std::move(*taken);
+        waiting_.erase(taken);
+        ++open_;
+        return task;
+    }
+
+    void fetch(std::optional<std::uint64_t> at_most) {
+        while (const auto task = take_waiting(at_most)) {
+            const auto archive = std::make_shared<OpenArchive>();
+            archive->artifact = task->artifact;
+            archive->files.emplace(session_, artifacts_[task->artifact], task->search,
+                                   scratch_ / fmt::format("download-{}", task->artifact), budget_);
+            const auto parts = archive->parts_left = archive->files->parts();
+
+            const std::lock_guard guard(mutex_);
+            for (std::size_t number = 0; number < parts; ++number)
+                ready_.emplace(size_of(*task) / parts, Part{.archive = archive, .number = number});
+            --unfetched_;
+            changed_.notify_all();
+        }
+    }
+
+    std::optional<Part> take_ready() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return has_failed_ || !ready_.empty() || unfetched_ == 0; });
+        if (has_failed_ || ready_.empty()) return std::nullopt;
+        return std::move(ready_.extract(ready_.begin()).mapped());
+    }
+
+    void decode() {
+        while (const auto part = take_ready()) {
+            auto& archive = *part->archive;
+            archive.files->read(part->number, *consumer_.sink(archive.artifact));
+            if (--archive.parts_left == 0) close(archive);
+        }
+    }
+
+    void close(OpenArchive& archive) {
+        const auto search = archive.files->search_again();
+        if (!search) {
+            const auto& artifact = artifacts_[archive.artifact];
+            consumer_.finish(archive.artifact, archive.files->finish(), *archive.files);
+            const bool is_cached = archive.files->status() == Component::Status::cached;
+            session_.reporter().emit({.kind = Event::Kind::finished,
+                                      .text = fmt::format("{} ({})", artifact.version,
+                                                          is_cached ? "cached" : human_size(artifact.size)),
+                                      .component = artifact.name,
+                                      .done = artifact.size,
+                                      .total = artifact.size});
+        }
+        archive.files.reset();
+        const std::lock_guard guard(mutex_);
+        if (search) again_.push_back({.artifact = archive.artifact, .search = *search});
+        --open_;
+        changed_.notify_all();
+    }
+
+    Session& session_;
+    const std::vector<Artifact>& artifacts_;
+    sys::Path scratch_;
+    Consumer& consumer_;
+    Session::Budget budget_ = session_.budget();
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Task> waiting_;
+    std::multimap<std::uint64_t, Part, std::greater<>> ready_;
+    std::size_t unfetched_ = 0;
+    std::size_t open_ = 0;
+    bool has_failed_ = false;
+    std::vector<Task> again_;
+};
+
+}  // namespace
+
+void unpack_all(Session& session, const std::vector<Artifact>& artifacts, const std::vector<Place>& places,
+                const sys::Path& scratch, Consumer& consumer) {
+    std::vector<Task> tasks;
+    std::vector<std::string> missing;
+    for (const auto& artifact : artifacts) {
+        tasks.push_back({.artifact = tasks.size(), .search = {.places = places}});
+        if (std::none_of(places.begin(), places.end(),
+                         [&](const Place& place) { return place.may_have(artifact); }))
+            missing.push_back(fmt::format("{} {}", artifact.name, artifact.version));
+    }
+    if (!missing.empty())
+        throw Error(ErrorKind::fetch, "not in the cache: " + join(missing, ", "),
+                    "run once without --offline");
+    Scheduler scheduler(session, artifacts, scratch, consumer);
+    while (!tasks.empty()) tasks = scheduler.run(tasks);
+}
+
+}  // namespace minictk::ops

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/receipt.hpp"
+
+namespace minictk::ops {
+
+/// A component whose files are not known yet.
+struct WantedComponent {
+    Artifact artifact;
+    std::vector<std::string> exclude;
+};
+
+/// What a prefix should hold. Replace, add, remove and repair differ only in how they fill this in.
+struct Wanted {
+    Platform platform;
+    Version cuda;
+    Components kept;  ///< those whose files the prefix already has
+    std::vector<WantedComponent> to_fetch;
+    std::set<RelativePath> damaged;  ///< to be written again, even if the receipt does not change
+};
+
+}  // namespace minictk::ops

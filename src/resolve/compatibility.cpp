@@ -1,0 +1,68 @@
+#include "resolve/compatibility.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "formats/catalog.hpp"
+#include "minictk/error.hpp"
+#include "model/text.hpp"
+
+namespace minictk::resolve {
+
+std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
+                                   const std::vector<Artifact>& added) {
+    std::set<std::string> replaced;
+    for (const auto& artifact : added) replaced.insert(formats::catalog().identity(artifact.name));
+    auto toolkit = added;
+    for (const auto& artifact : installed) {
+        if (!replaced.contains(formats::catalog().identity(artifact.name))) toolkit.push_back(artifact);
+    }
+    return toolkit;
+}
+
+Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& otherwise) {
+    for (const auto& name : formats::catalog().version_from) {
+        for (const auto& artifact : toolkit) {
+            if (artifact.name == name && artifact.release.product == cuda_product)
+                return artifact.release.version;
+        }
+    }
+    return otherwise;
+}
+
+void require_products_fit(const std::vector<Artifact>& artifacts, const Version& cuda) {
+    const auto& products = formats::catalog().products;
+    for (const auto& artifact : artifacts) {
+        const auto product = products.find(artifact.release.product);
+        const bool uses_cuda = product == products.end() || !product->second.needs.empty();
+        if (!uses_cuda || artifact.cuda_major == 0 || artifact.cuda_major == cuda.number(0)) continue;
+        throw Error(ErrorKind::usage,
+                    fmt::format("{} {} is built for CUDA {}, but the toolkit would be CUDA {}", artifact.name,
+                                artifact.version, artifact.cuda_major, cuda.label()),
+                    fmt::format("name {} with --with, so that its build for CUDA {} is picked, or install "
+                                "everything again with --mode replace",
+                                artifact.release.product, cuda.number(0)));
+    }
+}
+
+bool must_match_major(const Artifact& artifact) {
+    const auto& catalog = formats::catalog();
+    return artifact.release.product == cuda_product && !is_among(artifact.name, catalog.tools) &&
+           !is_among(artifact.name, catalog.driver);
+}
+
+std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit) {
+    std::map<std::uint64_t, std::set<std::string>> names;
+    for (const auto& artifact : toolkit) {
+        if (must_match_major(artifact)) names[artifact.release.version.number(0)].insert(artifact.name);
+    }
+    if (names.size() < 2) return std::nullopt;
+    std::vector<std::string> parts;
+    for (const auto& [major, own] : names)
+        parts.push_back(fmt::format("CUDA {} ({})", major, join_some({own.begin(), own.end()})));
+    return fmt::format("the toolkit mixes {}; programs may fail to build or to start", join(parts, " and "));
+}
+
+}  // namespace minictk::resolve
