@@ -1,3 +1,4 @@
+#include "model/text.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 
@@ -33,12 +34,16 @@ struct Interruptible : Served {
         return process;
     }
 
+    /// A download's size says nothing, since the count of its bytes is kept past the archive's end.
     static bool has_part(const Path& folder) {
+        constexpr std::size_t digits = 16;
         std::error_code error;
         for (std::filesystem::recursive_directory_iterator at(folder, error), end; !error && at != end;
              at.increment(error)) {
             std::error_code no_file;
-            if (at->file_size(no_file) >= stall_point / 2 && !no_file) return true;
+            if (at->file_size(no_file) < stall_point || no_file) continue;
+            const auto bytes = file_text(at->path());
+            if (parse_number(bytes.substr(bytes.size() - digits)) >= stall_point / 2) return true;
         }
         return false;
     }
