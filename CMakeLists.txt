@@ -18,8 +18,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
-minictk_sources(library_sources src/model src/sys src/hash src/formats src/net src/archive src/resolve
-                src/layout src/cache src/prefix src/acquire src/ops)
+minictk_sources(library_sources src/text src/model src/work src/sys src/hash src/json src/formats src/net
+                src/archive src/choose src/layout src/cache src/prefix src/acquire src/ops)
 minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json)
 add_library(minictk STATIC ${library_sources} ${embedded_pins})
 add_library(minictk::minictk ALIAS minictk)

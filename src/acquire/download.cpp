@@ -6,7 +6,7 @@
 
 #include "acquire/partial.hpp"
 #include "model/limits.hpp"
-#include "model/workers.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::acquire {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "formats/encoding.hpp"
 #include "hash/sha256.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
+#include "text/encoding.hpp"
 
 namespace minictk::acquire {
 namespace {
@@ -14,15 +14,16 @@ namespace {
 using formats::Manifest;
 using Result = net::Reply::Result;
 
-std::string title(const resolve::WantedRelease& release) {
+std::string title(const choose::WantedRelease& release) {
     return "the manifest of " + release_title(release.product, release.version);
 }
 
 /// Names the release at these sources, so that one server's never stands in for another's.
-std::string seen_key(const Sources& sources, const resolve::WantedRelease& release) {
+std::string seen_key(const Sources& sources, const choose::WantedRelease& release) {
     std::string key;
     for (const auto& folder : sources.folders(release.product)) {
-        key += (folder.is_local() ? sys::text(sys::resolve(folder.local_path())) : folder.identity()) + '\n';
+        key +=
+            (folder.is_local() ? sys::text(sys::real_path(folder.local_path())) : folder.identity()) + '\n';
     }
     return key + release.version.label();
 }
@@ -45,7 +46,7 @@ std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& tr
 
 }  // namespace
 
-std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
                                                 const Trust* trust) {
     RawManifest raw;
     const auto attempt = [&](const net::Url& url) {
@@ -53,7 +54,7 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const resolve:
         auto reply = fetcher.client().get(
             {url, limits::manifest_bytes, false, {}, [&](std::string_view bytes) { raw.bytes += bytes; }});
         if (reply.result != Result::complete) return Attempt{reply};
-        const bool is_html = formats::looks_like_html(raw.bytes);
+        const bool is_html = looks_like_html(raw.bytes);
         if (const auto objection = trust != nullptr ? trust->judge(hash::sha256(raw.bytes)) : std::nullopt;
             objection && objection->is_fatal) {
             reply = {Result::wrong_hash, objection->problem, objection->hint, reply.final_url};
@@ -74,7 +75,7 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const resolve:
     return raw;
 }
 
-std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
                                               const Trust& trust, cache::Cache* cache, bool may_store) {
     const auto key = seen_key(fetcher.sources(), release);
     auto raw =

@@ -16,13 +16,12 @@ struct RawManifest {
 };
 
 /// From the first source that has one to which `trust`, if given, has no fatal objection.
-std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const resolve::WantedRelease& release,
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
                                                 const Trust* trust);
 
 /// From the cache where that is allowed, or else from the sources; parsed only once `trust` has passed it.
 /// `cache` may be null, and is written only with `may_store`.
-std::variant<formats::Manifest, Error> obtain_manifest(Fetcher& fetcher,
-                                                       const resolve::WantedRelease& release,
+std::variant<formats::Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
                                                        const Trust& trust, cache::Cache* cache,
                                                        bool may_store);
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::acquire {
 namespace {

@@ -1,7 +1,7 @@
 #include "acquire/sources.hpp"
 
 #include "model/selection.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::acquire {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "choose/releases.hpp"
 #include "formats/pins.hpp"
 #include "minictk/error.hpp"
 #include "minictk/options.hpp"
-#include "resolve/releases.hpp"
 
 namespace minictk::acquire {
 
@@ -16,7 +16,7 @@ namespace minictk::acquire {
 class Trust {
 public:
     /// `own` are the user's pins, which take the place of the built-in ones for their releases.
-    Trust(const resolve::WantedRelease& release, const formats::Pins& own, const Settings& settings,
+    Trust(const choose::WantedRelease& release, const formats::Pins& own, const Settings& settings,
           bool is_nvidias_release);
 
     [[nodiscard]] const std::vector<Digest>& pins() const { return pins_; }

@@ -84,14 +84,14 @@ private:
 };
 
 template <class Codec>
-Decoder decode_with(const sys::File& file, Progress progress) {
+Decoder decode_with(const sys::File& file, OnProgress progress) {
     const auto codec = std::make_shared<Codec>(decode_plain(file, std::move(progress)));
     return [codec](std::span<char> output) { return codec->read(output); };
 }
 
 }  // namespace
 
-Decoder decode_plain(const sys::File& file, Progress progress) {
+Decoder decode_plain(const sys::File& file, OnProgress progress) {
     const auto size = static_cast<double>(file.size());
     return [&file, size, progress = std::move(progress),
             offset = std::uint64_t{0}](std::span<char> output) mutable {
@@ -102,11 +102,11 @@ Decoder decode_plain(const sys::File& file, Progress progress) {
     };
 }
 
-Decoder decode_xz(const sys::File& file, Progress progress) {
+Decoder decode_xz(const sys::File& file, OnProgress progress) {
     return decode_with<XzDecoder>(file, std::move(progress));
 }
 
-Decoder decode_zstd(const sys::File& file, Progress progress) {
+Decoder decode_zstd(const sys::File& file, OnProgress progress) {
     return decode_with<ZstdDecoder>(file, std::move(progress));
 }
 

@@ -7,7 +7,7 @@
 
 #include "model/errors.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::archive {
 namespace {

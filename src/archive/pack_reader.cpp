@@ -40,7 +40,7 @@ public:
     [[nodiscard]] std::size_t parts() const override { return table_.parts.size(); }
     [[nodiscard]] FileIndex index() const override { return table_.files; }
 
-    void read(std::size_t part, Sink& sink, const Progress& progress) override {
+    void read(std::size_t part, Sink& sink, const OnProgress& progress) override {
         const auto input = open_member(folder_, fmt::format("{}.zst", part));
         ReadAhead stream(
             decode_zstd(input, [&](double share) { progress(share / static_cast<double>(parts())); }));

@@ -1,5 +1,5 @@
 #include "archive/stream.hpp"
-#include "model/workers.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::archive {
 

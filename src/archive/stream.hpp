@@ -15,9 +15,9 @@ namespace minictk::archive {
 using Decoder = std::function<std::size_t(std::span<char>)>;
 
 /// Each reads `file`, which must outlive it, from the start. Input that ends early is a check error.
-Decoder decode_plain(const sys::File& file, Progress progress);
-Decoder decode_xz(const sys::File& file, Progress progress);
-Decoder decode_zstd(const sys::File& file, Progress progress);
+Decoder decode_plain(const sys::File& file, OnProgress progress);
+Decoder decode_xz(const sys::File& file, OnProgress progress);
+Decoder decode_zstd(const sys::File& file, OnProgress progress);
 
 /// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive is one block, so its decoder
 /// sets the pace, and should not also have to hash, write and pack.

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] std::size_t parts() const override { return 1; }
     [[nodiscard]] FileIndex index() const override { return index_; }
 
-    void read(std::size_t /*part*/, Sink& sink, const Progress& progress) override {
+    void read(std::size_t /*part*/, Sink& sink, const OnProgress& progress) override {
         ReadAhead stream((is_xz_ ? decode_xz : decode_plain)(archive_.file(), progress));
         std::uint64_t length = 0;
         const auto next = [&] {
@@ -57,7 +57,7 @@ public:
 
     [[nodiscard]] std::size_t parts() const override { return parts_; }
 
-    void read(std::size_t part, Sink& sink, const Progress& progress) override {
+    void read(std::size_t part, Sink& sink, const OnProgress& progress) override {
         Reader reader(archive_.file());
         std::size_t ordinal = 0;
         for (auto& member : members_) {

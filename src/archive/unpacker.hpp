@@ -22,7 +22,7 @@ public:
 
 /// Told, often and from any thread, of each further share of the whole archive that has been read. It may
 /// throw.
-using Progress = std::function<void(double)>;
+using OnProgress = std::function<void(double)>;
 
 /// An archive as checked entries. Its parts can be read at the same time, and again.
 /// A damaged or unsafe archive is a check error.
@@ -30,7 +30,7 @@ class Unpacker {
 public:
     virtual ~Unpacker() = default;
     [[nodiscard]] virtual std::size_t parts() const = 0;
-    virtual void read(std::size_t part, Sink& sink, const Progress& progress) = 0;
+    virtual void read(std::size_t part, Sink& sink, const OnProgress& progress) = 0;
     /// Once every part has been read.
     [[nodiscard]] virtual FileIndex index() const = 0;
 };

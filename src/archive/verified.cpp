@@ -22,7 +22,7 @@ std::optional<VerifiedArchive> Verifier::finish(sys::File& file, const Reporter&
 
 std::optional<VerifiedArchive> Verifier::check(const sys::Path& path, Digest sha256,
                                                const Reporter& reporter) {
-    if (!sys::status(sys::resolve(path)).is_file()) return std::nullopt;
+    if (!sys::status(sys::real_path(path)).is_file()) return std::nullopt;
     sys::File file(path, sys::File::Access::read);
     return Verifier(sha256, file.size()).finish(file, reporter);
 }

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "hash/sha256.hpp"
-#include "model/reporter.hpp"
 #include "sys/file.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::archive {
 

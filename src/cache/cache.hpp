@@ -9,8 +9,8 @@
 
 #include "archive/unpacker.hpp"
 #include "cache/buckets.hpp"
-#include "model/reporter.hpp"
 #include "sys/lock.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::cache {
 

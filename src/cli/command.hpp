@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/console.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 // Commands are described as data, from which come the parser, the help, the man page and the completions.
 namespace minictk::cli {

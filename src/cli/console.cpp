@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/printable.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 
@@ -75,7 +75,7 @@ void Console::on_event(const Event& event) {
         return;
     }
     if (verbosity_ <= Verbosity::quiet) return;
-    const auto now = Progress::Clock::now();
+    const auto now = ProgressBars::Clock::now();
     if (is_terminal_) progress_.update(event, now);
     if (event.kind == Kind::finished) {
         show(fmt::format(" {} {}\n", has_colour_ ? "\x1b[32m+\x1b[0m" : "+",
@@ -90,7 +90,7 @@ void Console::show(const std::string& lines, bool with_bars) {
     auto text = (bars_shown_ > 0 ? fmt::format("\r\x1b[{}A\x1b[J", bars_shown_) : "") + lines;
     bars_shown_ = 0;
     if (is_terminal_ && with_bars) {
-        last_drawn_ = Progress::Clock::now();
+        last_drawn_ = ProgressBars::Clock::now();
         for (const auto& bar : progress_.lines(sys::terminal_width().value_or(80), last_drawn_)) {
             text += bar + '\n';
             ++bars_shown_;

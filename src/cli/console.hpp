@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "cli/progress.hpp"
-#include "formats/json.hpp"
+#include "cli/progress_bars.hpp"
+#include "json/json.hpp"
 #include "sys/process.hpp"
 
 namespace minictk::cli {
@@ -22,7 +22,7 @@ public:
 
     /// Text that the caller has made safe.
     void print(std::string_view text);
-    void print(const formats::Json& json) { print(std::string_view(json.dump())); }
+    void print(const Json& json) { print(std::string_view(json.dump())); }
     void print(const std::string& text) { print(std::string_view(text)); }
     void line(std::string_view text);
     /// A line that only says how things went, which `--quiet` drops.
@@ -50,9 +50,9 @@ private:
     bool has_colour_;
     bool annotates_ = false;
     std::optional<std::uint64_t> steps_before_crash_;
-    Progress progress_;
+    ProgressBars progress_;
     std::size_t bars_shown_ = 0;
-    Progress::Clock::time_point last_drawn_;
+    ProgressBars::Clock::time_point last_drawn_;
 };
 
 /// The variable's value; empty if it is not set.

@@ -8,11 +8,11 @@
 #include "cli/console.hpp"
 #include "cli/toolkit_environment.hpp"
 #include "formats/catalog.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
 #include "prefix/disk.hpp"
 #include "sys/file.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "acquire/sources.hpp"
-#include "model/text.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -178,7 +178,7 @@ Target read_target(const Call& call) {
 }
 
 sys::Path read_prefix(const Call& call) {
-    return sys::resolve(read_target(call).prefix);
+    return sys::real_path(read_target(call).prefix);
 }
 
 sys::Path home_folder(const sys::Environment& environment) {

@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "choose/names.hpp"
 #include "net/url.hpp"
-#include "resolve/names.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -65,7 +65,7 @@ std::string suggestion(const Command& command, const std::vector<std::string>& u
     for (const auto& child : command.children) known.push_back(child.name);
     for (const auto& option : command.options) known.push_back(option.key());
     const auto word = unexpected.empty() ? "" : unexpected[0].substr(0, unexpected[0].find('='));
-    const auto nearest = word.empty() ? std::nullopt : resolve::closest(word, known);
+    const auto nearest = word.empty() ? std::nullopt : choose::closest(word, known);
     return nearest ? fmt::format("did you mean '{}'? ", *nearest) : "";
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "formats/catalog.hpp"
 
 #include "formats/embedded.hpp"
-#include "formats/json.hpp"
+#include "json/json.hpp"
 
 namespace minictk::formats {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/journal.hpp"
 
-#include "formats/json.hpp"
+#include "json/json.hpp"
 
 namespace minictk::formats {
 namespace {

@@ -62,7 +62,7 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
 
 }  // namespace
 
-std::string write_lock(const Lock& lock) {
+std::string write_lock(const Selections& lock) {
     auto platforms = Json::object();
     for (const auto& selection : lock) {
         platforms.set(selection.platform.name,
@@ -77,13 +77,13 @@ std::string write_lock(const Lock& lock) {
         .dump();
 }
 
-Lock read_lock(std::string_view bytes, const std::string& origin) {
+Selections read_lock(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
     json.require_format(lock_format);
     refuse_unknown_keys(json, {"format", "platforms", "releases"});
     const auto releases = read_releases(json.at("releases"));
-    Lock lock;
+    Selections lock;
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
         const auto platform = Platform::find(name);
         if (!platform || platform->name != name) artifacts.fail("is not the name of a platform");

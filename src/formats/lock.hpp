@@ -7,8 +7,8 @@
 
 namespace minictk::formats {
 
-std::string write_lock(const Lock& lock);
+std::string write_lock(const Selections& lock);
 /// Takes keys and lists in any order, and returns them sorted.
-Lock read_lock(std::string_view bytes, const std::string& origin);
+Selections read_lock(std::string_view bytes, const std::string& origin);
 
 }  // namespace minictk::formats

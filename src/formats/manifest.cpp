@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formats/records.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {

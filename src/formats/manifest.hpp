@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.hpp"
+#include "json/json.hpp"
 #include "model/selection.hpp"
 
 namespace minictk::formats {

@@ -6,9 +6,9 @@
 
 #include "formats/catalog.hpp"
 #include "formats/embedded.hpp"
-#include "formats/encoding.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/encoding.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {

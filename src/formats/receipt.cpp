@@ -1,7 +1,7 @@
 #include "formats/receipt.hpp"
 
 #include "formats/records.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {
@@ -68,7 +68,7 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     return receipt;
 }
 
-std::string write_version_json(const Version& cuda, const Components& components) {
+std::string write_version_json(const Version& cuda, const InstalledComponents& components) {
     auto json = Json::object();
     for (const auto& component : components) {
         const auto& artifact = component.artifact;

@@ -12,6 +12,6 @@ std::string write_receipt(const Receipt& receipt);
 Receipt read_receipt(std::string_view bytes, const std::string& origin);
 
 /// The `version.json` of NVIDIA's installer.
-std::string write_version_json(const Version& cuda, const Components& components);
+std::string write_version_json(const Version& cuda, const InstalledComponents& components);
 
 }  // namespace minictk::formats

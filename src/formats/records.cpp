@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/json.hpp"
+#include "json/json.hpp"
 #include "model/entry.hpp"
 #include "model/selection.hpp"
 

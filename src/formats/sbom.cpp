@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "formats/catalog.hpp"
-#include "formats/json.hpp"
-#include "model/text.hpp"
+#include "json/json.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {

@@ -16,7 +16,7 @@ bool holds(const Tree& tree, const std::string& name) {
 }
 
 /// The runtime's is the toolkit's own agreement, where CCCL's, first by name, is another.
-std::optional<Entry> root_license(const Components& components, const Tree& tree,
+std::optional<Entry> root_license(const InstalledComponents& components, const Tree& tree,
                                   const std::optional<Digest>& current) {
     std::optional<Entry> best;
     int best_rank = -1;
@@ -34,7 +34,7 @@ std::optional<Entry> root_license(const Components& components, const Tree& tree
 
 }  // namespace
 
-Generated generate(const Version& cuda, const Components& components, const GenerateRules& rules) {
+Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules) {
     Generated generated;
     const auto tree = tree_of(components);
     const auto offer = [&](const std::string& name, Entry entry) {

@@ -23,6 +23,6 @@ struct Generated {
 };
 
 /// minictk's own entries for merged components: the `lib` link, the root `LICENSE` and `version.json`.
-Generated generate(const Version& cuda, const Components& components, const GenerateRules& rules);
+Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules);
 
 }  // namespace minictk::layout

@@ -1,29 +1,29 @@
 #include "layout/links.hpp"
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::layout {
 
-LinkResolver::LinkResolver(const Tree& tree)
-    : LinkResolver([](const RelativePath&) { return std::nullopt; }, false) {
+LinkFollower::LinkFollower(const Tree& tree)
+    : LinkFollower([](const RelativePath&) { return std::nullopt; }, false) {
     for (const auto& [path, entry] : tree) {
         if (entry.is_link()) add(path, entry.target);
     }
 }
 
-std::optional<RelativePath> LinkResolver::follow(const RelativePath& from, std::string_view path) {
+std::optional<RelativePath> LinkFollower::follow(const RelativePath& from, std::string_view path) {
     int hops = limits::link_hops;
     return walk(from, path, hops);
 }
 
-std::optional<RelativePath> LinkResolver::locate(const RelativePath& path) {
+std::optional<RelativePath> LinkFollower::locate(const RelativePath& path) {
     const auto folder = follow({}, path.parent().str());
     if (!folder) return std::nullopt;
     return spell(*folder / path.name());
 }
 
-std::optional<RelativePath> LinkResolver::walk(RelativePath at, std::string_view path, int& hops) {
+std::optional<RelativePath> LinkFollower::walk(RelativePath at, std::string_view path, int& hops) {
     if (path.starts_with('/')) return std::nullopt;
     for (const auto& name : split(path, "/")) {
         if (name == ".") continue;
@@ -47,7 +47,7 @@ std::optional<RelativePath> LinkResolver::walk(RelativePath at, std::string_view
     return at;
 }
 
-RelativePath LinkResolver::spell(RelativePath path) {
+RelativePath LinkFollower::spell(RelativePath path) {
     return ignore_case_ ? spellings_.try_emplace(lowercase(path.str()), path).first->second : path;
 }
 

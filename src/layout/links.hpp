@@ -10,17 +10,17 @@
 namespace minictk::layout {
 
 /// Follows paths through the links of a tree that is not on disk yet, as the kernel will once it is.
-class LinkResolver {
+class LinkFollower {
 public:
     /// The target of a link that is already in the prefix and will stay there.
     using ExistingLink = std::function<std::optional<std::string>(const RelativePath&)>;
 
     /// With `ignore_case`, names that differ only by case are one name, spelt as it was first seen.
-    LinkResolver(ExistingLink existing, bool ignore_case)
+    LinkFollower(ExistingLink existing, bool ignore_case)
         : existing_(std::move(existing)), ignore_case_(ignore_case) {}
 
     /// For the links of a finished tree.
-    explicit LinkResolver(const Tree& tree);
+    explicit LinkFollower(const Tree& tree);
 
     /// The first link added at a path stands.
     void add(const RelativePath& path, const std::string& target) { links_.emplace(path, target); }

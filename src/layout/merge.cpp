@@ -6,7 +6,7 @@
 #include <set>
 
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::layout {
 namespace {
@@ -27,7 +27,7 @@ Error unsafe(const Claim& claim, std::string_view problem) {
 
 class Merger {
 public:
-    Merger(Components& components, const MergeRules& rules)
+    Merger(InstalledComponents& components, const MergeRules& rules)
         : rules_(rules), links_(rules.existing_link, rules.windows) {
         for (auto& component : components) {
             for (auto& file : component.files) claims_.push_back({&component, &file});
@@ -139,7 +139,7 @@ private:
     }
 
     const MergeRules& rules_;
-    LinkResolver links_;
+    LinkFollower links_;
     std::vector<Claim> claims_;  ///< in the order of precedence
     std::map<const PlacedEntry*, RelativePath> located_;
     std::map<RelativePath, Claim> folders_;
@@ -151,7 +151,7 @@ private:
 
 }  // namespace
 
-Merged merge(Components components, const MergeRules& rules) {
+Merged merge(InstalledComponents components, const MergeRules& rules) {
     std::sort(components.begin(), components.end(),
               [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
     Merger merger(components, rules);

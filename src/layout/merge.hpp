@@ -11,7 +11,7 @@ namespace minictk::layout {
 struct MergeRules {
     /// For a Windows target or host: its rules for names hold, and a link to a file becomes a copy.
     bool windows = false;
-    LinkResolver::ExistingLink existing_link = [](const RelativePath&) { return std::nullopt; };
+    LinkFollower::ExistingLink existing_link = [](const RelativePath&) { return std::nullopt; };
 };
 
 /// Something that the user should know of, if one of `components` is new to the prefix.
@@ -21,13 +21,13 @@ struct MergeWarning {
 };
 
 struct Merged {
-    Components components;
+    InstalledComponents components;
     std::vector<MergeWarning> warnings;
 };
 
 /// Sorts the components and gives each of their entries its path, from the path that it wants.
 /// The result depends only on the set of components. In it no entry lies below a link or a file, and no link
 /// points out of the prefix. An entry that would have to be written outside is an error.
-Merged merge(Components components, const MergeRules& rules);
+Merged merge(InstalledComponents components, const MergeRules& rules);
 
 }  // namespace minictk::layout

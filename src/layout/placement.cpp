@@ -8,7 +8,7 @@
 #include "layout/glob.hpp"
 #include "minictk/error.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::layout {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk {
 

@@ -10,13 +10,13 @@ Tree Receipt::tree() const {
     return result;
 }
 
-std::vector<Artifact> artifacts_of(const Components& components) {
+std::vector<Artifact> artifacts_of(const InstalledComponents& components) {
     std::vector<Artifact> artifacts;
     for (const auto& component : components) artifacts.push_back(component.artifact);
     return artifacts;
 }
 
-Tree tree_of(const Components& components) {
+Tree tree_of(const InstalledComponents& components) {
     Tree result;
     for (const auto& component : components) {
         for (const auto& file : component.files) {
@@ -26,7 +26,8 @@ Tree tree_of(const Components& components) {
     return result;
 }
 
-Components with_foreign(Components components, const std::function<bool(const Entry&)>& is_foreign) {
+InstalledComponents with_foreign(InstalledComponents components,
+                                 const std::function<bool(const Entry&)>& is_foreign) {
     for (auto& [artifact, exclude, files] : components) {
         for (auto& file : files) file.is_foreign = file.is_foreign || is_foreign(file.entry);
         std::stable_partition(files.begin(), files.end(), [](const auto& file) { return !file.is_foreign; });

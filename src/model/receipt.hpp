@@ -34,14 +34,14 @@ struct InstalledComponent {
     bool operator==(const InstalledComponent&) const = default;
 };
 
-using Components = std::vector<InstalledComponent>;
+using InstalledComponents = std::vector<InstalledComponent>;
 using Tree = std::map<RelativePath, Entry>;
 
 /// All that minictk put in a prefix.
 struct Receipt {
     Platform platform;
     Version cuda;  ///< the toolkit's release; added components may come from others
-    Components components;
+    InstalledComponents components;
     std::vector<Entry> generated;  ///< minictk's own files, such as `version.json`
 
     /// What should be on disk and is minictk's to change.
@@ -55,12 +55,13 @@ inline bool is_on_disk(const Entry& entry) {
     return entry.is_file() || entry.path.first() != state_folder;
 }
 
-std::vector<Artifact> artifacts_of(const Components& components);
+std::vector<Artifact> artifacts_of(const InstalledComponents& components);
 
 /// The components' entries that are on disk and not foreign.
-Tree tree_of(const Components& components);
+Tree tree_of(const InstalledComponents& components);
 
 /// `components`, with the entries that `is_foreign` picks marked as someone else's.
-Components with_foreign(Components components, const std::function<bool(const Entry&)>& is_foreign);
+InstalledComponents with_foreign(InstalledComponents components,
+                                 const std::function<bool(const Entry&)>& is_foreign);
 
 }  // namespace minictk

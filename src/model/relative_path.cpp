@@ -4,7 +4,7 @@
 
 #include "model/errors.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk {
 namespace {

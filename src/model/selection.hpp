@@ -60,6 +60,6 @@ struct Selection {
 };
 
 /// A lock file: the same releases, resolved for one or more platforms.
-using Lock = std::vector<Selection>;
+using Selections = std::vector<Selection>;
 
 }  // namespace minictk

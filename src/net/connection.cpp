@@ -7,9 +7,9 @@
 
 #include "model/errors.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "net/receiver.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::net {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "minictk/options.hpp"
-#include "model/reporter.hpp"
 #include "net/transfer.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::net {
 

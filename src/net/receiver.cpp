@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::net {
 namespace {

@@ -24,7 +24,7 @@ Reply read_local(const Transfer& transfer) {
     const auto path = transfer.url.local_path();
     std::optional<sys::File> file;
     try {
-        const auto found = sys::status(sys::resolve(path));
+        const auto found = sys::status(sys::real_path(path));
         if (!found.exists()) return {Reply::Result::not_found, "no such file"};
         if (!found.is_file()) return {Reply::Result::refused, "it is not a file"};
         file.emplace(path, sys::File::Access::read);

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "model/text.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::net {
 namespace {

@@ -9,7 +9,7 @@
 namespace minictk::ops {
 namespace {
 
-/// No other place would fare better after these.
+/// No other provider would fare better after these.
 bool is_final(const Error& error) {
     return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
 }
@@ -66,32 +66,33 @@ ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, Search se
     filler_.start_pack(parts(), budget.window_log);
 }
 
-Place::Found ArchiveFiles::find() {
-    const auto all = search_.places;
-    for (auto& places = search_.places;; places = places.subspan(1)) {
+Provider::Found ArchiveFiles::find() {
+    const auto all = search_.providers;
+    for (auto& providers = search_.providers;; providers = providers.subspan(1)) {
         // A hit takes no lock, so a read-only cache serves it without a word. After the wait for the lock,
         // another run may have made the entry.
-        if (places.front().fills_cache && filler_.reserve() && !search_.last_failure) places = all;
-        const auto& place = places.front();
+        if (providers.front().fills_cache && filler_.reserve() && !search_.last_failure) providers = all;
+        const auto& provider = providers.front();
         const auto& failure = search_.last_failure;
-        if (!place.on_failure && failure && failure->cause() != ErrorCause::bad_content &&
-            !place.may_have(artifact_)) {
+        if (!provider.on_failure && failure && failure->cause() != ErrorCause::bad_content &&
+            !provider.may_have(artifact_)) {
             throw Error(failure->kind(),
                         fmt::format("cannot use the cache's copy of {}: {}", artifact_.name, failure->what()),
                         failure->hint(), failure->cause());
         }
         try {
-            if (auto found = place.find(artifact_, filler_); !std::holds_alternative<std::monostate>(found))
+            if (auto found = provider.find(artifact_, filler_);
+                !std::holds_alternative<std::monostate>(found))
                 return found;
         } catch (const Error& error) {
-            if (!place.on_failure || is_final(error)) throw;
+            if (!provider.on_failure || is_final(error)) throw;
             pass_over(error);
         }
     }
 }
 
 void ArchiveFiles::pass_over(const Error& error) {
-    search_.places.front().on_failure(artifact_, error);
+    search_.providers.front().on_failure(artifact_, error);
     search_.last_failure = error;
 }
 
@@ -118,7 +119,7 @@ void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
 
 std::optional<Search> ArchiveFiles::search_again() const {
     if (!has_failed_) return std::nullopt;
-    return Search{.places = search_.places.subspan(1), .last_failure = search_.last_failure};
+    return Search{.providers = search_.providers.subspan(1), .last_failure = search_.last_failure};
 }
 
 FileIndex ArchiveFiles::finish() {

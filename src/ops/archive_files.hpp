@@ -3,24 +3,24 @@
 #include <atomic>
 #include <span>
 
-#include "ops/places.hpp"
+#include "ops/providers.hpp"
 
 namespace minictk::ops {
 
 /// The search for one archive's files.
 struct Search {
-    std::span<const Place> places;      ///< those that are still to be tried
-    std::optional<Error> last_failure;  ///< of a place before them
+    std::span<const Provider> providers;  ///< those that are still to be tried
+    std::optional<Error> last_failure;    ///< of a provider before them
 };
 
-/// One archive's files, from the first place that has them.
+/// One archive's files, from the first provider that has them.
 class ArchiveFiles {
 public:
     /// Returns once the archive is at hand and verified. `scratch` is as for `CacheFiller`.
     ArchiveFiles(Session& session, const Artifact& artifact, Search search, sys::Path scratch,
                  Session::Budget budget);
 
-    [[nodiscard]] Component::Status status() const { return search_.places.front().status; }
+    [[nodiscard]] Component::Status status() const { return search_.providers.front().status; }
     [[nodiscard]] std::size_t parts() const { return unpacker_->parts(); }
 
     /// Different parts can be read at the same time. After `finish`, they can be read again.
@@ -31,7 +31,7 @@ public:
     FileIndex finish();
 
 private:
-    Place::Found find();
+    Provider::Found find();
     void pass_over(const Error& error);
     [[noreturn]] void refuse(const Error& error) const;
 

@@ -5,7 +5,7 @@
 
 namespace minictk::ops {
 
-Assembly assemble(const Wanted& wanted, Components staged, prefix::Disk& disk, bool from_scratch,
+Assembly assemble(const Wanted& wanted, InstalledComponents staged, prefix::Disk& disk, bool from_scratch,
                   sys::Time now) {
     const bool has_links = !wanted.platform.is_windows() && !sys::on_windows;
     const auto is_taken = [&](const RelativePath& path) {

@@ -18,7 +18,7 @@ struct Assembly {
 
 /// Lays the kept and the newly staged components out as one tree. It reads the prefix and changes nothing.
 /// With `from_scratch`, other people's files and links there play no part.
-Assembly assemble(const Wanted& wanted, Components staged, prefix::Disk& disk, bool from_scratch,
+Assembly assemble(const Wanted& wanted, InstalledComponents staged, prefix::Disk& disk, bool from_scratch,
                   sys::Time now);
 
 }  // namespace minictk::ops

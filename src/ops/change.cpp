@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "ops/commit.hpp"
 #include "ops/stage_components.hpp"
+#include "text/text.hpp"
 
 namespace minictk::ops {
 namespace {

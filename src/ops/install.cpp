@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "choose/compatibility.hpp"
 #include "formats/catalog.hpp"
 #include "layout/glob.hpp"
 #include "model/errors.hpp"
-#include "model/text.hpp"
 #include "ops/change.hpp"
 #include "ops/commit.hpp"
-#include "ops/resolution.hpp"
-#include "resolve/compatibility.hpp"
+#include "ops/selector.hpp"
+#include "text/text.hpp"
 
 namespace minictk {
 namespace {
@@ -65,14 +65,14 @@ std::optional<Receipt> read_old_receipt(const sys::Path& root, const Target& tar
 
 /// The version of the toolkit that adding to `old` gives. Throws, or warns, if its parts do not fit together.
 Version judge_addition(const Selection& selection, const Receipt& old, const Reporter& reporter) {
-    const auto toolkit = resolve::after_adding(artifacts_of(old.components), selection.artifacts);
-    auto version = resolve::toolkit_version(toolkit, old.cuda);
+    const auto toolkit = choose::after_adding(artifacts_of(old.components), selection.artifacts);
+    auto version = choose::toolkit_version(toolkit, old.cuda);
     // A product that is already there is judged again only if the toolkit's major changes under it.
-    resolve::require_products_fit(version.number(0) != old.cuda.number(0) ? toolkit : selection.artifacts,
-                                  version);
-    const auto warning = resolve::mixed_majors(toolkit);
+    choose::require_products_fit(version.number(0) != old.cuda.number(0) ? toolkit : selection.artifacts,
+                                 version);
+    const auto warning = choose::mixed_majors(toolkit);
     if (warning &&
-        std::any_of(selection.artifacts.begin(), selection.artifacts.end(), resolve::must_match_major))
+        std::any_of(selection.artifacts.begin(), selection.artifacts.end(), choose::must_match_major))
         reporter.warn(*warning);
     return version;
 }
@@ -162,12 +162,12 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
                     "install a toolkit there first, with --mode replace");
     }
     if (!is_add && !policy.protection) refuse_inputs_inside(root, request, session, target.force);
-    const ops::Resolver resolver(session, request, !target.dry_run);
+    const ops::Selector selector(session, request, !target.dry_run);
 
     std::optional<prefix::Prefix> locked;
     if (!target.dry_run) locked.emplace(root, reporter, target.force);
     prefix::Disk disk(root, read_old_receipt(root, target, platform), reporter);
-    const auto selection = resolver.select(platform, is_add && disk.receipt() ? &*disk.receipt() : nullptr);
+    const auto selection = selector.select(platform, is_add && disk.receipt() ? &*disk.receipt() : nullptr);
     // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) ops::refuse_foreign_files(disk, policy);
     const auto [wanted, removed] = compare(selection, target, disk, reporter);
@@ -176,7 +176,7 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
     Outcome outcome{.version = selection.releases.front().version.label(),
                     .host_platform = std::string(platform.name),
                     .prefix = root,
-                    .cache_key = resolver.cache_key(selection),
+                    .cache_key = selector.cache_key(selection),
                     .removed = removed,
                     .changed = change.was_needed};
     for (const auto& artifact : selection.artifacts) {
@@ -199,7 +199,7 @@ Outcome install(const Request& request, const Target& target, const Settings& se
         throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
     try {
         ops::Session session(settings, observer);
-        return install_in(sys::resolve(target.prefix), request, target, session);
+        return install_in(sys::real_path(target.prefix), request, target, session);
     } catch (const std::system_error& error) {
         throw Error(ErrorKind::failure, error.what());
     }

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "choose/names.hpp"
 #include "hash/contents.hpp"
 #include "ops/unpack_all.hpp"
-#include "resolve/names.hpp"
 
 namespace minictk::ops {
 namespace {
@@ -33,17 +33,17 @@ private:
 
 }  // namespace
 
-Lock resolve_platforms(const Resolver& resolver, const std::vector<std::string>& platforms) {
-    auto names = resolve::split_lists(platforms);
+Selections resolve_platforms(const Selector& selector, const std::vector<std::string>& platforms) {
+    auto names = choose::split_lists(platforms);
     if (names.empty()) names.emplace_back();
     std::map<std::string_view, Platform> sorted;
     for (const auto& name : names) sorted.emplace(platform_of(name).name, platform_of(name));
-    Lock lock;
-    for (const auto& [name, platform] : sorted) lock.push_back(resolver.select(platform));
+    Selections lock;
+    for (const auto& [name, platform] : sorted) lock.push_back(selector.select(platform));
     return lock;
 }
 
-void add_contents(Session& session, Lock& lock, const sys::Path& scratch) {
+void add_contents(Session& session, Selections& lock, const sys::Path& scratch) {
     std::vector<Artifact> artifacts;
     std::map<Digest, std::size_t> positions;
     for (const auto& selection : lock) {
@@ -53,7 +53,7 @@ void add_contents(Session& session, Lock& lock, const sys::Path& scratch) {
         }
     }
     ContentHasher hasher(artifacts.size());
-    unpack_all(session, artifacts, places(session, false), scratch, hasher);
+    unpack_all(session, artifacts, providers(session, false), scratch, hasher);
     for (auto& selection : lock) {
         for (auto& artifact : selection.artifacts)
             artifact.contents = hasher.hash_of(positions.at(artifact.sha256));

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "choose/compatibility.hpp"
+#include "choose/names.hpp"
 #include "formats/catalog.hpp"
-#include "model/text.hpp"
-#include "model/workers.hpp"
 #include "ops/change.hpp"
-#include "resolve/compatibility.hpp"
-#include "resolve/names.hpp"
+#include "text/text.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::ops {
 namespace {
@@ -127,10 +127,9 @@ std::vector<std::string> remove(Session& session, const sys::Path& root, const s
     std::vector<std::string> installed;
     for (const auto& component : receipt.components) installed.push_back(component.artifact.name);
     std::map<std::string, std::string> removed;  // by identity
-    for (const auto& name : resolve::split_lists(names))
-        removed[resolve::component_identity(name, installed)];
+    for (const auto& name : choose::split_lists(names)) removed[choose::component_identity(name, installed)];
 
-    Components kept;
+    InstalledComponents kept;
     for (const auto& component : receipt.components) {
         if (const auto gone = removed.find(formats::catalog().identity(component.artifact.name));
             gone != removed.end()) {
@@ -155,7 +154,7 @@ std::vector<std::string> remove(Session& session, const sys::Path& root, const s
     }
 
     const Wanted wanted{.platform = receipt.platform,
-                        .cuda = resolve::toolkit_version(artifacts_of(kept), receipt.cuda),
+                        .cuda = choose::toolkit_version(artifacts_of(kept), receipt.cuda),
                         .kept = kept};
     const ForeignPolicy policy{.protection = prefix::why_protected(root, home)};
     try {
@@ -167,7 +166,7 @@ std::vector<std::string> remove(Session& session, const sys::Path& root, const s
     return result;
 }
 
-std::vector<std::string> dependents(const Components& components, const std::string& identity) {
+std::vector<std::string> dependents(const InstalledComponents& components, const std::string& identity) {
     std::vector<std::string> names;
     for (const auto& component : components) {
         const auto& needs = component.artifact.needs;

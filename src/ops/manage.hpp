@@ -35,6 +35,6 @@ std::vector<std::string> remove(Session& session, const sys::Path& root, const s
                                 const std::vector<std::string>& names, bool force);
 
 /// The installed components that need the one with this identity.
-std::vector<std::string> dependents(const Components& components, const std::string& identity);
+std::vector<std::string> dependents(const InstalledComponents& components, const std::string& identity);
 
 }  // namespace minictk::ops

@@ -6,10 +6,10 @@
 #include <map>
 
 #include "acquire/download.hpp"
-#include "model/text.hpp"
-#include "model/workers.hpp"
 #include "prefix/workspace.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::ops {
 namespace {
@@ -19,7 +19,7 @@ RelativePath place_of(const Artifact& artifact) {
 }
 
 /// Each archive once, largest first.
-std::vector<Artifact> archives_of(const Lock& lock) {
+std::vector<Artifact> archives_of(const Selections& lock) {
     std::map<RelativePath, Artifact> by_place;
     for (const auto& selection : lock) {
         for (const auto& artifact : selection.artifacts) {
@@ -39,7 +39,7 @@ std::vector<Artifact> archives_of(const Lock& lock) {
 
 }  // namespace
 
-MirrorResult mirror(Session& session, const Lock& lock, const std::vector<formats::Manifest>& manifests,
+MirrorResult mirror(Session& session, const Selections& lock, const std::vector<formats::Manifest>& manifests,
                     const sys::Path& folder) {
     auto& reporter = session.reporter();
     const auto artifacts = archives_of(lock);
@@ -56,7 +56,7 @@ MirrorResult mirror(Session& session, const Lock& lock, const std::vector<format
         const auto& artifact = artifacts[i];
         const auto path = sys::below(folder, place_of(artifact));
         const bool is_present = archive::Verifier::check(path, artifact.sha256, reporter) &&
-                                sys::status(sys::resolve(path)).size == artifact.size;
+                                sys::status(sys::real_path(path)).size == artifact.size;
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
             acquire::download(session.fetcher(), artifact, partial, jobs > 1);

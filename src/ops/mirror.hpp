@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/resolution.hpp"
+#include "ops/selector.hpp"
 
 namespace minictk::ops {
 
@@ -12,7 +12,7 @@ struct MirrorResult {
 
 /// Copies the archives, then the manifests, into `folder`, laid out as `--mirror` expects. What is there and
 /// has the right hash stays. Each file appears whole, so the folder can be served meanwhile.
-MirrorResult mirror(Session& session, const Lock& lock, const std::vector<formats::Manifest>& manifests,
+MirrorResult mirror(Session& session, const Selections& lock, const std::vector<formats::Manifest>& manifests,
                     const sys::Path& folder);
 
 }  // namespace minictk::ops

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "acquire/manifests.hpp"
-#include "model/workers.hpp"
 #include "prefix/output_file.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::ops {
 
@@ -42,7 +42,7 @@ std::vector<PinCheck> check_pins(Session& session, const formats::Pins& pins) {
     return checks;
 }
 
-std::pair<formats::Pin, bool> add_pin(Session& session, const resolve::WantedRelease& release,
+std::pair<formats::Pin, bool> add_pin(Session& session, const choose::WantedRelease& release,
                                       const sys::Path& file) {
     const auto fetched = acquire::fetch_manifest(session.fetcher(), release, nullptr);
     if (const auto* failure = std::get_if<Error>(&fetched)) throw Error(*failure);

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "choose/releases.hpp"
 #include "ops/session.hpp"
-#include "resolve/releases.hpp"
 
 namespace minictk::ops {
 
 struct PinCheck {
     enum class Verdict { matches, differs, absent };
 
-    resolve::WantedRelease release;
+    choose::WantedRelease release;
     Verdict verdict = Verdict::absent;
     std::vector<Digest> expected;
     std::optional<Digest> actual;
@@ -19,7 +19,7 @@ std::vector<PinCheck> check_pins(Session& session, const formats::Pins& pins);
 
 /// Fetches a manifest on trust, and adds its hash to the pins file unless that has it already.
 /// Returns the pin, and whether it is new.
-std::pair<formats::Pin, bool> add_pin(Session& session, const resolve::WantedRelease& release,
+std::pair<formats::Pin, bool> add_pin(Session& session, const choose::WantedRelease& release,
                                       const sys::Path& file);
 
 }  // namespace minictk::ops

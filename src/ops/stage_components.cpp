@@ -124,7 +124,7 @@ StagedComponents stage_components(Session& session, const Wanted& wanted, prefix
     std::vector<Artifact> artifacts;
     for (const auto& component : wanted.to_fetch) artifacts.push_back(component.artifact);
     Stager stager(wanted, stage);
-    unpack_all(session, artifacts, places(session, true), stage.folder(), stager);
+    unpack_all(session, artifacts, providers(session, true), stage.folder(), stager);
     return stager.take_result();
 }
 

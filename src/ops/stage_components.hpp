@@ -11,7 +11,7 @@
 namespace minictk::ops {
 
 struct StagedComponents {
-    Components components;                              ///< each file with the path that it wants
+    InstalledComponents components;                     ///< each file with the path that it wants
     std::map<std::string, Component::Status> statuses;  ///< where each came from, by name
 };
 

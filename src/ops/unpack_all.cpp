@@ -7,8 +7,8 @@
 #include <deque>
 #include <map>
 
-#include "model/text.hpp"
-#include "model/workers.hpp"
+#include "text/text.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::ops {
 namespace {
@@ -26,7 +26,7 @@ public:
     Scheduler(Session& session, const std::vector<Artifact>& artifacts, sys::Path scratch, Consumer& consumer)
         : session_(session), artifacts_(artifacts), scratch_(std::move(scratch)), consumer_(consumer) {}
 
-    /// Returns the tasks whose pack failed, to be run again from their next place.
+    /// Returns the tasks whose pack failed, to be run again from their next provider.
     std::vector<Task> run(const std::vector<Task>& tasks) {
         waiting_.assign(tasks.begin(), tasks.end());
         std::stable_sort(waiting_.begin(), waiting_.end(),
@@ -143,14 +143,14 @@ private:
 
 }  // namespace
 
-void unpack_all(Session& session, const std::vector<Artifact>& artifacts, const std::vector<Place>& places,
-                const sys::Path& scratch, Consumer& consumer) {
+void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
+                const std::vector<Provider>& providers, const sys::Path& scratch, Consumer& consumer) {
     std::vector<Task> tasks;
     std::vector<std::string> missing;
     for (const auto& artifact : artifacts) {
-        tasks.push_back({.artifact = tasks.size(), .search = {.places = places}});
-        if (std::none_of(places.begin(), places.end(),
-                         [&](const Place& place) { return place.may_have(artifact); }))
+        tasks.push_back({.artifact = tasks.size(), .search = {.providers = providers}});
+        if (std::none_of(providers.begin(), providers.end(),
+                         [&](const Provider& provider) { return provider.may_have(artifact); }))
             missing.push_back(fmt::format("{} {}", artifact.name, artifact.version));
     }
     if (!missing.empty())

@@ -18,7 +18,7 @@ public:
 
 /// Fetches and unpacks the artifacts, several at once. The first failure stops them all.
 /// Downloads that the cache cannot take go to the folder `scratch`.
-void unpack_all(Session& session, const std::vector<Artifact>& artifacts, const std::vector<Place>& places,
-                const sys::Path& scratch, Consumer& consumer);
+void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
+                const std::vector<Provider>& providers, const sys::Path& scratch, Consumer& consumer);
 
 }  // namespace minictk::ops

@@ -18,7 +18,7 @@ struct WantedComponent {
 struct Wanted {
     Platform platform;
     Version cuda;
-    Components kept;  ///< those whose files the prefix already has
+    InstalledComponents kept;  ///< those whose files the prefix already has
     std::vector<WantedComponent> to_fetch;
     std::set<RelativePath> damaged;  ///< to be written again, even if the receipt does not change
 };

@@ -4,8 +4,8 @@
 
 #include "hash/sha256.hpp"
 #include "model/errors.hpp"
-#include "model/text.hpp"
 #include "sys/file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 namespace {
@@ -69,7 +69,7 @@ bool Disk::has_content(const Entry& entry) {
 std::optional<std::string> Disk::foreign_link(const RelativePath& path) {
     if (is_listed(path.str()) || !status(path).is_link()) return std::nullopt;
     const auto link = sys::below(root_, path);
-    const auto end = sys::resolve(link);
+    const auto end = sys::real_path(link);
     const auto inside = end.lexically_relative(root_);
     if (inside.empty() || *inside.begin() == "..") return "/";
     const auto target = sys::text(end.lexically_relative(link.parent_path()));

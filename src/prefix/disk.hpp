@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "model/receipt.hpp"
-#include "model/reporter.hpp"
 #include "sys/folder.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::prefix {
 

@@ -1,14 +1,14 @@
 #include "prefix/output_file.hpp"
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 
 OutputFile::OutputFile(const sys::Path& path, const Reporter& reporter) : path_(path) {
     if (sys::is_stream(path)) return;
-    path_ = sys::resolve(path);
+    path_ = sys::real_path(path);
     workspace_.emplace(path_.parent_path() / sys::native(".minictk-writing-" + sys::text(path_.filename())),
                        path_, reporter);
     workspace_->open_stage();

@@ -123,7 +123,7 @@ private:
     Disk& disk_;
     const std::set<RelativePath>& damaged_;
     const Reporter& reporter_;
-    layout::LinkResolver links_;
+    layout::LinkFollower links_;
     Plan plan_;
     std::set<RelativePath> seen_folders_;
     std::set<std::string> parked_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "formats/journal.hpp"
-#include "model/reporter.hpp"
 #include "sys/folder.hpp"
+#include "work/reporter.hpp"
 
 // Changing a prefix file by file, for where its folder cannot be swapped. Both functions work out from the
 // disk how far the change has come, so either can follow a run that was killed in the middle of either.

@@ -10,8 +10,8 @@ namespace {
 /// Where links lead that led somewhere else before, as when `libcudart.so` moves on to the next release's
 /// file.
 std::set<RelativePath> new_link_ends(const Tree& next, const Tree& old) {
-    layout::LinkResolver new_links(next);
-    layout::LinkResolver old_links(old);
+    layout::LinkFollower new_links(next);
+    layout::LinkFollower old_links(old);
     std::set<RelativePath> ends;
     for (const auto& [path, entry] : next) {
         if (!entry.is_link() || !old.contains(path)) continue;

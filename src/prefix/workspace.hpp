@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/reporter.hpp"
 #include "sys/lock.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::prefix {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
 #include "sys/file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/text.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

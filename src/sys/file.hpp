@@ -26,7 +26,7 @@ public:
         update,             ///< read and write, creating it if need be; never through a link
         append,             ///< write at the end of a file, or to a device or FIFO, following links
     };
-    enum class Lock {
+    enum class LockState {
         taken,
         busy,        ///< someone else has it
         unwritable,  ///< NFS gives an exclusive lock only on a file that is open for writing
@@ -53,7 +53,7 @@ public:
     void close();
 
     /// A lock lasts until the file is closed.
-    Lock try_lock(bool is_shared);
+    LockState try_lock(bool is_shared);
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;
 

@@ -102,13 +102,13 @@ void File::sync() {
             [&] { return ::fsync(fd(handle_)) == 0 || errno == EINVAL || errno == ENOSYS ? 0 : -1; });
 }
 
-File::Lock File::try_lock(bool is_shared) {
-    if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return Lock::taken;
-    if (errno == EWOULDBLOCK || errno == EINTR) return Lock::busy;
-    if (errno == EBADF && !is_shared) return Lock::unwritable;
+File::LockState File::try_lock(bool is_shared) {
+    if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return LockState::taken;
+    if (errno == EWOULDBLOCK || errno == EINTR) return LockState::busy;
+    if (errno == EBADF && !is_shared) return LockState::unwritable;
     // Some cluster file systems have no locks. Refusing them would shut out everyone who runs one job at a
     // time.
-    if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return Lock::taken;
+    if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return LockState::taken;
     throw failure("lock", path_, last_error());
 }
 

@@ -112,12 +112,12 @@ void File::sync() {
         throw failure("write", path_, last_error());
 }
 
-File::Lock File::try_lock(bool is_shared) {
+File::LockState File::try_lock(bool is_shared) {
     // Windows enforces its locks, so this one covers a byte that nobody reads.
     auto place = at(std::uint64_t{1} << 40U);
     const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (is_shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK);
-    if (LockFileEx(os(handle_), flags, 0, 1, 0, &place) != FALSE) return Lock::taken;
-    if (GetLastError() == ERROR_LOCK_VIOLATION || GetLastError() == ERROR_IO_PENDING) return Lock::busy;
+    if (LockFileEx(os(handle_), flags, 0, 1, 0, &place) != FALSE) return LockState::taken;
+    if (GetLastError() == ERROR_LOCK_VIOLATION || GetLastError() == ERROR_IO_PENDING) return LockState::busy;
     throw failure("lock", path_, last_error());
 }
 

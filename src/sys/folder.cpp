@@ -9,7 +9,7 @@ namespace {
 
 bool is_or_leads_to_folder(const Path& path) {
     const auto found = sys::status(path);
-    return (found.is_link() ? sys::status(resolve(path)) : found).is_folder();
+    return (found.is_link() ? sys::status(real_path(path)) : found).is_folder();
 }
 
 bool holds_folder(const Path& tree, const Path& wanted) {
@@ -33,10 +33,10 @@ bool is_present(const Path& path) noexcept {
 }
 
 bool lies_in(const Path& path, const Path& folder) {
-    const auto real = resolve(folder);
-    for (auto above : {std::filesystem::absolute(path).lexically_normal(), resolve(path)}) {
+    const auto real = real_path(folder);
+    for (auto above : {std::filesystem::absolute(path).lexically_normal(), real_path(path)}) {
         for (; above.has_relative_path(); above = above.parent_path()) {
-            if (resolve(above) == real || is_same(above, real)) return true;
+            if (real_path(above) == real || is_same(above, real)) return true;
             // A bind mount can show one of the folder's subfolders under an unrelated path.
             if (is_mount_point(above) && holds_folder(real, above)) return true;
         }

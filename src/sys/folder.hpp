@@ -34,7 +34,7 @@ bool is_same(const Path& one, const Path& other);
 std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);
 /// Absolute, with every link resolved, even one whose target does not exist yet.
-Path resolve(const Path& path);
+Path real_path(const Path& path);
 /// Whether `path` is `folder` or lies below it, or is reached by way of it, through any links and mounts.
 bool lies_in(const Path& path, const Path& folder);
 /// Whether writing to `path` means a device, a FIFO or an open descriptor, which no file may replace.

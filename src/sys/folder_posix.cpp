@@ -14,10 +14,10 @@
 #include <memory>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {
@@ -28,7 +28,7 @@ std::error_code try_exchange(const Path& one, const Path& other) {
         ::syscall(SYS_renameat2, AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), rename_exchange) == 0);
 }
 
-Path resolve_within(const Path& path, int hops) {
+Path follow_links(const Path& path, int hops) {
     Path result;
     for (const auto& name : path) {
         if (name.empty() || name == ".") continue;
@@ -36,7 +36,7 @@ Path resolve_within(const Path& path, int hops) {
         if (!sys::status(result).is_link()) continue;
         if (hops == 0)
             throw failure("resolve", path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
-        result = resolve_within(result.parent_path() / read_link(result), --hops);
+        result = follow_links(result.parent_path() / read_link(result), --hops);
     }
     return result;
 }
@@ -98,9 +98,9 @@ std::string read_link(const Path& path) {
     return target.native();
 }
 
-Path resolve(const Path& path) {
-    return resolve_within(path.is_absolute() ? path : std::filesystem::current_path() / path,
-                          limits::link_hops);
+Path real_path(const Path& path) {
+    return follow_links(path.is_absolute() ? path : std::filesystem::current_path() / path,
+                        limits::link_hops);
 }
 
 bool is_stream(const Path& path) {

@@ -85,10 +85,10 @@ std::vector<std::string> list(const Path& folder) {
 }
 
 std::string read_link(const Path& path) {
-    return text(resolve(path));
+    return text(real_path(path));
 }
 
-Path resolve(const Path& path) {
+Path real_path(const Path& path) {
     auto full = without_prefix(extended(path.empty() ? "." : path));
     if (!full.has_filename()) full = full.parent_path();
     if (const auto handle = open_existing(full)) {
@@ -96,7 +96,7 @@ Path resolve(const Path& path) {
         name.resize(GetFinalPathNameByHandleW(handle.get(), name.data(), static_cast<DWORD>(name.size()), 0));
         return name.empty() ? full : without_prefix(name);
     }
-    return full.has_relative_path() ? resolve(full.parent_path()) / full.filename() : full;
+    return full.has_relative_path() ? real_path(full.parent_path()) / full.filename() : full;
 }
 
 bool is_stream(const Path& path) {

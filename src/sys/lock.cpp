@@ -35,11 +35,11 @@ File open_lock_file(const Path& path, bool is_shared) {
 std::optional<FileLock> FileLock::try_acquire(const Path& path, Kind kind) {
     auto file = open_lock_file(path, kind == Kind::shared);
     auto state = file.try_lock(kind == Kind::shared);
-    if (state == File::Lock::unwritable) {
+    if (state == File::LockState::unwritable) {
         kind = Kind::shared;
         state = file.try_lock(true);
     }
-    if (state != File::Lock::taken || !file.is_at_path()) return std::nullopt;
+    if (state != File::LockState::taken || !file.is_at_path()) return std::nullopt;
     return FileLock(std::move(file), kind);
 }
 

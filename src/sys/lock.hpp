@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/reporter.hpp"
 #include "sys/file.hpp"
+#include "work/reporter.hpp"
 
 namespace minictk::sys {
 

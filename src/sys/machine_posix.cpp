@@ -11,12 +11,12 @@
 #include <thread>
 
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "sys/cgroup.hpp"
 #include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #include "model/errors.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

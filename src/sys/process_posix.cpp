@@ -11,10 +11,10 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "model/text.hpp"
 #include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 #include "sys/process.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

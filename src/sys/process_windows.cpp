@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "model/text.hpp"
 #include "sys/folder.hpp"
 #include "sys/process.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

@@ -1,5 +1,5 @@
-#include "model/text.hpp"
 #include "support/all.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {
@@ -184,7 +184,7 @@ TEST_CASE("every real manifest of CUDA resolves the default list on each of its 
             CHECK(box.run(command) == exits(2, {"11.4.2"}));
             continue;
         }
-        const auto nvcc = formats::JsonView::parse(file_text(folder / name), name, "").at("cuda_nvcc");
+        const auto nvcc = JsonView::parse(file_text(folder / name), name, "").at("cuda_nvcc");
         for (const auto& platform : Platform::all()) {
             const auto record = nvcc.find(platform.key);
             if (!record) continue;

@@ -23,7 +23,7 @@ struct Upgradable : Served {
         return box.run(served({"install", version, "-c", "cudart", "--no-deps"}) + flags, launch);
     }
     [[nodiscard]] std::int64_t time_of(const std::string& path) const {
-        return sys::status(sys::resolve(box.prefix() / path)).mtime;
+        return sys::status(sys::real_path(box.prefix() / path)).mtime;
     }
 
     Launch launch{.env = {{"SOURCE_DATE_EPOCH", ""}}};

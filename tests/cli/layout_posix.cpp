@@ -51,7 +51,7 @@ TEST_CASE("pkg-config finds the libraries and headers of a toolkit that has been
         const Launch launch{.env = {{"PKG_CONFIG_LIBDIR", text(moved / "pkg-config")}}};
         const auto result = Process(*pkg_config, {"--variable=" + variable, "cudart-13.0"}, launch).wait();
         REQUIRE(result == exits(0));
-        return sys::resolve(result.out.substr(0, result.out.find('\n')));
+        return sys::real_path(result.out.substr(0, result.out.find('\n')));
     };
     CHECK(folder("libdir") == moved / "lib64");
     CHECK(folder("includedir") == moved / "include");

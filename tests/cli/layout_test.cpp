@@ -46,8 +46,7 @@ TEST_CASE("every licence is kept, one stays at the root, and version.json has th
     }
     CHECK_THAT(file_text(box.prefix() / "LICENSE"), contains("Licence of "));
 
-    const auto versions =
-        formats::JsonView::parse(file_text(box.prefix() / "version.json"), "version.json", "");
+    const auto versions = JsonView::parse(file_text(box.prefix() / "version.json"), "version.json", "");
     CHECK(versions.at("cuda").at("version").string() == "13.0.2");
     CHECK_THAT(versions.at("cuda").at("name").string(), contains("CUDA"));
     CHECK(versions.at("cuda_nvcc").at("name").string() == "Mock cuda_nvcc");

@@ -1,10 +1,10 @@
 #include <array>
 
 #include "archive/pack.hpp"
-#include "model/text.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {
@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Locked, "a lock file has every hash and nothing of where it was
     REQUIRE(lock(both_platforms + Strings{"-c", "nvrtc,cupti"}) == exits(0));
     CHECK(fetched().empty());
     const auto written = file_text(file);
-    const auto document = formats::JsonView::parse(written, "the lock file", "");
+    const auto document = JsonView::parse(written, "the lock file", "");
     CHECK_THAT(written, contains(release.manifest_sha256()));
     for (const auto& platform : {native_platform(), Platform::named("win-arm64")}) {
         Strings names;

@@ -14,8 +14,7 @@ struct TwoMajors : Served {
 
     Result add(const Strings& flags) const { return install(Strings{"--mode", "add"} + flags, "13.0.2"); }
     [[nodiscard]] std::string version() const {
-        const auto file =
-            formats::JsonView::parse(file_text(box.prefix() / "version.json"), "version.json", "");
+        const auto file = JsonView::parse(file_text(box.prefix() / "version.json"), "version.json", "");
         auto stated = file.at("cuda").at("version").string();
         CHECK(json(box.run({"list", "--json"})).at("version").string() == stated);
         return stated;

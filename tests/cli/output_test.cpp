@@ -1,5 +1,5 @@
-#include "model/text.hpp"
 #include "support/all.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -119,12 +119,8 @@ TEST_CASE_METHOD(WarmCache, "an entry that may not be read is left for those who
 TEST_CASE_METHOD(WarmCache, "a wrong lock file never costs a cache entry", "[cache][lock]") {
     REQUIRE(box.run(served({"lock", "13.0.2", "-c", "cupti", "--contents", "--no-cache"})) == exits(0));
     const auto lock = box.work() / "minictk.lock";
-    const auto record = formats::JsonView::parse(file_text(lock), "", "")
-                            .at("platforms")
-                            .members()
-                            .at(0)
-                            .second.items()
-                            .at(0);
+    const auto record =
+        JsonView::parse(file_text(lock), "", "").at("platforms").members().at(0).second.items().at(0);
     if (form == "packed") {
         edit_file(lock, record.at("contents_sha256").string(), sha256_hex("wrong"));
     } else {

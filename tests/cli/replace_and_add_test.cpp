@@ -145,7 +145,7 @@ TEST_CASE_METHOD(TwoInstalled, "add takes a component from another release", "[p
     REQUIRE(add("nvrtc", {}, "13.1.0") == exits(0));
     CHECK(names_in(prefix / "share/cuda_nvrtc") == Strings{"13.1.0.txt"});
     CHECK(names_in(prefix / "share/cuda_cupti") == Strings{"13.0.2.txt"});
-    const auto versions = formats::JsonView::parse(file_text(prefix / "version.json"), "version.json", "");
+    const auto versions = JsonView::parse(file_text(prefix / "version.json"), "version.json", "");
     CHECK(versions.at("cuda").at("version").string() == "13.0.2");
     CHECK(versions.at("cuda_nvrtc").at("version").string() == "13.1.0");
     CHECK(box.run({"verify"}) == exits(0));

@@ -1,6 +1,6 @@
+#include "choose/components.hpp"
 #include "formats/lock.hpp"
 #include "fuzz/target.hpp"
-#include "resolve/select.hpp"
 
 // Whatever resolves must survive being written to a lock file.
 void minictk::fuzz::try_input(std::string_view bytes) {
@@ -9,13 +9,13 @@ void minictk::fuzz::try_input(std::string_view bytes) {
     };
     const auto platform = Platform::all()[bytes.size() % 3];
     for (const bool with_product : {false, true}) {
-        const auto resolution = accepted([&] {
-            return resolve::select({platform, {"all"}}, with_product
-                                                            ? std::vector{read("cuda"), read("cudnn")}
-                                                            : std::vector{read("cuda")});
+        const auto choice = accepted([&] {
+            return choose::components({platform, {"all"}}, with_product
+                                                               ? std::vector{read("cuda"), read("cudnn")}
+                                                               : std::vector{read("cuda")});
         });
-        if (!resolution) return;
-        const auto& selection = resolution->selection;
+        if (!choice) return;
+        const auto& selection = choice->selection;
         require(formats::read_lock(formats::write_lock({selection}), "fuzz").at(0).artifacts ==
                 selection.artifacts);
     }

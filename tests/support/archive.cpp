@@ -9,8 +9,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "model/text.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -44,7 +44,7 @@ void record(const Path& path, const std::string& name, Snapshot& result) {
 }  // namespace
 
 TempDir::TempDir()
-    : path_(sys::resolve(fs::temp_directory_path()) /
+    : path_(sys::real_path(fs::temp_directory_path()) /
             ("minictk-test-" + sha256_hex(sys::unique_name()).substr(0, 12))) {
     fs::create_directory(path_);
 }

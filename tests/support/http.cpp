@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "model/text.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

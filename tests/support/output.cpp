@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <sstream>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 
-formats::JsonView json(const Result& result) {
+JsonView json(const Result& result) {
     std::ostringstream run;
     run << result;
     if (result.exit_code != 0) throw std::runtime_error(run.str());
-    return formats::JsonView::parse(result.out, "the output of\n" + run.str(), "");
+    return JsonView::parse(result.out, "the output of\n" + run.str(), "");
 }
 
 Strings component_names(const Result& result) {

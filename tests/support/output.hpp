@@ -1,13 +1,13 @@
 #pragma once
 
-#include "formats/json.hpp"
+#include "json/json.hpp"
 #include "support/process.hpp"
 
 namespace minictk::test {
 
 /// Standard output as one JSON document. Throws, showing the whole run, if it failed or printed anything
 /// else.
-formats::JsonView json(const Result& result);
+JsonView json(const Result& result);
 /// The sorted names in the `components` of `json(result)`.
 Strings component_names(const Result& result);
 /// How many of the lines of `text` contain `part`.

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <thread>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 

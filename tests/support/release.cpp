@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/text.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,11 +1,11 @@
 #include "cli/action/inputs.hpp"
 #include "cli/parser.hpp"
 #include "cli/printable.hpp"
-#include "cli/progress.hpp"
-#include "model/text.hpp"
+#include "cli/progress_bars.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
+#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;
@@ -28,8 +28,8 @@ TEST_CASE("foreign text stays text") {
 }
 
 TEST_CASE("a progress bar shows bytes, rate and time left, and fits the terminal") {
-    cli::Progress progress;
-    const auto start = cli::Progress::Clock::now();
+    cli::ProgressBars progress;
+    const auto start = cli::ProgressBars::Clock::now();
     const auto later = start + std::chrono::seconds(2);
     progress.update({Event::Kind::downloading, {}, "cuda_nvcc", 10'000'000, 100'000'000}, start);
     progress.update({Event::Kind::downloading, {}, "cuda_nvcc", 50'000'000, 100'000'000}, later);

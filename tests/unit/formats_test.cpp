@@ -1,15 +1,15 @@
 #include <algorithm>
 
 #include "formats/catalog.hpp"
-#include "formats/json.hpp"
 #include "formats/lock.hpp"
 #include "formats/pins.hpp"
 #include "formats/receipt.hpp"
 #include "hash/contents.hpp"
-#include "model/text.hpp"
+#include "json/json.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
+#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::formats;

@@ -1,9 +1,9 @@
 #include <map>
 
-#include "model/text.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
+#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

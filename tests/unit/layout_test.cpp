@@ -7,8 +7,8 @@
 #include "layout/merge.hpp"
 #include "layout/placement.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
 #include "support/catch.hpp"
+#include "text/text.hpp"
 #include "unit/tree_rules.hpp"
 
 using namespace minictk;

@@ -4,11 +4,11 @@
 #include "minictk/error.hpp"
 #include "model/digest.hpp"
 #include "model/relative_path.hpp"
-#include "model/text.hpp"
 #include "model/version.hpp"
-#include "model/workers.hpp"
 #include "support/catch.hpp"
 #include "sys/path.hpp"
+#include "text/text.hpp"
+#include "work/workers.hpp"
 
 using namespace minictk;
 

@@ -1,14 +1,14 @@
 #include <algorithm>
 
+#include "choose/components.hpp"
+#include "choose/releases.hpp"
 #include "formats/catalog.hpp"
 #include "formats/pins.hpp"
 #include "hash/sha256.hpp"
-#include "model/text.hpp"
-#include "resolve/releases.hpp"
-#include "resolve/select.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
+#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;
@@ -26,14 +26,14 @@ Strings labels_of(const std::string& product) {
 
 Manifest load(const std::string& product, const std::string& label) {
     const auto bytes = file_text(shared_folder() / "manifests" / product / ("redistrib_" + label + ".json"));
-    return {{product, resolve::release_version(product, label, formats::builtin_pins()), hash::sha256(bytes)},
+    return {{product, choose::release_version(product, label, formats::builtin_pins()), hash::sha256(bytes)},
             bytes,
             label};
 }
 
 void check_pin(const Release& release) {
     const auto& pins = formats::builtin_pins();
-    const auto pinned = resolve::pinned_versions(release.product, pins);
+    const auto pinned = choose::pinned_versions(release.product, pins);
     const bool matches =
         std::any_of(pins.begin(), pins.end(), [&](const auto& pin) { return pin.release == release; });
     CHECK(matches == std::binary_search(pinned.begin(), pinned.end(), release.version));
@@ -42,8 +42,8 @@ void check_pin(const Release& release) {
 Strings names(const std::vector<Manifest>& manifests, const std::string& platform, const Strings& components,
               bool no_deps = false) {
     Strings result;
-    const auto resolution = resolve::select({Platform::named(platform), components, no_deps}, manifests);
-    for (const auto& artifact : resolution.selection.artifacts) result.push_back(artifact.name);
+    const auto choice = choose::components({Platform::named(platform), components, no_deps}, manifests);
+    for (const auto& artifact : choice.selection.artifacts) result.push_back(artifact.name);
     return result;
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("every real manifest of another product resolves, or says that it has 
                 for (const auto& platform : toolkit.platforms()) {
                     try {
                         const auto picked =
-                            resolve::select({Platform::named(platform), {"cudart"}}, {toolkit, manifest})
+                            choose::components({Platform::named(platform), {"cudart"}}, {toolkit, manifest})
                                 .selection.artifacts.back();
                         CHECK(picked.release.product == product);
                         CHECK(

@@ -1,9 +1,9 @@
-#include "model/text.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "sys/cgroup.hpp"
 #include "sys/folder.hpp"
 #include "sys/lock.hpp"
+#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

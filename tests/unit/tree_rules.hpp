@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/receipt.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 // What every merged tree must satisfy, worked out apart from the code that makes it. The fuzzer uses it too.
 namespace minictk::test {

@@ -6,9 +6,9 @@
 #include "cli/options.hpp"
 #include "cli/parser.hpp"
 #include "formats/catalog.hpp"
-#include "model/text.hpp"
 #include "net/url.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli::action {
 namespace {
@@ -105,7 +105,7 @@ Inputs::Inputs(const Call& call)
     if (uses_githubs_cache()) {
         // The last name is not resolved: a link there, from the checkout, must be removed and not followed.
         settings.cache_dir =
-            sys::resolve(sys::native(variable(call.environment, "GITHUB_WORKSPACE"))) / cache_folder;
+            sys::real_path(sys::native(variable(call.environment, "GITHUB_WORKSPACE"))) / cache_folder;
     } else if (variable(call.environment, "MINICTK_CACHE_DIR").empty()) {
         settings.cache_dir.clear();
     }

@@ -6,7 +6,7 @@
 
 #include "cache/buckets.hpp"
 #include "cache/upkeep.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli::action {
 namespace {

@@ -6,10 +6,10 @@
 #include "cli/commands/commands.hpp"
 #include "cli/github.hpp"
 #include "cli/printable.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
-#include "ops/resolution.hpp"
+#include "ops/selector.hpp"
 #include "prefix/prefix.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 // The two steps of action/action.yml, on either side of its cache restore.
@@ -23,10 +23,10 @@ int run_action_plan(const Call& call) {
     ops::Session session(inputs.settings, call.console.observer());
     const auto platform = ops::platform_of(inputs.request.host_platform);
     const auto onto = inputs.target.mode == Mode::add
-                          ? prefix::read_receipt(sys::resolve(inputs.target.prefix))
+                          ? prefix::read_receipt(sys::real_path(inputs.target.prefix))
                           : std::nullopt;
-    const ops::Resolver resolver(session, inputs.request, true);
-    const auto key = resolver.cache_key(resolver.select(platform, onto ? &*onto : nullptr));
+    const ops::Selector selector(session, inputs.request, true);
+    const auto key = selector.cache_key(selector.select(platform, onto ? &*onto : nullptr));
     github::append(
         call.environment, "GITHUB_OUTPUT",
         github::lines({{"key-prefix", inputs.uses_githubs_cache() ? action::key_prefix(key, inputs) : ""},

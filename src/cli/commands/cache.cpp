@@ -7,12 +7,10 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
-
-using formats::Json;
 
 sys::Path cache_folder(const Call& call) {
     const auto folder = read_settings(call).cache_dir;

@@ -1,7 +1,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "ops/resolution.hpp"
+#include "ops/selector.hpp"
 #include "prefix/prefix.hpp"
 
 namespace minictk::cli {
@@ -13,10 +13,10 @@ int run_cache_key(const Call& call) {
     const auto onto =
         read_target(call).mode == Mode::add ? prefix::read_receipt(read_prefix(call)) : std::nullopt;
     ops::Session session(read_settings(call), call.console.observer());
-    const ops::Resolver resolver(session, request, true);
-    const auto key = resolver.cache_key(resolver.select(platform, onto ? &*onto : nullptr));
+    const ops::Selector selector(session, request, true);
+    const auto key = selector.cache_key(selector.select(platform, onto ? &*onto : nullptr));
     if (call.wants_json()) {
-        call.console.print(formats::Json::object().set("cache_key", key));
+        call.console.print(Json::object().set("cache_key", key));
     } else {
         call.console.line(key);
     }

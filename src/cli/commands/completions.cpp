@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {

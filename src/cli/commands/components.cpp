@@ -1,21 +1,19 @@
 #include <fmt/core.h>
 
+#include "choose/components.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
 #include "formats/records.hpp"
-#include "model/text.hpp"
-#include "ops/resolution.hpp"
-#include "resolve/select.hpp"
+#include "ops/selector.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
-using formats::Json;
-
 int run_components(const Call& call) {
     const auto platform = ops::platform_of(call.arguments.text("--host-platform"));
-    const auto product = resolve::product_name(call.arguments.text("--product", "cuda"));
+    const auto product = choose::product_name(call.arguments.text("--product", "cuda"));
     ops::Session session(read_settings(call), call.console.observer());
     const auto release = ops::choose_release(session, product, call.arguments.text("VERSION"));
     const auto manifest = ops::obtain_manifests(session, {release}, true).front();
@@ -24,7 +22,7 @@ int run_components(const Call& call) {
     for (const auto& name : manifest.components()) {
         for (auto& build : manifest.builds(name, platform)) builds.push_back(std::move(build));
     }
-    if (builds.empty()) throw resolve::no_build_for(manifest, platform);
+    if (builds.empty()) throw choose::no_build_for(manifest, platform);
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("product", product)

@@ -7,8 +7,6 @@
 namespace minictk::cli {
 namespace {
 
-using formats::Json;
-
 int run_doctor(const Call& call) {
     const auto root = read_prefix(call);
     const auto findings = diagnose(root, call.environment, call.console.observer());

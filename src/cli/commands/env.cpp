@@ -12,7 +12,7 @@ int run_env(const Call& call) {
     const ToolkitEnvironment toolkit(root, ops::peek_receipt(root, call.console.observer()));
     const auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
     if (call.wants_json()) {
-        auto json = formats::Json::object();
+        auto json = Json::object();
         for (const auto& [name, value] : github::variables(toolkit, call.environment, true))
             json.set(name, value);
         call.console.print(json);

@@ -4,12 +4,10 @@
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
 #include "minictk/minictk.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
-
-using formats::Json;
 
 Json to_json(const Outcome& outcome, bool is_dry_run) {
     const auto describe = [](const Component& component) -> Json {

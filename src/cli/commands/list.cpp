@@ -4,13 +4,11 @@
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
 #include "formats/records.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
-
-using formats::Json;
 
 std::uint64_t installed_size(const InstalledComponent& component) {
     std::uint64_t bytes = 0;

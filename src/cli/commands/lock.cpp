@@ -3,9 +3,9 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "formats/lock.hpp"
-#include "model/text.hpp"
 #include "ops/lock.hpp"
 #include "prefix/output_file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -14,8 +14,8 @@ int run_lock(const Call& call) {
     const auto output = call.arguments.text("--output", "minictk.lock");
     const bool is_stdout = output == "-" || output == "/dev/stdout";
     ops::Session session(read_settings(call), call.console.observer());
-    const ops::Resolver resolver(session, read_request(call), true);
-    auto lock = ops::resolve_platforms(resolver, call.arguments.list("--host-platform"));
+    const ops::Selector selector(session, read_request(call), true);
+    auto lock = ops::resolve_platforms(selector, call.arguments.list("--host-platform"));
     std::optional<prefix::OutputFile> file;
     if (!is_stdout) file.emplace(read_path(call, output), session.reporter());
     if (call.arguments.has("--contents")) {

@@ -2,10 +2,10 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "model/text.hpp"
 #include "ops/lock.hpp"
 #include "ops/mirror.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -13,17 +13,17 @@ namespace {
 int run_mirror(const Call& call) {
     const auto request = read_request(call);
     const auto platforms = call.arguments.list("--host-platform");
-    const auto folder = sys::resolve(read_path(call, call.arguments.text("--output")));
+    const auto folder = sys::real_path(read_path(call, call.arguments.text("--output")));
     ops::Session session(read_settings(call), call.console.observer());
-    const ops::Resolver resolver(session, request, true);
+    const ops::Selector selector(session, request, true);
     const bool is_locked = !request.lock.empty();
     const auto lock =
-        is_locked && platforms.empty() ? resolver.lock() : ops::resolve_platforms(resolver, platforms);
+        is_locked && platforms.empty() ? selector.lock() : ops::resolve_platforms(selector, platforms);
     const auto result = ops::mirror(
-        session, lock, is_locked ? ops::locked_manifests(session, lock) : resolver.manifests(), folder);
+        session, lock, is_locked ? ops::locked_manifests(session, lock) : selector.manifests(), folder);
 
     if (call.wants_json()) {
-        call.console.print(formats::Json::object()
+        call.console.print(Json::object()
                                .set("folder", sys::text(folder))
                                .set("fetched", result.fetched)
                                .set("fetched_bytes", result.fetched_bytes)

@@ -4,16 +4,16 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
 /// `path` as a receipt would spell it: below the prefix, with links resolved except in its last name.
 std::string in_prefix(const sys::Path& path, const sys::Path& root) {
-    const auto resolved = sys::resolve(path.has_parent_path() ? path.parent_path() : ".") / path.filename();
+    const auto resolved = sys::real_path(path.has_parent_path() ? path.parent_path() : ".") / path.filename();
     const auto text = sys::text(resolved.lexically_relative(root));
     return sys::on_windows ? replace_all(text, "\\", "/") : text;
 }
@@ -40,9 +40,8 @@ int run_owner(const Call& call) {
         const auto path = in_prefix(candidate, root);
         const auto owners = owners_of(path, receipt);
         if (owners.empty()) continue;
-        call.console.print(call.wants_json()
-                               ? formats::Json::object().set("path", path).set("owners", owners).dump()
-                               : join(owners, "\n") + '\n');
+        call.console.print(call.wants_json() ? Json::object().set("path", path).set("owners", owners).dump()
+                                             : join(owners, "\n") + '\n');
         return 0;
     }
     throw Error(ErrorKind::failure,

@@ -5,14 +5,13 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "model/text.hpp"
 #include "ops/pins.hpp"
-#include "ops/resolution.hpp"
+#include "ops/selector.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
-using formats::Json;
 using Verdict = ops::PinCheck::Verdict;
 
 const char* name_of(Verdict verdict) {
@@ -31,12 +30,12 @@ formats::Pins chosen_pins(const Call& call, ops::Session& session) {
     auto pins = session.own_pins().empty() ? formats::builtin_pins() : session.own_pins();
     const auto versions = call.arguments.list("VERSION");
     if (!call.arguments.has("--product") && versions.empty()) return pins;
-    const auto product = resolve::product_name(call.arguments.text("--product", "cuda"));
+    const auto product = choose::product_name(call.arguments.text("--product", "cuda"));
     std::erase_if(pins, [&](const formats::Pin& pin) { return pin.release.product != product; });
 
     auto chosen = versions.empty() ? pins : formats::Pins();
     for (const auto& text : versions) {
-        const auto version = resolve::release_version(product, text, pins);
+        const auto version = choose::release_version(product, text, pins);
         auto own = pins;
         std::erase_if(own, [&](const formats::Pin& pin) { return pin.release.version != version; });
         if (own.empty())
@@ -92,7 +91,7 @@ int run_add(const Call& call) {
     auto settings = read_settings(call);
     const auto file = settings.pins.empty() ? "minictk-pins.tsv" : std::exchange(settings.pins, {});
     ops::Session session(settings, call.console.observer());
-    const auto product = resolve::product_name(call.arguments.text("--product", "cuda"));
+    const auto product = choose::product_name(call.arguments.text("--product", "cuda"));
     const auto [pin, is_new] =
         ops::add_pin(session, ops::choose_release(session, product, call.arguments.text("VERSION")), file);
     const auto& release = pin.release;

@@ -2,8 +2,8 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -14,7 +14,7 @@ int run_remove(const Call& call) {
     const auto removed = ops::remove(session, root, home_folder(call.environment),
                                      call.arguments.list("COMPONENT"), call.arguments.has("--force"));
     if (call.wants_json()) {
-        call.console.print(formats::Json::object().set("prefix", sys::text(root)).set("removed", removed));
+        call.console.print(Json::object().set("prefix", sys::text(root)).set("removed", removed));
     } else {
         call.console.summary(fmt::format("Removed {} from {}", join(removed, ", "), sys::text(root)));
     }

@@ -7,15 +7,13 @@
 #include "formats/catalog.hpp"
 #include "hash/sha256.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
 #include "sys/file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 // The subcommands of cuda-python's fetch_ctk_redistrib.py. Scripts match on their output, so its wording is
 // fixed.
 namespace {
-
-using formats::JsonView;
 
 Error failure(const std::string& message) {
     return {ErrorKind::failure, message};

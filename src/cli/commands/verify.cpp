@@ -2,13 +2,11 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "model/text.hpp"
 #include "ops/manage.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
-
-using formats::Json;
 
 const char* state_of(const ops::Problem& problem) {
     return problem.is_missing ? "missing" : "changed";

@@ -1,17 +1,15 @@
 #include <fmt/core.h>
 
+#include "choose/releases.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "ops/session.hpp"
-#include "resolve/releases.hpp"
 
 namespace minictk::cli {
 namespace {
 
-using formats::Json;
-
 int run_versions(const Call& call) {
-    const auto product = resolve::product_name(call.arguments.text("--product", "cuda"));
+    const auto product = choose::product_name(call.arguments.text("--product", "cuda"));
     const auto pins = ops::Session(read_settings(call), {}).all_pins();
     auto json = Json::array();
     std::string text;

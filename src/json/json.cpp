@@ -1,10 +1,10 @@
-#include "formats/json.hpp"
+#include "json/json.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::formats {
+namespace minictk {
 namespace {
 
 nlohmann::json& built(void* value) {
@@ -53,4 +53,4 @@ std::string Json::dump() const {
            '\n';
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk

@@ -1,4 +1,4 @@
-#include "resolve/variant.hpp"
+#include "choose/variant.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 namespace {
 
 /// The version after the last "cuda" in `text`, as in `cuda12` or `x-9.27.0_cuda13.4-archive.zip`.
@@ -71,4 +71,4 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
     return *best;
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -6,7 +6,7 @@
 
 #include "formats/pins.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 
 /// A release that has been asked for, before its manifest is at hand.
 struct WantedRelease {
@@ -28,4 +28,4 @@ std::vector<Version> pinned_versions(std::string_view product, const formats::Pi
 /// A hint that names the pinned releases nearest to `version`.
 std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins);
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -9,7 +9,7 @@
 namespace minictk::cli {
 
 /// A bar for each component that is under way.
-class Progress {
+class ProgressBars {
 public:
     using Clock = std::chrono::steady_clock;
 

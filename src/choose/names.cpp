@@ -1,4 +1,4 @@
-#include "resolve/names.hpp"
+#include "choose/names.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 namespace {
 
 std::string fold(std::string_view name) {
@@ -88,4 +88,4 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
     return best;
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -1,4 +1,4 @@
-#include "model/workers.hpp"
+#include "work/workers.hpp"
 
 #include <algorithm>
 #include <atomic>

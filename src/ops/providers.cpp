@@ -1,4 +1,4 @@
-#include "ops/places.hpp"
+#include "ops/providers.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,8 @@
 namespace minictk::ops {
 namespace {
 
-Place in_cache(cache::Cache& cache, std::string_view bucket, bool fills_cache, decltype(Place::find) find) {
+Provider in_cache(cache::Cache& cache, std::string_view bucket, bool fills_cache,
+                  decltype(Provider::find) find) {
     return {.fills_cache = fills_cache,
             .may_have = [&cache, bucket](
                             const Artifact& artifact) { return cache.may_have(bucket, artifact.sha256); },
@@ -25,9 +26,9 @@ Error disagreement(const std::string& what) {
             "the lock file or the cache is wrong; run without --offline to find out which"};
 }
 
-Place packed_entry(cache::Cache& cache) {
+Provider packed_entry(cache::Cache& cache) {
     return in_cache(cache, cache::bucket::packed, false,
-                    [&cache](const Artifact& artifact, CacheFiller& filler) -> Place::Found {
+                    [&cache](const Artifact& artifact, CacheFiller& filler) -> Provider::Found {
                         auto pack = cache.packed(artifact.sha256);
                         if (!pack) return {};
                         if (!artifact.contents || hash::contents(pack->index()) == *artifact.contents)
@@ -38,9 +39,9 @@ Place packed_entry(cache::Cache& cache) {
                     });
 }
 
-Place original_entry(cache::Cache& cache, bool fills_cache) {
+Provider original_entry(cache::Cache& cache, bool fills_cache) {
     return in_cache(cache, cache::bucket::original, fills_cache,
-                    [&cache](const Artifact& artifact, CacheFiller&) -> Place::Found {
+                    [&cache](const Artifact& artifact, CacheFiller&) -> Provider::Found {
                         auto archive = cache.original(artifact.sha256);
                         if (!archive) return {};
                         if (archive->file().size() == artifact.size) return std::move(*archive);
@@ -49,22 +50,23 @@ Place original_entry(cache::Cache& cache, bool fills_cache) {
                     });
 }
 
-Place sources(acquire::Fetcher& fetcher, bool in_parallel) {
-    return {.status = Component::Status::downloaded,
-            .fills_cache = true,
-            .may_have =
-                [&fetcher](const Artifact& artifact) { return fetcher.can_fetch(artifact.release.product); },
-            .find = [&fetcher, in_parallel](const Artifact& artifact, CacheFiller& filler) -> Place::Found {
-                return filler.download([&](const sys::Path& path) {
-                    return acquire::download(fetcher, artifact, path, in_parallel);
-                });
-            }};
+Provider sources(acquire::Fetcher& fetcher, bool in_parallel) {
+    return {
+        .status = Component::Status::downloaded,
+        .fills_cache = true,
+        .may_have =
+            [&fetcher](const Artifact& artifact) { return fetcher.can_fetch(artifact.release.product); },
+        .find = [&fetcher, in_parallel](const Artifact& artifact, CacheFiller& filler) -> Provider::Found {
+            return filler.download([&](const sys::Path& path) {
+                return acquire::download(fetcher, artifact, path, in_parallel);
+            });
+        }};
 }
 
 }  // namespace
 
-std::vector<Place> places(Session& session, bool may_use_packs) {
-    std::vector<Place> result;
+std::vector<Provider> providers(Session& session, bool may_use_packs) {
+    std::vector<Provider> result;
     if (auto* cache = session.cache()) {
         const bool keeps_packs = session.settings().cache_form == CacheForm::packed;
         if (keeps_packs && may_use_packs) result.push_back(packed_entry(*cache));

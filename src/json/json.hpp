@@ -15,7 +15,7 @@
 
 // A thin cover over nlohmann_json, which keeps its heavy header and its unchecked conversions
 // out of reach.
-namespace minictk::formats {
+namespace minictk {
 
 /// A value in a parsed document. Each accessor checks the type, and its error says where the value is.
 class JsonView {
@@ -96,4 +96,4 @@ private:
     std::unique_ptr<void, Free> value_;
 };
 
-}  // namespace minictk::formats
+}  // namespace minictk

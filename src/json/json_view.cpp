@@ -3,13 +3,13 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "formats/encoding.hpp"
-#include "formats/json.hpp"
+#include "json/json.hpp"
 #include "minictk/error.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
+#include "text/encoding.hpp"
+#include "text/text.hpp"
 
-namespace minictk::formats {
+namespace minictk {
 namespace {
 
 using Value = nlohmann::json;
@@ -226,4 +226,4 @@ void JsonView::require_format(std::uint64_t newest) const {
     }
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk

@@ -1,11 +1,11 @@
-#include "cli/progress.hpp"
+#include "cli/progress_bars.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -16,7 +16,7 @@ bool is_queued(const Event& event) {
 
 }  // namespace
 
-void Progress::update(const Event& event, Clock::time_point now) {
+void ProgressBars::update(const Event& event, Clock::time_point now) {
     const auto bar = std::find_if(bars_.begin(), bars_.end(),
                                   [&](const Bar& b) { return b.latest.component == event.component; });
     if (event.kind == Event::Kind::finished) {
@@ -30,7 +30,7 @@ void Progress::update(const Event& event, Clock::time_point now) {
     }
 }
 
-std::string Progress::figures(const Bar& bar, Clock::time_point now) {
+std::string ProgressBars::figures(const Bar& bar, Clock::time_point now) {
     const auto& event = bar.latest;
     auto text = fmt::format("{:>8}/{:<8}", human_size(event.done), human_size(event.total));
     const auto seconds = std::chrono::duration<double>(now - bar.started).count();
@@ -42,7 +42,7 @@ std::string Progress::figures(const Bar& bar, Clock::time_point now) {
                               left % 60);
 }
 
-std::vector<std::string> Progress::lines(unsigned width, Clock::time_point now) const {
+std::vector<std::string> ProgressBars::lines(unsigned width, Clock::time_point now) const {
     constexpr std::size_t most_lines = 10;
     auto shown = bars_;
     std::stable_partition(shown.begin(), shown.end(), [](const Bar& bar) { return !is_queued(bar.latest); });

@@ -1,4 +1,4 @@
-#include "resolve/compatibility.hpp"
+#include "choose/compatibility.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added) {
@@ -65,4 +65,4 @@ std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit) {
     return fmt::format("the toolkit mixes {}; programs may fail to build or to start", join(parts, " and "));
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -1,13 +1,13 @@
-#include "resolve/cache_key.hpp"
+#include "choose/cache_key.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "hash/sha256.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 
 std::string cache_key(const Selection& selection, bool from_lock) {
     std::vector<std::string> names;
@@ -28,4 +28,4 @@ std::string cache_key(const Selection& selection, bool from_lock) {
                        manifests.size() == 1 ? manifests[0] : hash::sha256(join(manifests, ",")).hex());
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

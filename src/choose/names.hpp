@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace minictk::resolve {
+namespace minictk::choose {
 
 /// The items of lists separated by commas, spaces or line ends.
 std::vector<std::string> split_lists(const std::vector<std::string>& lists);
@@ -17,4 +17,4 @@ std::string component_identity(std::string_view name, const std::vector<std::str
 /// The candidate that `word` is most likely a misspelling of.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

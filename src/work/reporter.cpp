@@ -1,4 +1,4 @@
-#include "model/reporter.hpp"
+#include "work/reporter.hpp"
 
 #include <algorithm>
 #include <thread>

@@ -1,39 +1,39 @@
-#include "ops/resolution.hpp"
+#include "ops/selector.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "acquire/manifests.hpp"
+#include "choose/cache_key.hpp"
+#include "choose/components.hpp"
+#include "choose/names.hpp"
 #include "formats/catalog.hpp"
 #include "formats/lock.hpp"
 #include "model/limits.hpp"
-#include "model/text.hpp"
-#include "resolve/cache_key.hpp"
-#include "resolve/names.hpp"
-#include "resolve/select.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::ops {
 
 namespace {
 
 /// CUDA's release, then the other products' by name.
-std::vector<resolve::WantedRelease> wanted_releases(Session& session, const Request& request) {
+std::vector<choose::WantedRelease> wanted_releases(Session& session, const Request& request) {
     if (request.version.empty())
         throw Error(ErrorKind::usage, "no CUDA version was given",
                     "name one, such as 13.0.2, or a lock file with --lock");
     std::vector releases{choose_release(session, std::string(cuda_product), request.version)};
 
     std::map<std::string, Version> others;
-    for (const auto& item : resolve::split_lists(request.with)) {
+    for (const auto& item : choose::split_lists(request.with)) {
         const auto sides = split(item, "=");
         if (sides.size() != 2 || lowercase(sides[0]) == cuda_product) {
             throw Error(ErrorKind::usage,
                         fmt::format("--with '{}' does not name another product and its version", item),
                         "write it as PRODUCT=VERSION, such as cudnn=9.14.0");
         }
-        const auto product = resolve::product_name(sides[0]);
+        const auto product = choose::product_name(sides[0]);
         const auto version = choose_release(session, product, sides[1]).version;
         if (others.try_emplace(product, version).first->second != version) {
             throw Error(ErrorKind::usage, fmt::format("--with names two versions of {}", product),
@@ -44,7 +44,7 @@ std::vector<resolve::WantedRelease> wanted_releases(Session& session, const Requ
     return releases;
 }
 
-std::vector<formats::Manifest> obtain(Session& session, const std::vector<resolve::WantedRelease>& releases,
+std::vector<formats::Manifest> obtain(Session& session, const std::vector<choose::WantedRelease>& releases,
                                       const formats::Pins& own_pins, bool may_store) {
     auto& fetcher = session.fetcher();
 
@@ -60,7 +60,7 @@ std::vector<formats::Manifest> obtain(Session& session, const std::vector<resolv
         } else if (failure->cause() == ErrorCause::not_at_source) {
             throw Error(ErrorKind::fetch, failure->what(),
                         "the source has no such release; " +
-                            resolve::nearby_releases(release.product, release.version, session.all_pins()),
+                            choose::nearby_releases(release.product, release.version, session.all_pins()),
                         ErrorCause::not_at_source);
         } else if (fetcher.can_fetch(release.product)) {
             throw Error(*failure);
@@ -73,7 +73,7 @@ std::vector<formats::Manifest> obtain(Session& session, const std::vector<resolv
     return manifests;
 }
 
-Lock load_lock(const Request& request) {
+Selections load_lock(const Request& request) {
     if (!request.components.empty() || !request.with.empty() || request.no_deps) {
         throw Error(ErrorKind::usage, "--lock cannot be combined with --components, --with or --no-deps",
                     "the lock file says what to install; change it with `minictk lock`");
@@ -83,7 +83,7 @@ Lock load_lock(const Request& request) {
     const auto& cuda = lock.front().releases.front();
     if (request.version.empty()) return lock;
     try {
-        if (resolve::release_version(cuda_product, request.version, {{cuda}}) == cuda.version) return lock;
+        if (choose::release_version(cuda_product, request.version, {{cuda}}) == cuda.version) return lock;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whatever is wrong with it, it is not the locked
                               // version
     }
@@ -98,9 +98,9 @@ Platform platform_of(const std::string& name) {
     return Platform::named(name.empty() ? sys::host_platform() : name);
 }
 
-resolve::WantedRelease choose_release(Session& session, const std::string& product, const std::string& text) {
-    const auto version = resolve::release_version(product, text, session.all_pins());
-    if (!resolve::is_spelt_out(text, version)) {
+choose::WantedRelease choose_release(Session& session, const std::string& product, const std::string& text) {
+    const auto version = choose::release_version(product, text, session.all_pins());
+    if (!choose::is_spelt_out(text, version)) {
         session.reporter().note(
             fmt::format("using {}, the newest pinned match for '{}'", release_title(product, version), text));
     }
@@ -108,13 +108,13 @@ resolve::WantedRelease choose_release(Session& session, const std::string& produ
 }
 
 std::vector<formats::Manifest> obtain_manifests(Session& session,
-                                                const std::vector<resolve::WantedRelease>& releases,
+                                                const std::vector<choose::WantedRelease>& releases,
                                                 bool may_store) {
     return obtain(session, releases, session.own_pins(), may_store);
 }
 
-std::vector<formats::Manifest> locked_manifests(Session& session, const Lock& lock) {
-    std::vector<resolve::WantedRelease> releases;
+std::vector<formats::Manifest> locked_manifests(Session& session, const Selections& lock) {
+    std::vector<choose::WantedRelease> releases;
     formats::Pins pins;
     for (const auto& release : lock.front().releases) {
         releases.push_back({release.product, release.version});
@@ -123,7 +123,7 @@ std::vector<formats::Manifest> locked_manifests(Session& session, const Lock& lo
     return obtain(session, releases, pins, true);
 }
 
-Resolver::Resolver(Session& session, Request request, bool may_store)
+Selector::Selector(Session& session, Request request, bool may_store)
     : session_(session), request_(std::move(request)) {
     if (request_.lock.empty()) {
         manifests_ = obtain_manifests(session, wanted_releases(session, request_), may_store);
@@ -143,7 +143,7 @@ Resolver::Resolver(Session& session, Request request, bool may_store)
     }
 }
 
-Selection Resolver::select(Platform platform, const Receipt* onto) const {
+Selection Selector::select(Platform platform, const Receipt* onto) const {
     if (!lock_.empty()) {
         std::vector<std::string> locked;
         for (const auto& selection : lock_) {
@@ -156,18 +156,18 @@ Selection Resolver::select(Platform platform, const Receipt* onto) const {
                         platform.name),
             fmt::format("write it again with `minictk lock`, adding --host-platform {}", platform.name));
     }
-    resolve::Query query{platform, request_.components, request_.no_deps};
+    choose::Query query{platform, request_.components, request_.no_deps};
     if (onto != nullptr) {
         query.toolkit = onto->cuda;
         query.installed = artifacts_of(onto->components);
     }
-    auto resolution = resolve::select(query, manifests_);
-    for (auto& note : resolution.notes) session_.reporter().note(std::move(note));
-    return std::move(resolution.selection);
+    auto choice = choose::components(query, manifests_);
+    for (auto& note : choice.notes) session_.reporter().note(std::move(note));
+    return std::move(choice.selection);
 }
 
-std::string Resolver::cache_key(const Selection& selection) const {
-    return resolve::cache_key(selection, !lock_.empty());
+std::string Selector::cache_key(const Selection& selection) const {
+    return choose::cache_key(selection, !lock_.empty());
 }
 
 }  // namespace minictk::ops

@@ -7,7 +7,7 @@
 #include "model/selection.hpp"
 
 // Judging a toolkit whose components may come from several releases of CUDA.
-namespace minictk::resolve {
+namespace minictk::choose {
 
 /// What a prefix with `installed` holds once `added` has been added.
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
@@ -26,4 +26,4 @@ bool must_match_major(const Artifact& artifact);
 /// A warning, if the toolkit has such parts of different majors.
 std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit);
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

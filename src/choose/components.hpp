@@ -6,7 +6,7 @@
 #include "formats/manifest.hpp"
 #include "minictk/error.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 
 struct Query {
     Platform platform;
@@ -17,15 +17,15 @@ struct Query {
     std::vector<Artifact> installed;
 };
 
-struct Resolution {
+struct Choice {
     Selection selection;
     std::vector<std::string> notes;
 };
 
 /// Picks the archives. `manifests` has CUDA's first; every other adds its product's default components.
-Resolution select(const Query& query, const std::vector<formats::Manifest>& manifests);
+Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
 
 /// The error for a release that has nothing for the platform.
 Error no_build_for(const formats::Manifest& manifest, Platform platform);
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -1,16 +1,16 @@
-#include "resolve/releases.hpp"
+#include "choose/releases.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "choose/names.hpp"
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
-#include "resolve/names.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 namespace {
 
 std::string tidy(std::string_view text) {
@@ -100,4 +100,4 @@ std::string nearby_releases(std::string_view product, const Version& version, co
     return labels.empty() ? "check the version" : "nearby releases are " + join(labels, ", ");
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace minictk::formats {
+namespace minictk {
 
 /// The text of a file as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one, as
 /// PowerShell writes. Throws for NUL bytes and for a merge conflict's markers; `origin` names the file.
@@ -11,4 +11,4 @@ std::string decode_text(std::string_view bytes, std::string_view origin);
 
 bool looks_like_html(std::string_view bytes);
 
-}  // namespace minictk::formats
+}  // namespace minictk

@@ -1,13 +1,13 @@
-#include "formats/encoding.hpp"
+#include "text/encoding.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "minictk/error.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
-namespace minictk::formats {
+namespace minictk {
 namespace {
 
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
@@ -65,4 +65,4 @@ bool looks_like_html(std::string_view bytes) {
     return trim(bytes).starts_with('<');
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk

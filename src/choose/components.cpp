@@ -1,4 +1,4 @@
-#include "resolve/select.hpp"
+#include "choose/components.hpp"
 
 #include <fmt/core.h>
 
@@ -7,14 +7,14 @@
 #include <map>
 #include <set>
 
+#include "choose/compatibility.hpp"
+#include "choose/names.hpp"
+#include "choose/variant.hpp"
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/text.hpp"
-#include "resolve/compatibility.hpp"
-#include "resolve/names.hpp"
-#include "resolve/variant.hpp"
+#include "text/text.hpp"
 
-namespace minictk::resolve {
+namespace minictk::choose {
 namespace {
 
 using formats::catalog;
@@ -25,9 +25,9 @@ std::string describe(const Manifest& manifest) {
     return release_title(manifest.release().product, manifest.release().version);
 }
 
-class Resolver {
+class Chooser {
 public:
-    Resolver(const Query& query, const std::vector<Manifest>& manifests)
+    Chooser(const Query& query, const std::vector<Manifest>& manifests)
         : query_(query), manifests_(manifests) {
         for (const auto& artifact : query.installed) installed_.insert(catalog().identity(artifact.name));
         for (const auto& manifest : manifests) {
@@ -42,7 +42,7 @@ public:
         }
     }
 
-    Resolution run() {
+    Choice run() {
         const auto& cuda = manifests_.front();
         auto wanted = expand(query_.components.empty() ? Names{"mini"} : split_lists(query_.components));
         for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
@@ -58,12 +58,12 @@ public:
         }
         if (chosen_.empty()) refuse_nothing(skipped);
 
-        Resolution resolution{{query_.platform}};
+        Choice choice{{query_.platform}};
         if (!skipped.empty()) {
-            resolution.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "),
-                                                   describe(cuda), query_.platform.name));
+            choice.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "),
+                                               describe(cuda), query_.platform.name));
         }
-        auto& selection = resolution.selection;
+        auto& selection = choice.selection;
         for (const auto& manifest : manifests_) selection.releases.push_back(manifest.release());
         // Another product's build must suit the toolkit as it will be, so CUDA's own components come first.
         const auto& version = cuda.release().version;
@@ -72,7 +72,7 @@ public:
                                              query_.toolkit.value_or(version));
         pick_builds(false, toolkit, selection.artifacts);
         std::sort(selection.artifacts.begin(), selection.artifacts.end(), std::mem_fn(&Artifact::precedes));
-        return resolution;
+        return choice;
     }
 
 private:
@@ -164,8 +164,8 @@ Error no_build_for(const formats::Manifest& manifest, Platform platform) {
                         join(manifest.platforms(), ", "))};
 }
 
-Resolution select(const Query& query, const std::vector<formats::Manifest>& manifests) {
-    return Resolver(query, manifests).run();
+Choice components(const Query& query, const std::vector<formats::Manifest>& manifests) {
+    return Chooser(query, manifests).run();
 }
 
-}  // namespace minictk::resolve
+}  // namespace minictk::choose

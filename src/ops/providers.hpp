@@ -8,9 +8,9 @@
 
 namespace minictk::ops {
 
-/// Somewhere that can give an archive's files. Places are tried in order: when one lacks the archive or
+/// Somewhere that can give an archive's files. Providers are tried in order: when one lacks the archive or
 /// fails, the next is asked.
-struct Place {
+struct Provider {
     /// Nothing, the archive itself, or a pack that was made of it.
     using Found = std::variant<std::monostate, archive::VerifiedArchive, std::unique_ptr<archive::Unpacker>>;
 
@@ -20,11 +20,11 @@ struct Place {
     /// A quick look, with no connection. False means that it certainly does not have the archive.
     std::function<bool(const Artifact&)> may_have;
     std::function<Found(const Artifact&, CacheFiller&)> find;
-    /// Told why the place is being passed over. The last place has none, since its failure is final.
+    /// Told why the provider is being passed over. The last provider has none, since its failure is final.
     std::function<void(const Artifact&, const Error&)> on_failure;
 };
 
 /// The cache's packed entry, the cache's original archive, and then the sources.
-std::vector<Place> places(Session& session, bool may_use_packs);
+std::vector<Provider> providers(Session& session, bool may_use_packs);
 
 }  // namespace minictk::ops
