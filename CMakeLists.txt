@@ -45,5 +45,6 @@ include(cmake/install.cmake)
 
 if(MINICTK_TESTS)
   enable_testing()
+  target_compile_definitions(minictk_commands PRIVATE MINICTK_CRASH_HOOK)
   add_subdirectory(tests)
 endif()

@@ -5,29 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "minictk/cache.hpp"
+#include "minictk/component.hpp"
 #include "minictk/error.hpp"
 #include "minictk/event.hpp"
 #include "minictk/options.hpp"
+#include "minictk/releases.hpp"
+#include "minictk/toolkit.hpp"
 
 // The library never prints, exits, or changes the working folder, umask or signal handlers, and only
 // libcurl reads the environment (proxies, and the home folder for netrc). Ignore SIGPIPE before calling it.
+// Every function reports a failure by throwing `Error`.
 namespace minictk {
-
-struct Component {
-    enum class Status {
-        planned,     ///< a dry run would fetch it
-        kept,        ///< the prefix already had it
-        cached,      ///< unpacked from the cache
-        downloaded,  ///< fetched from a source
-    };
-
-    std::string product;
-    std::string name;
-    std::string version;
-    std::string sha256;      ///< of the archive
-    std::uint64_t size = 0;  ///< of the archive
-    Status status = Status::planned;
-};
 
 struct Outcome {
     std::string version;  ///< the CUDA release that the request resolved to
@@ -39,8 +28,45 @@ struct Outcome {
     bool changed = false;              ///< in a dry run: would change
 };
 
-/// Verifies and installs a toolkit. If it throws `Error`, the prefix is as it was.
+/// Verifies and installs a toolkit. If it throws, it has undone its changes to the prefix. Should undoing
+/// them fail too, the error says so, and the next run finishes the change.
 Outcome install(const Request& request, const Target& target = {}, const Settings& settings = {},
                 const Observer& observer = {});
+
+/// The components and the cache key that `install` would have, with no look at the prefix's files.
+Outcome resolve(const Request& request, const Target& target = {}, const Settings& settings = {},
+                const Observer& observer = {});
+
+struct LockOptions {
+    std::vector<std::string> platforms;  ///< in place of `Request::host_platform`; none means this machine's
+    bool contents = false;
+    std::filesystem::path output;  ///< empty means that no file is written
+};
+
+struct LockOutcome {
+    std::string text;               ///< of the lock file
+    std::vector<Listing> listings;  ///< one for each platform, by name
+};
+
+/// Resolves a request for several platforms, and writes that down as a lock file.
+LockOutcome lock(const Request& request, const LockOptions& options = {}, const Settings& settings = {},
+                 const Observer& observer = {});
+
+struct MirrorOptions {
+    std::filesystem::path output;
+    std::vector<std::string> platforms;  ///< none means all of the lock file's, or else this machine's
+};
+
+struct MirrorOutcome {
+    std::filesystem::path folder;  ///< absolute, with links resolved
+    std::uint64_t fetched = 0;     ///< archives
+    std::uint64_t fetched_bytes = 0;
+    std::uint64_t present = 0;  ///< archives that the folder already had
+};
+
+/// Copies the verified archives, and then the manifests, into a folder that `Settings::mirrors` can name.
+/// Each file appears whole, so the folder can be served meanwhile.
+MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings = {},
+                     const Observer& observer = {});
 
 }  // namespace minictk

@@ -53,4 +53,5 @@ check_binary() {
     windows-*) check_windows_binary "$2" ;;
   esac
   check_no_build_paths "$2"
+  if grep -qa MINICTK_TEST_ "$2"; then fail "$2 has a hook for the tests" "Build it with MINICTK_TESTS off."; fi
 }

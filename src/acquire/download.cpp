@@ -90,8 +90,10 @@ private:
     net::Reply get(const net::Url& url, net::Range range) {
         const auto& reporter = fetcher_.reporter();
         const auto report = [&] {
-            reporter.emit(
-                {Event::Kind::downloading, {}, artifact_.name, partial_.received(), artifact_.size});
+            reporter.emit({.kind = Event::Kind::downloading,
+                           .component = artifact_.label(),
+                           .done = partial_.received(),
+                           .total = artifact_.size});
         };
         net::Transfer transfer{url, artifact_.size, true};
         if (!is_whole(range)) transfer.range = range;

@@ -21,7 +21,8 @@ Sources::Sources(const Settings& settings) {
     for (const auto& mirror : settings.mirrors) patterns_.emplace_back(trim(mirror));
     if (const auto base_url = trim(settings.base_url); patterns_.empty() && !base_url.empty()) {
         const auto base = folder_at(base_url, cuda_product);
-        if (!names_nvidias_server(base_url)) patterns_.emplace_back(base_url);
+        if (lowercase(base.identity()) != folder_at(nvidia, cuda_product).identity())
+            patterns_.emplace_back(base_url);
         serve_nvidias_releases_ = base.is_in_domain("nvidia.com") || base.is_in_domain("nvidia.cn");
     }
     if (patterns_.empty()) patterns_.emplace_back(nvidia);
@@ -38,15 +39,6 @@ std::vector<net::Url> Sources::folders(std::string_view product) const {
 
 bool Sources::are_nvidias_server() const {
     return patterns_.size() == 1 && patterns_[0] == nvidia;
-}
-
-bool names_nvidias_server(std::string_view source) {
-    try {
-        return lowercase(folder_at(trim(source), cuda_product).identity()) ==
-               folder_at(nvidia, cuda_product).identity();
-    } catch (const Error&) {
-        return false;  // it does not parse
-    }
 }
 
 RelativePath product_folder(std::string_view product) {

@@ -26,9 +26,6 @@ private:
     bool serve_nvidias_releases_ = true;
 };
 
-/// Whether `source` is some spelling of the default one.
-bool names_nvidias_server(std::string_view source);
-
 /// Where a product lies below a source that has no `{product}`.
 RelativePath product_folder(std::string_view product);
 

@@ -13,11 +13,11 @@ namespace minictk::choose {
 
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added) {
-    std::set<std::string> replaced;
-    for (const auto& artifact : added) replaced.insert(formats::catalog().identity(artifact.name));
+    std::set<formats::ComponentId> replaced;
+    for (const auto& artifact : added) replaced.insert(formats::component_id(artifact));
     auto toolkit = added;
     for (const auto& artifact : installed) {
-        if (!replaced.contains(formats::catalog().identity(artifact.name))) toolkit.push_back(artifact);
+        if (!replaced.contains(formats::component_id(artifact))) toolkit.push_back(artifact);
     }
     return toolkit;
 }
@@ -25,7 +25,7 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
 Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& otherwise) {
     for (const auto& name : formats::catalog().version_from) {
         for (const auto& artifact : toolkit) {
-            if (artifact.name == name && artifact.release.product == cuda_product)
+            if (artifact.label() == name && artifact.release.product == cuda_product)
                 return artifact.release.version;
         }
     }

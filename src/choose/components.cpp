@@ -29,7 +29,9 @@ class Chooser {
 public:
     Chooser(const Query& query, const std::vector<Manifest>& manifests)
         : query_(query), manifests_(manifests) {
-        for (const auto& artifact : query.installed) installed_.insert(catalog().identity(artifact.name));
+        for (const auto& artifact : query.installed) {
+            if (!artifact.target) installed_.insert(catalog().identity(artifact.name));
+        }
         for (const auto& manifest : manifests) {
             for (const auto& key : manifest.components()) {
                 keys_.push_back(key);

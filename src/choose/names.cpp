@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "formats/catalog.hpp"
 #include "minictk/error.hpp"
@@ -15,20 +14,6 @@ namespace {
 
 std::string fold(std::string_view name) {
     return replace_all(lowercase(name), "-", "_");
-}
-
-std::size_t edit_distance(std::string_view one, std::string_view other) {
-    std::vector<std::size_t> row(other.size() + 1);
-    std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char c : one) {
-        auto diagonal = row[0]++;
-        for (std::size_t i = 1; i < row.size(); ++i) {
-            const auto best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == other[i - 1] ? 0 : 1)});
-            diagonal = row[i];
-            row[i] = best;
-        }
-    }
-    return row.back();
 }
 
 /// Every accepted spelling, and the identity that it stands for. Whole names win over short ones.
@@ -74,18 +59,6 @@ std::string component_identity(std::string_view name, const std::vector<std::str
         throw Error(ErrorKind::usage, message, "`minictk components VERSION` lists a release's components");
     throw Error(ErrorKind::usage, message,
                 fmt::format("did you mean '{}'?", known.contains(*nearest) ? known.at(*nearest) : *nearest));
-}
-
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
-    std::optional<std::string> best;
-    auto bound = std::max<std::size_t>(2, word.size() / 3) + 1;
-    for (const auto& candidate : candidates) {
-        if (const auto distance = edit_distance(word, candidate); distance < bound) {
-            bound = distance;
-            best = candidate;
-        }
-    }
-    return best;
 }
 
 }  // namespace minictk::choose

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +12,5 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 /// The identity (see `Catalog::identity`) that a full, short or hyphenated name stands for, in any case.
 /// It may be one of the catalog's or of `keys`. Any other name is a usage error with a suggestion.
 std::string component_identity(std::string_view name, const std::vector<std::string>& keys);
-
-/// The candidate that `word` is most likely a misspelling of.
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace minictk::choose

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "cli/console.hpp"
+#include "minictk/minictk.hpp"
 #include "text/text.hpp"
 
 // Commands are described as data, from which come the parser, the help, the man page and the completions.
@@ -14,10 +16,17 @@ namespace minictk::cli {
 struct Option {
     enum class Count { optional, required, repeated, at_least_one };
 
+    Option(std::string spellings, std::string value_name, std::string help_text,
+           Count how_often = Count::optional)
+        : names(std::move(spellings)),
+          value(std::move(value_name)),
+          help(std::move(help_text)),
+          count(how_often) {}
+
     std::string names;  ///< "-c,--components", "--force", or "VERSION" for a positional
     std::string value;  ///< "LIST", or the choices as "replace|add"; empty for a switch or a positional
     std::string help;
-    Count count = Count::optional;
+    Count count;
 
     /// The last of `names`, under which `Arguments` has it.
     [[nodiscard]] std::string key() const { return names.substr(names.rfind(',') + 1); }
@@ -36,18 +45,23 @@ inline Options operator+(Options first, const Options& second) {
     return first;
 }
 
-/// What was given for each option. One that the command does not have reads as not given.
+/// What was given for each option. Asking for one that the command does not have is a bug, and throws
+/// `std::logic_error`, so that any test of the command fails.
 class Arguments {
 public:
-    void add(const std::string& key, std::string value) { values_[key].push_back(std::move(value)); }
+    void declare(const Options& options) {
+        for (const auto& option : options) values_[option.key()];
+    }
+    void add(const std::string& key, std::string value) { values_.at(key).push_back(std::move(value)); }
 
-    [[nodiscard]] bool has(const std::string& key) const { return values_.contains(key); }
+    [[nodiscard]] bool has(const std::string& key) const { return !list(key).empty(); }
     /// The last value, or `fallback`.
     [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const {
-        return has(key) ? values_.at(key).back() : fallback;
+        return has(key) ? list(key).back() : fallback;
     }
     [[nodiscard]] std::vector<std::string> list(const std::string& key) const {
-        return has(key) ? values_.at(key) : std::vector<std::string>();
+        if (!values_.contains(key)) throw std::logic_error("this command has no option " + key);
+        return values_.at(key);
     }
 
 private:
@@ -57,7 +71,7 @@ private:
 /// One run of a command.
 struct Call {
     const Arguments& arguments;
-    const sys::Environment& environment;
+    const Variables& environment;
     Console& console;
 
     [[nodiscard]] bool wants_json() const { return arguments.has("--json"); }
@@ -79,6 +93,6 @@ const Command& root_command();
 Options output_options();
 
 /// Runs the program, and returns its exit code.
-int run(const std::vector<std::string>& words, const sys::Environment& environment, Console& console);
+int run(const std::vector<std::string>& words, const Variables& environment, Console& console);
 
 }  // namespace minictk::cli

@@ -7,17 +7,15 @@
 
 namespace minictk::cli {
 
-std::string variable(const sys::Environment& environment, std::string_view name) {
-    const auto found = environment.find(name);
-    return found != environment.end() ? found->second : std::string();
-}
-
-Console::Console(const sys::Environment& environment, const std::atomic<bool>& cancel)
+Console::Console(const Variables& environment, const std::atomic<bool>& cancel)
     : cancel_(cancel),
       is_terminal_(sys::terminal_width() && variable(environment, "TERM") != "dumb"),
-      has_colour_(is_terminal_ && variable(environment, "NO_COLOR").empty()),
-      // Lets the tests kill a real run at each step of a commit, on every system.
-      steps_before_crash_(parse_number(variable(environment, "MINICTK_TEST_CRASH_AT_STEP"))) {}
+      has_colour_(is_terminal_ && variable(environment, "NO_COLOR").empty()) {
+#ifdef MINICTK_CRASH_HOOK
+    // Lets the tests kill a real run at each step of a commit, on every system. Only their builds have it.
+    steps_before_crash_ = parse_number(variable(environment, "MINICTK_TEST_CRASH_AT_STEP"));
+#endif
+}
 
 void Console::print(std::string_view text) {
     show({}, false);
@@ -67,7 +65,9 @@ Observer Console::observer() {
 
 void Console::on_event(const Event& event) {
     using Kind = Event::Kind;
+#ifdef MINICTK_CRASH_HOOK
     if (event.kind == Kind::step && steps_before_crash_ && --*steps_before_crash_ == 0) sys::crash();
+#endif
     if (event.kind == Kind::warning) return warn(event.text);
     if (event.kind == Kind::note) return note(event.text);
     if (event.kind == Kind::detail || event.kind == Kind::step) {

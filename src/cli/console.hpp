@@ -10,12 +10,14 @@
 
 namespace minictk::cli {
 
+using sys::variable;
+
 /// Everything that the program prints goes through here: results to stdout, the rest to stderr.
 class Console {
 public:
     enum class Verbosity { errors_only, quiet, normal, verbose };
 
-    Console(const sys::Environment& environment, const std::atomic<bool>& cancel);
+    Console(const Variables& environment, const std::atomic<bool>& cancel);
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
     /// Warnings and errors become GitHub's annotations.
     void annotate() { annotates_ = true; }
@@ -54,8 +56,5 @@ private:
     std::size_t bars_shown_ = 0;
     ProgressBars::Clock::time_point last_drawn_;
 };
-
-/// The variable's value; empty if it is not set.
-std::string variable(const sys::Environment& environment, std::string_view name);
 
 }  // namespace minictk::cli

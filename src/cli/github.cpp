@@ -19,7 +19,7 @@ std::string lines(const Values& values) {
     return text;
 }
 
-void append(const sys::Environment& environment, std::string_view file_variable, std::string_view text) {
+void append(const Variables& environment, std::string_view file_variable, std::string_view text) {
     const auto path = variable(environment, file_variable);
     if (path.empty())
         throw Error(ErrorKind::usage, fmt::format("{} is not set", file_variable),
@@ -29,7 +29,7 @@ void append(const sys::Environment& environment, std::string_view file_variable,
     file.close();
 }
 
-Values variables(const ToolkitEnvironment& toolkit, const sys::Environment& environment, bool with_path) {
+Values variables(const Environment& toolkit, const Variables& environment, bool with_path) {
     auto values = toolkit.set;
     const auto applied = toolkit.applied_to(environment);
     for (const auto& [name, folders] : toolkit.prepend) {
@@ -38,7 +38,7 @@ Values variables(const ToolkitEnvironment& toolkit, const sys::Environment& envi
     return values;
 }
 
-void export_toolkit(const ToolkitEnvironment& toolkit, const sys::Environment& environment) {
+void export_toolkit(const Environment& toolkit, const Variables& environment) {
     append(environment, "GITHUB_ENV", lines(variables(toolkit, environment, false)));
     // The runner puts each line in front of those before it.
     std::string folders;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/toolkit_environment.hpp"
+#include "minictk/toolkit.hpp"
 
 // The files through which a step talks to GitHub's runner.
 namespace minictk::cli::github {
@@ -11,12 +11,12 @@ using Values = std::vector<std::pair<std::string, std::string>>;
 std::string lines(const Values& values);
 
 /// Appends to the file that the variable `file_variable`, such as GITHUB_OUTPUT, names.
-void append(const sys::Environment& environment, std::string_view file_variable, std::string_view text);
+void append(const Variables& environment, std::string_view file_variable, std::string_view text);
 
 /// What the toolkit changes, with its final values; `PATH` only if `with_path`.
-Values variables(const ToolkitEnvironment& toolkit, const sys::Environment& environment, bool with_path);
+Values variables(const Environment& toolkit, const Variables& environment, bool with_path);
 
 /// Gives later steps of the job the toolkit's environment.
-void export_toolkit(const ToolkitEnvironment& toolkit, const sys::Environment& environment);
+void export_toolkit(const Environment& toolkit, const Variables& environment);
 
 }  // namespace minictk::cli::github

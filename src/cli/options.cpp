@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "acquire/sources.hpp"
 #include "sys/file.hpp"
-#include "sys/folder.hpp"
 #include "text/text.hpp"
 
 namespace minictk::cli {
@@ -13,7 +11,7 @@ namespace {
 constexpr auto repeated = Option::Count::repeated;
 
 /// With no home there is no cache, rather than one in a surprising place.
-sys::Path default_cache(const sys::Environment& environment) {
+sys::Path default_cache(const Variables& environment) {
     const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
     if (base.is_absolute()) return sys::on_windows ? base / "minictk" / "cache" : base / "minictk";
     const auto home = home_folder(environment);
@@ -40,6 +38,18 @@ std::string non_empty(const Call& call, const std::string& flag) {
     if (call.arguments.has(flag) && trim(text).empty())
         throw Error(ErrorKind::usage, flag + " is empty", "give it a value, or leave it out");
     return text;
+}
+
+void warn_if_mirror_wins(const Call& call, const Settings& settings) {
+    if (call.arguments.has("--mirror") || settings.mirrors.empty() || !call.arguments.has("--base-url"))
+        return;
+    try {
+        if (describe_source({.base_url = settings.base_url}) == describe_source({})) return;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what does not parse is not NVIDIA's server
+    }
+    call.console.warn(fmt::format(
+        "MINICTK_MIRROR is set and wins over --base-url, so the source is {}; unset it to use the base URL",
+        describe_source(settings)));
 }
 
 }  // namespace
@@ -108,37 +118,47 @@ Options cache_options() {
             {"--no-cache", "", "Neither read nor write the cache"}};
 }
 
-Request read_request(const Call& call) {
+Request read_request(const Call& call, bool takes_lock) {
     const auto& given = call.arguments;
-    return {given.text("VERSION"),  given.list("--components"),
-            given.list("--with"),   given.text("--host-platform"),
-            given.has("--no-deps"), read_path(call, non_empty(call, "--lock"))};
+    return {.version = given.text("VERSION"),
+            .components = given.list("--components"),
+            .with = given.list("--with"),
+            .host_platform = given.text("--host-platform"),
+            .no_deps = given.has("--no-deps"),
+            .lock = takes_lock ? read_path_flag(call, "--lock") : sys::Path()};
 }
 
 Settings read_settings(const Call& call) {
+    auto settings = read_sources(call);
+    settings.manifest_sha256 = non_empty(call, "--manifest-sha256");
+    settings.pins = read_path_flag(call, "--pins");
+    settings.allow_unpinned = call.arguments.has("--allow-unpinned");
+    settings.require_pin = call.arguments.has("--require-pin");
+    read_cache(call, settings);
+    return settings;
+}
+
+void read_cache(const Call& call, Settings& settings) {
+    if (!call.arguments.has("--no-cache")) settings.cache_dir = read_cache_dir(call);
+    if (call.arguments.text("--cache-form") == "original") settings.cache_form = CacheForm::original;
+}
+
+sys::Path read_cache_dir(const Call& call) {
+    const auto folder = call.arguments.text("--cache-dir", variable(call.environment, "MINICTK_CACHE_DIR"));
+    return folder.empty() ? default_cache(call.environment) : read_path(call, folder);
+}
+
+sys::Path read_path_flag(const Call& call, const std::string& flag) {
+    return read_path(call, non_empty(call, flag));
+}
+
+Settings read_sources(const Call& call) {
     const auto& given = call.arguments;
     const auto from = [&](const char* name) { return variable(call.environment, name); };
     Settings settings;
-    settings.mirrors =
-        given.has("--mirror") ? given.list("--mirror") : net::split_sources(from("MINICTK_MIRROR"));
+    settings.mirrors = given.has("--mirror") ? given.list("--mirror") : split_sources(from("MINICTK_MIRROR"));
     settings.base_url = given.text("--base-url", from("MINICTK_BASE_URL"));
-    if (!given.has("--mirror") && !settings.mirrors.empty() && !trim(given.text("--base-url")).empty() &&
-        !acquire::names_nvidias_server(settings.base_url)) {
-        call.console.warn(
-            fmt::format("MINICTK_MIRROR is set and wins over --base-url, so the source is {}; unset it to "
-                        "use the base URL",
-                        net::Url::parse(settings.mirrors.front()).display()));
-    }
-    settings.manifest_sha256 = non_empty(call, "--manifest-sha256");
-    settings.pins = read_path(call, non_empty(call, "--pins"));
-    settings.allow_unpinned = given.has("--allow-unpinned");
-    settings.require_pin = given.has("--require-pin");
-
-    if (!given.has("--no-cache")) {
-        const auto folder = given.text("--cache-dir", from("MINICTK_CACHE_DIR"));
-        settings.cache_dir = folder.empty() ? default_cache(call.environment) : read_path(call, folder);
-    }
-    if (given.text("--cache-form") == "original") settings.cache_form = CacheForm::original;
+    warn_if_mirror_wins(call, settings);
     settings.offline = given.has("--offline") || read_boolean("MINICTK_OFFLINE", from("MINICTK_OFFLINE"));
     if (const auto jobs = given.text("--jobs", from("MINICTK_JOBS")); !jobs.empty() || given.has("--jobs")) {
         settings.jobs = read_number(given.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
@@ -165,23 +185,24 @@ std::optional<std::int64_t> read_source_date_epoch(const Call& call) {
     return std::nullopt;
 }
 
-Target read_target(const Call& call) {
-    const auto& given = call.arguments;
-    Target target;
-    if (given.has("--prefix")) target.prefix = read_path(call, non_empty(call, "--prefix"));
-    if (given.text("--mode") == "add") target.mode = Mode::add;
-    target.exclude = given.list("--exclude");
-    target.force = given.has("--force");
-    target.dry_run = given.has("--dry-run");
-    target.home = home_folder(call.environment);
+Target read_prefix(const Call& call) {
+    Target target{.home = home_folder(call.environment)};
+    if (call.arguments.has("--prefix")) target.prefix = read_path_flag(call, "--prefix");
     return target;
 }
 
-sys::Path read_prefix(const Call& call) {
-    return sys::real_path(read_target(call).prefix);
+Target read_target(const Call& call) {
+    auto target = read_prefix(call);
+    if (call.arguments.text("--mode") == "add") target.mode = Mode::add;
+    target.exclude = call.arguments.list("--exclude");
+    return target;
 }
 
-sys::Path home_folder(const sys::Environment& environment) {
+Toolkit open_toolkit(const Call& call, const Settings& settings) {
+    return Toolkit(read_prefix(call), settings, call.console.observer());
+}
+
+sys::Path home_folder(const Variables& environment) {
     return sys::native(variable(environment, sys::on_windows ? "USERPROFILE" : "HOME"));
 }
 

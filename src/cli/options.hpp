@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "minictk/options.hpp"
 
 // The options that several commands share, and their meaning together with the environment's.
 namespace minictk::cli {
@@ -20,17 +19,36 @@ Options source_options();
 Options trust_options();
 Options cache_options();
 
-Request read_request(const Call& call);
+// Each of these reads the options that its comment names, and so can be called only by a command that has
+// them.
+/// The selection and platform options, and with `takes_lock`, `--lock`.
+Request read_request(const Call& call, bool takes_lock = true);
+/// The source, trust and cache options.
 Settings read_settings(const Call& call);
-std::optional<std::int64_t> read_source_date_epoch(const Call& call);
+/// The source options.
+Settings read_sources(const Call& call);
+/// The cache options.
+void read_cache(const Call& call, Settings& settings);
+/// `--cache-dir`; empty if there is no such option, variable or home folder.
+sys::Path read_cache_dir(const Call& call);
+/// A flag that names a file; empty if it was not given.
+sys::Path read_path_flag(const Call& call, const std::string& flag);
+/// `--prefix`.
+Target read_prefix(const Call& call);
+/// `--prefix`, `--mode` and `--exclude`.
 Target read_target(const Call& call);
-/// The resolved `--prefix`.
-sys::Path read_prefix(const Call& call);
-sys::Path home_folder(const sys::Environment& environment);
+/// `--prefix`.
+Toolkit open_toolkit(const Call& call, const Settings& settings = {});
+
+std::optional<std::int64_t> read_source_date_epoch(const Call& call);
+sys::Path home_folder(const Variables& environment);
 
 /// A path from the command line, with a leading `~/` expanded, which shells skip in `--prefix=~/x`.
 sys::Path read_path(const Call& call, std::string_view text);
 /// `name` is the flag or variable that gave `text`, for errors.
 unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most);
 bool read_boolean(std::string_view name, std::string_view text);
+/// Sources separated by commas or line ends or, if they are URLs, by spaces.
+std::vector<std::string> split_sources(std::string_view text);
+
 }  // namespace minictk::cli

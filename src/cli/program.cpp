@@ -1,8 +1,5 @@
-#include <new>
-
 #include "cli/commands/commands.hpp"
 #include "cli/parser.hpp"
-#include "model/errors.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -45,7 +42,7 @@ Options output_options() {
             {"-v,--verbose", "", "Also print each request and each step"}};
 }
 
-int run(const std::vector<std::string>& words, const sys::Environment& environment, Console& console) {
+int run(const std::vector<std::string>& words, const Variables& environment, Console& console) {
     try {
         const auto parsed = parse(root_command(), words.empty() ? std::vector<std::string>{"--help"} : words);
         if (parsed.command == nullptr && words.empty()) {
@@ -63,8 +60,6 @@ int run(const std::vector<std::string>& words, const sys::Environment& environme
         console.error(error.what(), error.hint());
         return error.cause() == ErrorCause::cancelled ? sys::interrupted_exit_code()
                                                       : static_cast<int>(error.kind());
-    } catch (const std::bad_alloc&) {
-        console.error(out_of_memory().what(), out_of_memory().hint());
     } catch (const std::exception& error) {
         console.error(error.what(), {});
     }

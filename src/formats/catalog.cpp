@@ -41,4 +41,8 @@ const Catalog& catalog() {
     return instance;
 }
 
+ComponentId component_id(const Artifact& artifact) {
+    return {catalog().identity(artifact.name), artifact.target ? artifact.target->name : ""};
+}
+
 }  // namespace minictk::formats

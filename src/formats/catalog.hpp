@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/selection.hpp"
+
 namespace minictk::formats {
 
 /// What manifests leave unsaid: pins/components.json and pins/products.json, which pins/README.md explains.
@@ -33,5 +35,10 @@ struct Catalog {
 };
 
 const Catalog& catalog();
+
+/// What a prefix has at most one of: a component, by its identity, for one platform.
+using ComponentId = std::pair<std::string, std::string_view>;
+/// The platform's part is empty for the toolkit's own.
+ComponentId component_id(const Artifact& artifact);
 
 }  // namespace minictk::formats

@@ -1,12 +1,22 @@
 #include "formats/receipt.hpp"
 
+#include <algorithm>
+
 #include "formats/records.hpp"
 #include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {
 
-constexpr int receipt_format = 1;
+constexpr int newest_receipt_format = 2;
+
+/// A release that reads only format 1 would take another platform's component for the toolkit's own.
+int format_of(const Receipt& receipt) {
+    const auto has_target = [](const InstalledComponent& component) {
+        return component.artifact.target.has_value();
+    };
+    return std::any_of(receipt.components.begin(), receipt.components.end(), has_target) ? 2 : 1;
+}
 
 Json write_placed(const PlacedEntry& file) {
     auto json = write_entry(file.entry);
@@ -49,7 +59,7 @@ InstalledComponent read_component(const JsonView& json) {
 
 std::string write_receipt(const Receipt& receipt) {
     return Json::object()
-        .set("format", receipt_format)
+        .set("format", format_of(receipt))
         .set("platform", receipt.platform.name)
         .set("cuda", receipt.cuda.label())
         .set("components", Json::array(receipt.components, write_component))
@@ -60,7 +70,7 @@ std::string write_receipt(const Receipt& receipt) {
 Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the receipt " + origin, "install again with --force to replace the prefix");
-    json.require_format(receipt_format);
+    json.require_format(newest_receipt_format);
     Receipt receipt{read_platform(json.at("platform")), json.at("cuda").version()};
     for (const auto& component : json.at("components").items())
         receipt.components.push_back(read_component(component));
@@ -72,6 +82,7 @@ std::string write_version_json(const Version& cuda, const InstalledComponents& c
     auto json = Json::object();
     for (const auto& component : components) {
         const auto& artifact = component.artifact;
+        if (artifact.target) continue;
         json.set(artifact.name, Json::object().set("name", artifact.title).set("version", artifact.version));
     }
     return json.set("cuda", Json::object().set("name", "CUDA SDK").set("version", cuda.label())).dump();

@@ -31,6 +31,7 @@ Json write_artifact(const Artifact& artifact) {
     if (!artifact.variant.empty()) json.set("variant", artifact.variant);
     if (artifact.cuda_major != 0) json.set("cuda_major", artifact.cuda_major);
     if (!artifact.needs.empty()) json.set("needs", artifact.needs);
+    if (artifact.target) json.set("target_platform", artifact.target->name);
     if (artifact.contents) json.set("contents_sha256", artifact.contents->hex());
     return json;
 }
@@ -42,6 +43,7 @@ Artifact read_artifact(const JsonView& json, Release release) {
     if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
     if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
     if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
+    if (const auto target = json.find("target_platform")) artifact.target = read_platform(*target);
     return artifact;
 }
 

@@ -15,7 +15,7 @@ struct Claim {
     InstalledComponent* owner;
     PlacedEntry* file;
 
-    [[nodiscard]] const std::string& name() const { return owner->artifact.name; }
+    [[nodiscard]] std::string name() const { return owner->artifact.label(); }
     [[nodiscard]] Entry& entry() const { return file->entry; }
 };
 

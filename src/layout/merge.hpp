@@ -17,7 +17,7 @@ struct MergeRules {
 /// Something that the user should know of, if one of `components` is new to the prefix.
 struct MergeWarning {
     std::string text;
-    std::vector<std::string> components;
+    std::vector<std::string> components;  ///< their labels
 };
 
 struct Merged {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "model/digest.hpp"
@@ -43,11 +44,20 @@ struct Artifact {
     Digest sha256;
     std::uint64_t size = 0;
     std::optional<Digest> contents;  ///< of the unpacked files, where known
+    std::optional<Platform> target;  ///< the platform that it is built for, if that is not the toolkit's
 
-    /// The order in which components win collisions: CUDA's own first, then by name.
+    /// Its name, and its platform unless that is the toolkit's. No two in one prefix have the same.
+    [[nodiscard]] std::string label() const {
+        return target ? name + " for " + std::string(target->name) : name;
+    }
+    /// The order in which components win collisions: the toolkit's own platform first, then CUDA's own, then
+    /// by name.
     [[nodiscard]] bool precedes(const Artifact& other) const {
-        const bool ours = release.product == cuda_product;
-        return ours != (other.release.product == cuda_product) ? ours : name < other.name;
+        const auto rank = [](const Artifact& a) {
+            return std::tuple(a.target ? a.target->name : "", a.release.product != cuda_product,
+                              std::string_view(a.name));
+        };
+        return rank(*this) < rank(other);
     }
     bool operator==(const Artifact&) const = default;
 };

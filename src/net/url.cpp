@@ -43,30 +43,6 @@ std::string file_path(std::string_view rest) {
     return decoded ? decoded.get() : "";
 }
 
-bool starts_with_scheme(std::string_view text) {
-    const auto colon = text.find("://");
-    return colon != std::string_view::npos && is_identifier(text.substr(0, colon));
-}
-
-/// The start of a list of sources, up to the separator that ends the first.
-std::string_view first_source(std::string_view list) {
-    const bool is_url = starts_with_scheme(list);
-    for (std::size_t end = 0;; ++end) {
-        end = list.find_first_of(", \t", end);
-        const auto next_start = list.find_first_not_of(", \t", end);
-        const auto source = list.substr(0, end);
-        if (next_start == std::string_view::npos) return source;
-        const auto rest = list.substr(next_start);
-        if (starts_with_scheme(rest)) return source;
-        if (!is_url && list[end] != ',') continue;  // a folder's name can have spaces
-        // The separator may be part of a password or a token, which must not be cut in two and printed.
-        const bool may_be_inside = source.find('?') != std::string_view::npos ||
-                                   rest.substr(0, rest.find("://")).find('@') != std::string_view::npos;
-        if (!may_be_inside || sys::is_present(sys::native(trim(rest.substr(0, rest.find(','))))))
-            return source;
-    }
-}
-
 }  // namespace
 
 Url Url::parse(std::string_view text) {
@@ -127,25 +103,6 @@ Url Url::operator/(const RelativePath& path) const {
     if (path.empty() && !result.path_.empty()) return result;
     result.path_ += '/' + (is_local() ? path.str() : percent_encode(path.str()));
     return result;
-}
-
-bool may_be_an_address(std::string_view text) {
-    if (text.find("://") != std::string_view::npos) return true;
-    return !sys::native(text).has_root_path() && !text.starts_with('.') &&
-           text.find_first_of("@?") != std::string_view::npos;
-}
-
-std::vector<std::string> split_sources(std::string_view text) {
-    std::vector<std::string> sources;
-    for (const auto& whole : split(text, "\r\n")) {
-        const auto line = trim(whole);
-        for (std::size_t start = 0; start < line.size();) {
-            const auto source = first_source(line.substr(start));
-            if (!trim(source).empty()) sources.emplace_back(trim(source));
-            start = std::min(line.find_first_not_of(", \t", start + source.size()), line.size());
-        }
-    }
-    return sources;
 }
 
 }  // namespace minictk::net

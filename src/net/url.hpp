@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "sys/path.hpp"
 
@@ -40,12 +39,5 @@ private:
     std::string path_;
     std::string query_;
 };
-
-/// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Only
-/// `Url::display` may show such text.
-bool may_be_an_address(std::string_view text);
-
-/// Sources separated by commas or line ends or, if they are URLs, by spaces.
-std::vector<std::string> split_sources(std::string_view text);
 
 }  // namespace minictk::net

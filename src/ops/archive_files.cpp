@@ -103,7 +103,7 @@ void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
             static_cast<std::uint64_t>(share * static_cast<double>(artifact_.size));
         if (share == 0) return;
         reporter_.emit({.kind = Event::Kind::unpacking,
-                        .component = artifact_.name,
+                        .component = artifact_.label(),
                         .done = std::min(done, artifact_.size),
                         .total = artifact_.size});
     };

@@ -41,7 +41,7 @@ Change attempt_change(Session& session, const Wanted& wanted, const ForeignPolic
     StagedComponents staged;
     if (fetches && prefix == nullptr) {
         for (const auto& component : wanted.to_fetch)
-            staged.statuses[component.artifact.name] = Component::Status::planned;
+            staged.statuses[component.artifact.label()] = Component::Status::planned;
         return {.was_needed = true, .statuses = staged.statuses};
     }
     if (fetches) {

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "choose/compatibility.hpp"
-#include "formats/catalog.hpp"
 #include "layout/glob.hpp"
-#include "model/errors.hpp"
+#include "ops/api.hpp"
 #include "ops/change.hpp"
 #include "ops/commit.hpp"
 #include "ops/selector.hpp"
@@ -15,10 +14,6 @@ namespace minictk {
 namespace {
 
 using Action = ops::ForeignPolicy::Action;
-
-std::string identity(const Artifact& artifact) {
-    return formats::catalog().identity(artifact.name);
-}
 
 /// Throws if replacing the prefix would delete something that the run was given to read.
 void refuse_inputs_inside(const sys::Path& root, const Request& request, ops::Session& session, bool force) {
@@ -116,16 +111,17 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
     std::set<std::string> exclude;
     for (const auto& pattern : target.exclude) exclude.insert(layout::tidy_glob(pattern));
 
-    std::map<std::string, const InstalledComponent*> others;
+    std::map<formats::ComponentId, const InstalledComponent*> others;
     if (old) {
-        for (const auto& component : old->components) others[identity(component.artifact)] = &component;
+        for (const auto& component : old->components)
+            others[formats::component_id(component.artifact)] = &component;
         for (const auto& entry : old->generated) {
             if (!is_add && !disk.seems_intact(entry)) wanted.damaged.insert(entry.path);
         }
     }
     for (const auto& artifact : selection.artifacts) {
         ops::WantedComponent component{.artifact = artifact, .exclude = {exclude.begin(), exclude.end()}};
-        const auto found = others.extract(identity(artifact));
+        const auto found = others.extract(formats::component_id(artifact));
         // Damage is looked for even if the archive differs: a file that is the same in both is kept only if
         // it is sound.
         if (found && !find_damage(*found.mapped(), disk, is_add, wanted.damaged) &&
@@ -143,10 +139,19 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
         if (is_add) {
             wanted.kept.push_back(*component);
         } else {
-            removed.push_back(component->artifact.name);
+            removed.push_back(component->artifact.label());
         }
     }
     return {std::move(wanted), std::move(removed)};
+}
+
+Outcome outcome_of(const Selection& selection, const ops::Selector& selector, const sys::Path& root) {
+    auto [version, platform, components] = ops::describe(selection);
+    return {.version = version,
+            .host_platform = platform,
+            .prefix = root,
+            .cache_key = selector.cache_key(selection),
+            .components = std::move(components)};
 }
 
 Outcome install_in(const sys::Path& root, const Request& request, const Target& target,
@@ -173,21 +178,13 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
     const auto [wanted, removed] = compare(selection, target, disk, reporter);
     auto change = ops::change_prefix(session, wanted, policy, locked ? &*locked : nullptr, disk);
 
-    Outcome outcome{.version = selection.releases.front().version.label(),
-                    .host_platform = std::string(platform.name),
-                    .prefix = root,
-                    .cache_key = selector.cache_key(selection),
-                    .removed = removed,
-                    .changed = change.was_needed};
-    for (const auto& artifact : selection.artifacts) {
-        outcome.components.push_back(
-            {.product = artifact.release.product,
-             .name = artifact.name,
-             .version = artifact.version,
-             .sha256 = artifact.sha256.hex(),
-             .size = artifact.size,
-             .status = change.statuses.try_emplace(artifact.name, Component::Status::kept).first->second});
-    }
+    auto outcome = outcome_of(selection, selector, root);
+    outcome.removed = removed;
+    outcome.changed = change.was_needed;
+    for (std::size_t i = 0; i < selection.artifacts.size(); ++i)
+        outcome.components[i].status =
+            change.statuses.try_emplace(selection.artifacts[i].label(), Component::Status::kept)
+                .first->second;
     return outcome;
 }
 
@@ -197,12 +194,20 @@ Outcome install(const Request& request, const Target& target, const Settings& se
                 const Observer& observer) {
     if (target.prefix.empty())
         throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
-    try {
-        ops::Session session(settings, observer);
+    return ops::in_session(settings, observer, [&](ops::Session& session) {
         return install_in(sys::real_path(target.prefix), request, target, session);
-    } catch (const std::system_error& error) {
-        throw Error(ErrorKind::failure, error.what());
-    }
+    });
+}
+
+Outcome resolve(const Request& request, const Target& target, const Settings& settings,
+                const Observer& observer) {
+    return ops::in_session(settings, observer, [&](ops::Session& session) {
+        const auto platform = ops::platform_of(request.host_platform);
+        const auto root = sys::real_path(target.prefix);
+        const auto onto = target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
+        const ops::Selector selector(session, request, true);
+        return outcome_of(selector.select(platform, onto ? &*onto : nullptr), selector, root);
+    });
 }
 
 }  // namespace minictk

@@ -1,12 +1,15 @@
-#include "ops/lock.hpp"
+#include "formats/lock.hpp"
 
 #include <map>
 
-#include "choose/names.hpp"
 #include "hash/contents.hpp"
+#include "ops/api.hpp"
+#include "ops/selector.hpp"
 #include "ops/unpack_all.hpp"
+#include "prefix/output_file.hpp"
 
-namespace minictk::ops {
+namespace minictk {
+namespace ops {
 namespace {
 
 class ContentHasher final : public Consumer {
@@ -31,18 +34,7 @@ private:
     std::vector<Digest> hashes_;
 };
 
-}  // namespace
-
-Selections resolve_platforms(const Selector& selector, const std::vector<std::string>& platforms) {
-    auto names = choose::split_lists(platforms);
-    if (names.empty()) names.emplace_back();
-    std::map<std::string_view, Platform> sorted;
-    for (const auto& name : names) sorted.emplace(platform_of(name).name, platform_of(name));
-    Selections lock;
-    for (const auto& [name, platform] : sorted) lock.push_back(selector.select(platform));
-    return lock;
-}
-
+/// Gives every artifact its content hash, from the verified archive and never from a pack.
 void add_contents(Session& session, Selections& lock, const sys::Path& scratch) {
     std::vector<Artifact> artifacts;
     std::map<Digest, std::size_t> positions;
@@ -60,4 +52,26 @@ void add_contents(Session& session, Selections& lock, const sys::Path& scratch) 
     }
 }
 
-}  // namespace minictk::ops
+}  // namespace
+}  // namespace ops
+
+LockOutcome lock(const Request& request, const LockOptions& options, const Settings& settings,
+                 const Observer& observer) {
+    return ops::in_session(settings, observer, [&](ops::Session& session) {
+        auto selections = ops::Selector(session, request, true).select_each(options.platforms);
+        std::optional<prefix::OutputFile> file;
+        if (!options.output.empty()) file.emplace(options.output, session.reporter());
+        if (options.contents) {
+            // With no file to write beside, downloads go where they would for the default one.
+            std::optional<prefix::OutputFile> fallback;
+            if (!file || !file->scratch()) fallback.emplace("minictk.lock", session.reporter());
+            ops::add_contents(session, selections, (fallback ? fallback : file)->scratch().value());
+        }
+        LockOutcome outcome{.text = formats::write_lock(selections)};
+        if (file) file->write(outcome.text);
+        for (const auto& selection : selections) outcome.listings.push_back(ops::describe(selection));
+        return outcome;
+    });
+}
+
+}  // namespace minictk

@@ -1,17 +1,18 @@
-#include "ops/mirror.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
 #include "acquire/download.hpp"
+#include "ops/api.hpp"
+#include "ops/selector.hpp"
 #include "prefix/workspace.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
 #include "work/workers.hpp"
 
-namespace minictk::ops {
+namespace minictk {
+namespace ops {
 namespace {
 
 RelativePath place_of(const Artifact& artifact) {
@@ -37,10 +38,8 @@ std::vector<Artifact> archives_of(const Selections& lock) {
     return artifacts;
 }
 
-}  // namespace
-
-MirrorResult mirror(Session& session, const Selections& lock, const std::vector<formats::Manifest>& manifests,
-                    const sys::Path& folder) {
+MirrorOutcome mirror(Session& session, const Selections& lock,
+                     const std::vector<formats::Manifest>& manifests, const sys::Path& folder) {
     auto& reporter = session.reporter();
     const auto artifacts = archives_of(lock);
     sys::make_folders(folder);
@@ -50,7 +49,7 @@ MirrorResult mirror(Session& session, const Selections& lock, const std::vector<
     workspace.open_stage();
     const auto jobs = session.budget().jobs;
 
-    MirrorResult result;
+    MirrorOutcome result{.folder = folder};
     std::mutex mutex;
     const auto copy = [&](std::size_t i) {
         const auto& artifact = artifacts[i];
@@ -83,4 +82,16 @@ MirrorResult mirror(Session& session, const Selections& lock, const std::vector<
     return result;
 }
 
-}  // namespace minictk::ops
+}  // namespace
+}  // namespace ops
+
+MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings,
+                     const Observer& observer) {
+    return ops::in_session(settings, observer, [&](ops::Session& session) {
+        const ops::Selector selector(session, request, true);
+        const auto selections = selector.select_each(options.platforms);
+        return ops::mirror(session, selections, selector.manifests(), sys::real_path(options.output));
+    });
+}
+
+}  // namespace minictk

@@ -113,14 +113,15 @@ std::vector<formats::Manifest> obtain_manifests(Session& session,
     return obtain(session, releases, session.own_pins(), may_store);
 }
 
-std::vector<formats::Manifest> locked_manifests(Session& session, const Selections& lock) {
+std::vector<formats::Manifest> Selector::manifests() const {
+    if (lock_.empty()) return manifests_;
     std::vector<choose::WantedRelease> releases;
     formats::Pins pins;
-    for (const auto& release : lock.front().releases) {
-        releases.push_back({release.product, release.version});
-        pins.push_back({release});
+    for (const auto& release : lock_.front().releases) {
+        releases.push_back({.product = release.product, .version = release.version});
+        pins.push_back({.release = release});
     }
-    return obtain(session, releases, pins, true);
+    return obtain(session_, releases, pins, true);
 }
 
 Selector::Selector(Session& session, Request request, bool may_store)
@@ -164,6 +165,17 @@ Selection Selector::select(Platform platform, const Receipt* onto) const {
     auto choice = choose::components(query, manifests_);
     for (auto& note : choice.notes) session_.reporter().note(std::move(note));
     return std::move(choice.selection);
+}
+
+Selections Selector::select_each(const std::vector<std::string>& platforms) const {
+    auto names = choose::split_lists(platforms);
+    if (names.empty() && !lock_.empty()) return lock_;
+    if (names.empty()) names.emplace_back();
+    std::map<std::string_view, Platform> sorted;
+    for (const auto& name : names) sorted.emplace(platform_of(name).name, platform_of(name));
+    Selections selections;
+    for (const auto& [name, platform] : sorted) selections.push_back(select(platform));
+    return selections;
 }
 
 std::string Selector::cache_key(const Selection& selection) const {

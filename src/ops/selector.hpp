@@ -20,21 +20,19 @@ choose::WantedRelease choose_release(Session& session, const std::string& produc
 std::vector<formats::Manifest> obtain_manifests(Session& session,
                                                 const std::vector<choose::WantedRelease>& releases,
                                                 bool may_store);
-/// The manifests with exactly the lock file's hashes, whatever the pins say.
-std::vector<formats::Manifest> locked_manifests(Session& session, const Selections& lock);
-
-/// Fetches what a request needs in order to be resolved, so that resolving it again is quick and needs no
-/// source.
+/// Reads what a request needs, which is either manifests or a lock file, so that selecting from it for one
+/// platform after another needs no source.
 class Selector {
 public:
     Selector(Session& session, Request request, bool may_store);
 
-    /// A request has either a lock file or manifests.
-    [[nodiscard]] const Selections& lock() const { return lock_; }
-    [[nodiscard]] const std::vector<formats::Manifest>& manifests() const { return manifests_; }
     /// With `onto`, for adding to that prefix: a dependency that it has is left out.
     [[nodiscard]] Selection select(Platform platform, const Receipt* onto = nullptr) const;
+    /// For each platform, sorted by name. With none, for all of the lock file's, or else for this machine's.
+    [[nodiscard]] Selections select_each(const std::vector<std::string>& platforms) const;
     [[nodiscard]] std::string cache_key(const Selection& selection) const;
+    /// For a lock file, this fetches the manifests with exactly its hashes, whatever the pins say.
+    [[nodiscard]] std::vector<formats::Manifest> manifests() const;
 
 private:
     Session& session_;

@@ -46,7 +46,7 @@ public:
         }
         if (!lacking.empty()) stage_again(index, lacking, files);
         const std::lock_guard guard(mutex_);
-        result_.statuses[component.artifact.name] = files.status();
+        result_.statuses[component.artifact.label()] = files.status();
         result_.components.push_back(std::move(component));
     }
 

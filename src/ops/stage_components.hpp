@@ -12,7 +12,7 @@ namespace minictk::ops {
 
 struct StagedComponents {
     InstalledComponents components;                     ///< each file with the path that it wants
-    std::map<std::string, Component::Status> statuses;  ///< where each came from, by name
+    std::map<std::string, Component::Status> statuses;  ///< where each came from, by label
 };
 
 /// Unpacks the components that are to be fetched into the stage.

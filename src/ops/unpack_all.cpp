@@ -114,7 +114,7 @@ private:
             session_.reporter().emit({.kind = Event::Kind::finished,
                                       .text = fmt::format("{} ({})", artifact.version,
                                                           is_cached ? "cached" : human_size(artifact.size)),
-                                      .component = artifact.name,
+                                      .component = artifact.label(),
                                       .done = artifact.size,
                                       .total = artifact.size});
         }

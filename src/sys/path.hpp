@@ -18,6 +18,9 @@ inline constexpr bool on_windows = true;
 inline constexpr bool on_windows = false;
 #endif
 
+/// Between the folders of a search path such as PATH.
+inline constexpr std::string_view path_separator = on_windows ? ";" : ":";
+
 /// Between UTF-8, which all of minictk speaks, and the system's paths.
 Path native(std::string_view utf8);
 std::string text(const Path& path);

@@ -1,20 +1,29 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "minictk/toolkit.hpp"
 #include "sys/path.hpp"
 
-// This process and its children. Only the command line uses these: the library leaves the process alone.
+// This process and its children. The library may start children, but only the command line touches the
+// process.
 namespace minictk::sys {
 
-/// On Windows, where names ignore case, `environment()` gives them in upper case.
-using Environment = std::map<std::string, std::string, std::less<>>;
-
-Environment environment();
+/// On Windows, where names ignore case, they are in upper case.
+Variables environment();
+/// The variable's value; empty if it is not set.
+inline std::string variable(const Variables& environment, std::string_view name) {
+    const auto found = environment.find(name);
+    return found != environment.end() ? found->second : std::string();
+}
+/// Where `environment` says that temporary files go.
+inline Path temporary_folder(const Variables& environment) {
+    const auto named = variable(environment, on_windows ? "TMP" : "TMPDIR");
+    return !named.empty() ? native(named) : Path(on_windows ? "." : "/tmp");
+}
 /// The arguments after the program's name, in UTF-8.
 std::vector<std::string> arguments(int argc, char** argv);
 
@@ -32,16 +41,15 @@ bool write(Stream stream, std::string_view utf8);
 /// The width of the terminal on standard error, if there is one and it takes escape sequences.
 std::optional<unsigned> terminal_width();
 /// Looks `name` up on the `PATH` of `environment`, unless it has a folder in it.
-std::optional<Path> find_program(const std::string& name, const Environment& environment);
+std::optional<Path> find_program(const std::string& name, const Variables& environment);
 
 struct Finished {
     int exit_code = 0;
     std::string output;  ///< standard output and error together
 };
 Finished run_captured(const Path& program, const std::vector<std::string>& arguments,
-                      const Environment& environment);
+                      const Variables& environment);
 /// Becomes `program` where the system can; elsewhere waits for it and returns its exit code.
-int run_instead(const Path& program, const std::vector<std::string>& arguments,
-                const Environment& environment);
+int run_instead(const Path& program, const std::vector<std::string>& arguments, const Variables& environment);
 
 }  // namespace minictk::sys

@@ -49,7 +49,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 /// The null-terminated arrays that exec takes.
 class Invocation {
 public:
-    Invocation(const Path& program, std::vector<std::string> arguments, const Environment& environment)
+    Invocation(const Path& program, std::vector<std::string> arguments, const Variables& environment)
         : arguments_(std::move(arguments)) {
         arguments_.insert(arguments_.begin(), program.native());
         for (const auto& [name, value] : environment) variables_.push_back((name + '=').append(value));
@@ -70,8 +70,8 @@ private:
 
 }  // namespace
 
-Environment environment() {
-    Environment result;
+Variables environment() {
+    Variables result;
     for (char** variable = environ; *variable != nullptr; ++variable) {
         const std::string_view text = *variable;
         if (const auto equals = text.find('='); equals != std::string_view::npos) {
@@ -124,7 +124,7 @@ std::optional<unsigned> terminal_width() {
     return size.ws_col != 0 ? size.ws_col : 80;
 }
 
-std::optional<Path> find_program(const std::string& name, const Environment& environment) {
+std::optional<Path> find_program(const std::string& name, const Variables& environment) {
     const auto path = environment.find("PATH");
     auto folders = split(path != environment.end() ? path->second : "/usr/bin:/bin", ":");
     if (name.find('/') != std::string::npos) folders = {""};
@@ -139,7 +139,7 @@ std::optional<Path> find_program(const std::string& name, const Environment& env
 }
 
 Finished run_captured(const Path& program, const std::vector<std::string>& arguments,
-                      const Environment& environment) {
+                      const Variables& environment) {
     std::array<int, 2> pipe{};
     if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw failure("run", program, last_error());
     posix_spawn_file_actions_t actions{};
@@ -167,7 +167,7 @@ Finished run_captured(const Path& program, const std::vector<std::string>& argum
 }
 
 int run_instead(const Path& program, const std::vector<std::string>& arguments,
-                const Environment& environment) {
+                const Variables& environment) {
     Invocation invocation(program, arguments, environment);
     ::execve(program.c_str(), invocation.argv().data(), invocation.envp().data());
     throw failure("run", program, last_error());

@@ -31,7 +31,7 @@ bool write_all(HANDLE handle, std::string_view bytes) {
 }
 
 /// With `output`, the child writes there; otherwise it shares this process's streams.
-Handle start(const Path& program, const std::vector<std::string>& arguments, const Environment& environment,
+Handle start(const Path& program, const std::vector<std::string>& arguments, const Variables& environment,
              HANDLE output) {
     auto line = widen(quote_argument(text(program)));
     for (const auto& argument : arguments) line += L' ' + widen(quote_argument(argument));
@@ -62,8 +62,8 @@ int wait_for(const Handle& child) {
 
 }  // namespace
 
-Environment environment() {
-    Environment result;
+Variables environment() {
+    Variables result;
     wchar_t* block = GetEnvironmentStringsW();
     for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1) {
         const auto equals =
@@ -127,7 +127,7 @@ std::optional<unsigned> terminal_width() {
     return static_cast<unsigned>(screen.srWindow.Right - screen.srWindow.Left + 1);
 }
 
-std::optional<Path> find_program(const std::string& name, const Environment& environment) {
+std::optional<Path> find_program(const std::string& name, const Variables& environment) {
     const auto path = environment.find("PATH");
     auto folders = split(path != environment.end() ? path->second : "", ";\"");
     if (name.find_first_of("/\\") != std::string::npos) folders = {""};
@@ -142,7 +142,7 @@ std::optional<Path> find_program(const std::string& name, const Environment& env
 }
 
 Finished run_captured(const Path& program, const std::vector<std::string>& arguments,
-                      const Environment& environment) {
+                      const Variables& environment) {
     SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
     HANDLE read_end = nullptr;
     HANDLE write_end = nullptr;
@@ -164,7 +164,7 @@ Finished run_captured(const Path& program, const std::vector<std::string>& argum
 }
 
 int run_instead(const Path& program, const std::vector<std::string>& arguments,
-                const Environment& environment) {
+                const Variables& environment) {
     return wait_for(start(program, arguments, environment, nullptr));
 }
 

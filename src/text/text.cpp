@@ -4,8 +4,26 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 
 namespace minictk {
+namespace {
+
+std::size_t edit_distance(std::string_view one, std::string_view other) {
+    std::vector<std::size_t> row(other.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char c : one) {
+        auto diagonal = row[0]++;
+        for (std::size_t i = 1; i < row.size(); ++i) {
+            const auto best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == other[i - 1] ? 0 : 1)});
+            diagonal = row[i];
+            row[i] = best;
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
 
 std::string lowercase(std::string_view text) {
     std::string result(text);
@@ -116,6 +134,24 @@ bool is_identifier(std::string_view text) {
            std::all_of(text.begin(), text.end(), [&](char c) {
                return alphanumeric(c) || c == '_' || c == '.' || c == '+' || c == '-';
            });
+}
+
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
+    std::optional<std::string> best;
+    auto bound = std::max<std::size_t>(2, word.size() / 3) + 1;
+    for (const auto& candidate : candidates) {
+        if (const auto distance = edit_distance(word, candidate); distance < bound) {
+            bound = distance;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+bool may_be_an_address(std::string_view text) {
+    if (text.find("://") != std::string_view::npos) return true;
+    const bool is_a_path = text.find_first_of("/\\.") == 0 || text.find(":/") == 1 || text.find(":\\") == 1;
+    return !is_a_path && text.find_first_of("@?") != std::string_view::npos;
 }
 
 }  // namespace minictk

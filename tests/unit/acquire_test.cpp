@@ -1,6 +1,7 @@
 #include "acquire/fetcher.hpp"
 #include "acquire/partial.hpp"
 #include "acquire/trust.hpp"
+#include "minictk/releases.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -25,7 +26,7 @@ TEST_CASE("the default source is NVIDIA's server, however it is spelt") {
         CAPTURE(url);
         const auto sources = with_base(url);
         CHECK(sources.serve_nvidias_releases());
-        CHECK(acquire::names_nvidias_server(url) == !url.empty());
+        CHECK(describe_source({.base_url = url}) == describe_source({}));
         CHECK(sources.folders("cuda").at(0).display() == nvidia);
         CHECK(sources.folders("cudnn").at(0).display() ==
               "https://developer.download.nvidia.com/compute/cudnn/redist");
@@ -39,7 +40,7 @@ TEST_CASE("only NVIDIA's own domains get the strict rules as a base URL") {
                             "https://nvidia.com@a.example/", "nvidia.com"}) {
         CAPTURE(url);
         CHECK_FALSE(with_base(url).serve_nvidias_releases());
-        CHECK_FALSE(acquire::names_nvidias_server(url));
+        CHECK(describe_source({.base_url = url}) != describe_source({}));
     }
     const acquire::Sources mirrored(
         {.mirrors = {"https://a.example/{product}/r?token=1", "https://b.example"}, .base_url = "c"});
@@ -48,19 +49,6 @@ TEST_CASE("only NVIDIA's own domains get the strict rules as a base URL") {
     CHECK((mirrored.folders("cudnn")[0] / RelativePath("a b#?%.xz")).display() ==
           "https://a.example/cudnn/r/a%20b%23%3F%25.xz");
     CHECK(mirrored.folders("cudnn")[1].display() == "https://b.example/cudnn");
-}
-
-TEST_CASE("a list of sources is never split inside a password or a token") {
-    for (const char* one : {"http://bob:a,b@host/x", "http://bob:12,b@host/x", "http://host/x?sig=a,b",
-                            "http://host/x?sig=a,/b c", "my folder"})
-        CHECK(net::split_sources(one) == Strings{one});
-    CHECK(net::split_sources(
-              "http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
-          Strings{"http://bob:a,b@host/x?s=1,2", "https://u:p@other", "http://third", "folder", "/srv/a b",
-                  "c"});
-    const TempDir folder;
-    CHECK(net::split_sources("http://host/x?sig=a," + text(folder.path())) ==
-          Strings{"http://host/x?sig=a", text(folder.path())});
 }
 
 TEST_CASE("a password with a slash in it is not shown as a host and a path") {

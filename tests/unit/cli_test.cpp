@@ -1,4 +1,5 @@
 #include "cli/action/inputs.hpp"
+#include "cli/options.hpp"
 #include "cli/parser.hpp"
 #include "cli/printable.hpp"
 #include "cli/progress_bars.hpp"
@@ -68,6 +69,26 @@ TEST_CASE("every example in the help is valid, and the reference has every comma
             CHECK((option.is_positional() || reference.find(option.key()) != std::string::npos));
         }
     });
+}
+
+TEST_CASE("a list of sources is never split inside a password or a token") {
+    for (const char* one : {"http://bob:a,b@host/x", "http://bob:12,b@host/x", "http://host/x?sig=a,b",
+                            "http://host/x?sig=a,/b c", "my folder"})
+        CHECK(cli::split_sources(one) == Strings{one});
+    CHECK(cli::split_sources(
+              "http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
+          Strings{"http://bob:a,b@host/x?s=1,2", "https://u:p@other", "http://third", "folder", "/srv/a b",
+                  "c"});
+    const TempDir folder;
+    CHECK(cli::split_sources("http://host/x?sig=a," + text(folder.path())) ==
+          Strings{"http://host/x?sig=a", text(folder.path())});
+}
+
+TEST_CASE("reading an option that the command lacks is a bug that shows") {
+    const auto given = cli::parse(cli::root_command(), {"list"}).arguments;
+    CHECK_FALSE(given.has("--prefix"));
+    CHECK_THROWS_AS(given.has("--force"), std::logic_error);
+    CHECK_THROWS_AS(given.text("--prefx"), std::logic_error);
 }
 
 TEST_CASE("Git Bash's paths become Windows' own") {

@@ -11,11 +11,15 @@ using namespace minictk::test;
 namespace {
 
 const std::map<std::string, int> layers{
-    {"minictk", -1}, {"model", 0},  {"sys", 1},   {"hash", 1},   {"formats", 1}, {"net", 2}, {"archive", 2},
-    {"resolve", 2},  {"layout", 2}, {"cache", 3}, {"prefix", 3}, {"acquire", 4}, {"ops", 5}, {"cli", 6}};
+    {"minictk", -1}, {"text", 0},    {"model", 1},   {"work", 1},    {"sys", 2},    {"hash", 2},
+    {"json", 2},     {"formats", 3}, {"net", 4},     {"archive", 4}, {"choose", 4}, {"layout", 4},
+    {"cache", 5},    {"prefix", 5},  {"acquire", 6}, {"ops", 7},     {"cli", 8}};
+
+/// All else is the engine, which the command line reaches only through the first of these.
+const Strings open_to_cli{"minictk", "text", "sys", "json"};
 
 const std::map<std::string, std::string> third_party{
-    {"<curl/", "net"},    {"<openssl/", "hash"}, {"<nlohmann/", "formats"}, {"<archive", "archive"},
+    {"<curl/", "net"},    {"<openssl/", "hash"}, {"<nlohmann/", "json"}, {"<archive", "archive"},
     {"<lzma", "archive"}, {"<zstd", "archive"},  {"<CLI/", "cli"}};
 
 void check_file(const std::string& module, const std::string& text) {
@@ -26,6 +30,7 @@ void check_file(const std::string& module, const std::string& text) {
         const auto header = line.substr(9);
         if (const auto other = split(header, "\"/").at(0); header.starts_with('"') && other != module) {
             CHECK(layers.at(other) < layers.at(module));
+            if (module == "cli") CHECK(is_among(other, open_to_cli));
         }
         for (const auto& [start, owner] : third_party) {
             if (header.starts_with(start)) CHECK(module == owner);
@@ -37,7 +42,9 @@ void check_file(const std::string& module, const std::string& text) {
 
 }  // namespace
 
-TEST_CASE("a module includes only lower layers, and each library has one module") {
+TEST_CASE(
+    "a module includes only lower layers, the command line only the public API, and each library has one "
+    "module") {
     for (const char* top : {"src", "include"}) {
         const auto files = snapshot(source_folder() / top).files();
         REQUIRE_FALSE(files.empty());

@@ -5,13 +5,15 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/parser.hpp"
-#include "formats/catalog.hpp"
-#include "net/url.hpp"
 #include "sys/folder.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli::action {
 namespace {
+
+/// As action.yml has it.
+constexpr std::string_view default_components =
+    "cuda_nvcc,cuda_cudart,cuda_crt,libnvvm,cuda_nvrtc,cuda_profiler_api,cuda_cccl,cuda_cupti,libnvjitlink,"
+    "libcufile,libnvfatbin,libcudla";
 
 std::string input(const Call& call, std::string_view name) {
     std::string key = "INPUT_";
@@ -38,6 +40,7 @@ bool is_on(const Call& call, std::string_view name) {
 /// The inputs as the flags of `install`, so that both mean the same.
 Arguments as_arguments(const Call& call) {
     Arguments arguments;
+    arguments.declare(install_command().options);
     const auto pass = [&](const std::string& flag, const std::string& value) {
         if (!value.empty()) arguments.add(flag, value);
     };
@@ -45,7 +48,7 @@ Arguments as_arguments(const Call& call) {
     // The input's default cannot be told from the same list given on purpose, and must not clash with a lock
     // file.
     const auto components = input(call, "cuda-components");
-    if (components != join(formats::catalog().groups.at("mini"), ",")) pass("--components", components);
+    if (components != default_components) pass("--components", components);
     pass("--host-platform", input(call, "host-platform"));
     pass("--with", input(call, "products"));
     pass("--lock", path_input(call, "lock-file"));
@@ -54,7 +57,7 @@ Arguments as_arguments(const Call& call) {
     for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
         pass("--exclude", std::string(trim(pattern)));
     pass("--base-url", path_input(call, "redist-base-url"));
-    for (const auto& mirror : net::split_sources(input(call, "mirror")))
+    for (const auto& mirror : split_sources(input(call, "mirror")))
         pass("--mirror", sys::on_windows ? from_git_bash(mirror) : mirror);
     pass("--manifest-sha256", input(call, "manifest-sha256"));
     pass("--pins", path_input(call, "pins-file"));

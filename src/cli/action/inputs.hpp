@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "minictk/options.hpp"
 
 namespace minictk::cli::action {
 

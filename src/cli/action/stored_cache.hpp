@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/action/inputs.hpp"
-#include "minictk/minictk.hpp"
 
 // The entry in GitHub's cache. Entries cannot be overwritten, so each key ends in a generation: a run
 // restores the newest, and one that had to mend it saves the next.

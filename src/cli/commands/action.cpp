@@ -6,10 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/github.hpp"
 #include "cli/printable.hpp"
-#include "ops/manage.hpp"
-#include "ops/selector.hpp"
-#include "prefix/prefix.hpp"
-#include "text/text.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::cli {
 // The two steps of action/action.yml, on either side of its cache restore.
@@ -20,13 +17,8 @@ int run_action_plan(const Call& call) {
     call.console.set_verbosity(Console::Verbosity::errors_only);  // the next step says all else again
     const action::Inputs inputs(call);
     if (inputs.uses_githubs_cache()) sys::remove_tree(inputs.settings.cache_dir);
-    ops::Session session(inputs.settings, call.console.observer());
-    const auto platform = ops::platform_of(inputs.request.host_platform);
-    const auto onto = inputs.target.mode == Mode::add
-                          ? prefix::read_receipt(sys::real_path(inputs.target.prefix))
-                          : std::nullopt;
-    const ops::Selector selector(session, inputs.request, true);
-    const auto key = selector.cache_key(selector.select(platform, onto ? &*onto : nullptr));
+    const auto key =
+        resolve(inputs.request, inputs.target, inputs.settings, call.console.observer()).cache_key;
     github::append(
         call.environment, "GITHUB_OUTPUT",
         github::lines({{"key-prefix", inputs.uses_githubs_cache() ? action::key_prefix(key, inputs) : ""},
@@ -92,23 +84,22 @@ int run_action_install(const Call& call) {
         is_hit = is_hit && component.status != Component::Status::downloaded;
     }
     std::sort(names.begin(), names.end());
-    const auto receipt = ops::require_receipt(outcome.prefix);
     if (inputs.target.mode == Mode::replace) {
-        github::export_toolkit({outcome.prefix, receipt}, call.environment);
+        github::export_toolkit(Toolkit({.prefix = outcome.prefix}).environment(), call.environment);
         github::append(call.environment, "GITHUB_ENV",
                        github::lines({{"CTK_CACHE_KEY", outcome.cache_key},
                                       {"CTK_CACHE_COMPONENTS", join(names, ",")}}));
     }
-    github::append(
-        call.environment, "GITHUB_OUTPUT",
-        github::lines({{"cuda-path", sys::text(outcome.prefix)},
-                       {"cuda-version", outcome.version},
-                       {"components", join(names, ",")},
-                       {"cache-key", outcome.cache_key},
-                       {"cache-hit", is_hit ? "true" : "false"},
-                       {"stubs-path",
-                        receipt.platform.is_windows() ? "" : sys::text(outcome.prefix / "lib64" / "stubs")},
-                       {"save-key", key_to_save(call, inputs, outcome, is_hit)}}));
+    github::append(call.environment, "GITHUB_OUTPUT",
+                   github::lines({{"cuda-path", sys::text(outcome.prefix)},
+                                  {"cuda-version", outcome.version},
+                                  {"components", join(names, ",")},
+                                  {"cache-key", outcome.cache_key},
+                                  {"cache-hit", is_hit ? "true" : "false"},
+                                  {"stubs-path", outcome.host_platform.starts_with("win")
+                                                     ? ""
+                                                     : sys::text(outcome.prefix / "lib64" / "stubs")},
+                                  {"save-key", key_to_save(call, inputs, outcome, is_hit)}}));
     if (!variable(call.environment, "GITHUB_STEP_SUMMARY").empty())
         github::append(call.environment, "GITHUB_STEP_SUMMARY", job_summary(outcome, is_hit));
     call.console.summary(fmt::format("CUDA {} is in {}", outcome.version, sys::text(outcome.prefix)));

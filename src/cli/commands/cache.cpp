@@ -2,27 +2,24 @@
 
 #include <chrono>
 
-#include "cache/buckets.hpp"
-#include "cache/upkeep.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
 sys::Path cache_folder(const Call& call) {
-    const auto folder = read_settings(call).cache_dir;
+    const auto folder = read_cache_dir(call);
     if (folder.empty())
         throw Error(ErrorKind::usage, "there is no cache, since there is no home folder",
                     "name one with --cache-dir");
     return std::filesystem::absolute(folder);
 }
 
-std::uint64_t bytes_of(const std::vector<cache::Item>& items) {
+std::uint64_t bytes_of(const std::vector<CacheEntry>& items) {
     std::uint64_t bytes = 0;
-    for (const auto& item : items) bytes += item.bytes;
+    for (const auto& item : items) bytes += item.size;
     return bytes;
 }
 
@@ -34,14 +31,12 @@ int run_dir(const Call& call) {
 
 int run_info(const Call& call) {
     const auto folder = cache_folder(call);
-    const auto items = cache::items(folder);
+    const auto items = cache_entries(folder);
     auto json = Json::object().set("path", sys::text(folder)).set("size", bytes_of(items));
     std::vector<std::vector<std::string>> rows;
-    for (const auto bucket :
-         {cache::bucket::packed, cache::bucket::original, cache::bucket::manifests, cache::bucket::partial}) {
+    for (const std::string name : {"packed", "original", "manifests", "partial"}) {
         auto own = items;
-        std::erase_if(own, [&](const cache::Item& item) { return item.bucket != bucket; });
-        const std::string name(bucket.substr(0, bucket.find('-')));
+        std::erase_if(own, [&](const CacheEntry& item) { return item.kind != name; });
         json.set(name, Json::object().set("entries", own.size()).set("size", bytes_of(own)));
         rows.push_back({name, std::to_string(own.size()), human_size(bytes_of(own))});
     }
@@ -54,8 +49,8 @@ int run_info(const Call& call) {
     return 0;
 }
 
-int remove_where(const Call& call, const std::function<bool(const cache::Item&)>& is_unwanted) {
-    const auto removed = cache::remove_items(cache_folder(call), is_unwanted);
+int remove_where(const Call& call, const std::function<bool(const CacheEntry&)>& is_unwanted) {
+    const auto removed = remove_cache_entries(cache_folder(call), is_unwanted);
     if (call.wants_json()) {
         call.console.print(Json::object().set("removed", removed.size()).set("size", bytes_of(removed)));
     } else {
@@ -69,13 +64,12 @@ int run_prune(const Call& call) {
     const std::chrono::days age(
         read_number("--older-than", call.arguments.text("--older-than", "30"), 0, 36'500));
     const auto cutoff = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - age);
-    return remove_where(call, [&](const cache::Item& item) {
-        return item.bucket == cache::bucket::partial || item.last_used <= cutoff;
-    });
+    return remove_where(
+        call, [&](const CacheEntry& item) { return item.kind == "partial" || item.last_used <= cutoff; });
 }
 
 int run_clean(const Call& call) {
-    return remove_where(call, [](const cache::Item& /*item*/) { return true; });
+    return remove_where(call, [](const CacheEntry& /*item*/) { return true; });
 }
 
 }  // namespace

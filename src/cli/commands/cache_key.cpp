@@ -1,20 +1,13 @@
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "ops/selector.hpp"
-#include "prefix/prefix.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_cache_key(const Call& call) {
-    const auto request = read_request(call);
-    const auto platform = ops::platform_of(request.host_platform);
-    const auto onto =
-        read_target(call).mode == Mode::add ? prefix::read_receipt(read_prefix(call)) : std::nullopt;
-    ops::Session session(read_settings(call), call.console.observer());
-    const ops::Selector selector(session, request, true);
-    const auto key = selector.cache_key(selector.select(platform, onto ? &*onto : nullptr));
+    const auto key =
+        resolve(read_request(call), read_target(call), read_settings(call), call.console.observer())
+            .cache_key;
     if (call.wants_json()) {
         call.console.print(Json::object().set("cache_key", key));
     } else {

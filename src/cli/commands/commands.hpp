@@ -26,4 +26,7 @@ std::vector<Command> script_commands();
 Command verify_command();
 Command versions_command();
 
+/// The fields of a component that `components` and `list` both print.
+Json archive_fields(const Component& component);
+
 }  // namespace minictk::cli

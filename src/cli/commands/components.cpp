@@ -1,38 +1,27 @@
 #include <fmt/core.h>
 
-#include "choose/components.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
-#include "formats/records.hpp"
-#include "ops/selector.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_components(const Call& call) {
-    const auto platform = ops::platform_of(call.arguments.text("--host-platform"));
-    const auto product = choose::product_name(call.arguments.text("--product", "cuda"));
-    ops::Session session(read_settings(call), call.console.observer());
-    const auto release = ops::choose_release(session, product, call.arguments.text("VERSION"));
-    const auto manifest = ops::obtain_manifests(session, {release}, true).front();
-
-    std::vector<Artifact> builds;
-    for (const auto& name : manifest.components()) {
-        for (auto& build : manifest.builds(name, platform)) builds.push_back(std::move(build));
-    }
-    if (builds.empty()) throw choose::no_build_for(manifest, platform);
+    const auto& given = call.arguments;
+    const auto listing =
+        list_release(given.text("--product", "cuda"), given.text("VERSION"), given.text("--host-platform"),
+                     read_settings(call), call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
-                               .set("product", product)
-                               .set("version", release.version.label())
-                               .set("platform", platform.name)
-                               .set("components", Json::array(builds, formats::write_artifact)));
+                               .set("product", listing.components.front().product)
+                               .set("version", listing.version)
+                               .set("platform", listing.host_platform)
+                               .set("components", Json::array(listing.components, archive_fields)));
         return 0;
     }
     std::vector<std::vector<std::string>> rows{{"COMPONENT", "VERSION", "SIZE", "LICENCE", "DESCRIPTION"}};
-    for (const auto& build : builds) {
+    for (const auto& build : listing.components) {
         const auto version =
             build.variant.empty() ? build.version : fmt::format("{} ({})", build.version, build.variant);
         rows.push_back({build.name, version, human_size(build.size), build.license, build.title});
@@ -42,6 +31,22 @@ int run_components(const Call& call) {
 }
 
 }  // namespace
+
+Json archive_fields(const Component& component) {
+    auto json = Json::object()
+                    .set("name", component.name)
+                    .set("title", component.title)
+                    .set("version", component.version)
+                    .set("license", component.license)
+                    .set("relative_path", component.relative_path)
+                    .set("sha256", component.sha256)
+                    .set("size", component.size);
+    if (!component.variant.empty()) json.set("variant", component.variant);
+    if (component.cuda_major != 0) json.set("cuda_major", component.cuda_major);
+    if (!component.needs.empty()) json.set("needs", component.needs);
+    if (!component.contents_sha256.empty()) json.set("contents_sha256", component.contents_sha256);
+    return json;
+}
 
 Command components_command() {
     const Options own{

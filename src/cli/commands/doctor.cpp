@@ -1,18 +1,16 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "cli/diagnosis.hpp"
 #include "cli/options.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_doctor(const Call& call) {
-    const auto root = read_prefix(call);
-    const auto findings = diagnose(root, call.environment, call.console.observer());
+    const auto toolkit = open_toolkit(call);
     std::size_t problems = 0;
     auto json = Json::array();
-    for (const auto& [check, state, text, hint] : findings) {
+    for (const auto& [check, state, text, hint] : toolkit.diagnose(call.environment)) {
         const char* word = state == Finding::State::ok        ? "ok"
                            : state == Finding::State::skipped ? "skipped"
                                                               : "problem";
@@ -24,7 +22,7 @@ int run_doctor(const Call& call) {
     }
     if (call.wants_json()) {
         call.console.print(Json::object()
-                               .set("prefix", sys::text(root))
+                               .set("prefix", sys::text(toolkit.prefix()))
                                .set("ok", problems == 0)
                                .set("findings", std::move(json)));
     }

@@ -1,15 +1,13 @@
-
 #include "cli/commands/commands.hpp"
 #include "cli/github.hpp"
 #include "cli/options.hpp"
-#include "ops/manage.hpp"
+#include "cli/shell.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_env(const Call& call) {
-    const auto root = read_prefix(call);
-    const ToolkitEnvironment toolkit(root, ops::peek_receipt(root, call.console.observer()));
+    const auto toolkit = open_toolkit(call).environment();
     const auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
     if (call.wants_json()) {
         auto json = Json::object();
@@ -17,7 +15,7 @@ int run_env(const Call& call) {
             json.set(name, value);
         call.console.print(json);
     } else if (shell != "github") {
-        call.console.print(toolkit.script(shell));
+        call.console.print(shell_script(toolkit, shell));
     } else if (!variable(call.environment, "GITHUB_ENV").empty() &&
                !variable(call.environment, "GITHUB_PATH").empty()) {
         github::export_toolkit(toolkit, call.environment);

@@ -3,8 +3,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
-#include "minictk/minictk.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -66,7 +64,9 @@ void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
 }
 
 int run_install(const Call& call) {
-    const auto target = read_target(call);
+    auto target = read_target(call);
+    target.force = call.arguments.has("--force");
+    target.dry_run = call.arguments.has("--dry-run");
     const auto outcome = install(read_request(call), target, read_settings(call), call.console.observer());
     if (call.wants_json()) {
         call.console.print(to_json(outcome, target.dry_run));

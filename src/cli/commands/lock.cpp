@@ -2,10 +2,6 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "formats/lock.hpp"
-#include "ops/lock.hpp"
-#include "prefix/output_file.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -13,32 +9,22 @@ namespace {
 int run_lock(const Call& call) {
     const auto output = call.arguments.text("--output", "minictk.lock");
     const bool is_stdout = output == "-" || output == "/dev/stdout";
-    ops::Session session(read_settings(call), call.console.observer());
-    const ops::Selector selector(session, read_request(call), true);
-    auto lock = ops::resolve_platforms(selector, call.arguments.list("--host-platform"));
-    std::optional<prefix::OutputFile> file;
-    if (!is_stdout) file.emplace(read_path(call, output), session.reporter());
-    if (call.arguments.has("--contents")) {
-        // With no file to write beside, downloads go where they would for the default one.
-        std::optional<prefix::OutputFile> fallback;
-        if (!file || !file->scratch()) fallback.emplace("minictk.lock", session.reporter());
-        ops::add_contents(session, lock, (fallback ? fallback : file)->scratch().value());
-    }
-
-    const auto text = formats::write_lock(lock);
-    if (file) file->write(text);
+    const LockOptions options{.platforms = call.arguments.list("--host-platform"),
+                              .contents = call.arguments.has("--contents"),
+                              .output = is_stdout ? sys::Path() : read_path(call, output)};
+    if (output.empty()) throw Error(ErrorKind::usage, "--output is empty", "name a file, or - for stdout");
+    const auto [text, listings] =
+        lock(read_request(call, false), options, read_settings(call), call.console.observer());
     if (is_stdout || call.wants_json()) {
         call.console.print(text);
         return 0;
     }
     std::vector<std::string> platforms;
-    for (const auto& selection : lock) {
-        platforms.push_back(fmt::format("{} for {}", counted(selection.artifacts.size(), "archive"),
-                                        selection.platform.name));
-    }
-    call.console.summary(fmt::format("Locked CUDA {} in {}: {}",
-                                     lock.front().releases.front().version.label(), output,
-                                     join(platforms, ", ")));
+    for (const auto& listing : listings)
+        platforms.push_back(
+            fmt::format("{} for {}", counted(listing.components.size(), "archive"), listing.host_platform));
+    call.console.summary(
+        fmt::format("Locked CUDA {} in {}: {}", listings.front().version, output, join(platforms, ", ")));
     return 0;
 }
 

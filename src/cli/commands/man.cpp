@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {

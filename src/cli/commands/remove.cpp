@@ -2,21 +2,20 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "ops/manage.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_remove(const Call& call) {
-    const auto root = read_prefix(call);
-    ops::Session session({.source_date_epoch = read_source_date_epoch(call)}, call.console.observer());
-    const auto removed = ops::remove(session, root, home_folder(call.environment),
-                                     call.arguments.list("COMPONENT"), call.arguments.has("--force"));
+    auto target = read_prefix(call);
+    target.force = call.arguments.has("--force");
+    Toolkit toolkit(target, {.source_date_epoch = read_source_date_epoch(call)}, call.console.observer());
+    const auto removed = toolkit.remove(call.arguments.list("COMPONENT"));
     if (call.wants_json()) {
-        call.console.print(Json::object().set("prefix", sys::text(root)).set("removed", removed));
+        call.console.print(Json::object().set("prefix", sys::text(toolkit.prefix())).set("removed", removed));
     } else {
-        call.console.summary(fmt::format("Removed {} from {}", join(removed, ", "), sys::text(root)));
+        call.console.summary(
+            fmt::format("Removed {} from {}", join(removed, ", "), sys::text(toolkit.prefix())));
     }
     return 0;
 }

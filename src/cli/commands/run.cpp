@@ -2,16 +2,12 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/toolkit_environment.hpp"
-#include "ops/manage.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_run(const Call& call) {
-    const auto root = read_prefix(call);
-    const auto environment = ToolkitEnvironment(root, ops::peek_receipt(root, call.console.observer()))
-                                 .applied_to(call.environment);
+    const auto environment = open_toolkit(call).environment().applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {

@@ -1,8 +1,5 @@
-
-#include "formats/sbom.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "ops/manage.hpp"
 
 namespace minictk::cli {
 
@@ -12,8 +9,7 @@ Command sbom_command() {
             {"sbom > cuda.cdx.json"},
             {prefix_option()},
             [](const Call& call) {
-                call.console.print(
-                    formats::write_sbom(ops::peek_receipt(read_prefix(call), call.console.observer())));
+                call.console.print(open_toolkit(call).sbom());
                 return 0;
             }};
 }

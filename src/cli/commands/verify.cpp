@@ -2,26 +2,26 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "ops/manage.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
 
-const char* state_of(const ops::Problem& problem) {
+const char* state_of(const Verification::Problem& problem) {
     return problem.is_missing ? "missing" : "changed";
 }
 
 int run_verify(const Call& call) {
-    const auto root = read_prefix(call);
     const bool repairs = call.arguments.has("--repair");
-    ops::Session session(read_settings(call), call.console.observer());
-    const auto result = ops::verify(session, root, home_folder(call.environment), repairs);
+    auto settings = read_sources(call);
+    read_cache(call, settings);
+    auto toolkit = open_toolkit(call, settings);
+    const auto& root = toolkit.prefix();
+    const auto result = repairs ? toolkit.repair() : toolkit.verify();
     const auto& problems = result.problems;
 
     if (call.wants_json()) {
-        const auto describe = [](const ops::Problem& problem) -> Json {
-            return Json::object().set("path", problem.path.str()).set("state", state_of(problem));
+        const auto describe = [](const Verification::Problem& problem) -> Json {
+            return Json::object().set("path", problem.path).set("state", state_of(problem));
         };
         call.console.print(Json::object()
                                .set("prefix", sys::text(root))
@@ -31,7 +31,7 @@ int run_verify(const Call& call) {
                                .set("fetched", result.fetched));
     } else {
         for (const auto& problem : problems)
-            call.console.line(fmt::format("{}: {}", state_of(problem), problem.path.str()));
+            call.console.line(fmt::format("{}: {}", state_of(problem), problem.path));
         if (problems.empty())
             call.console.summary(
                 fmt::format("{} is intact: checked {}", sys::text(root), counted(result.checked, "file")));
@@ -44,8 +44,8 @@ int run_verify(const Call& call) {
     paths.reserve(problems.size());
     std::vector<std::string> foreign;
     for (const auto& problem : problems) {
-        paths.push_back(problem.path.str());
-        if (problem.is_foreign && !problem.is_missing) foreign.push_back(problem.path.str());
+        paths.push_back(problem.path);
+        if (problem.is_foreign && !problem.is_missing) foreign.push_back(problem.path);
     }
     throw Error(ErrorKind::check,
                 fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),

@@ -1,20 +1,16 @@
-#include "cli/diagnosis.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "cli/console.hpp"
-#include "cli/toolkit_environment.hpp"
-#include "formats/catalog.hpp"
-#include "ops/manage.hpp"
+#include "ops/api.hpp"
 #include "prefix/disk.hpp"
 #include "sys/file.hpp"
 #include "sys/machine.hpp"
+#include "sys/process.hpp"
 #include "text/text.hpp"
 
-namespace minictk::cli {
+namespace minictk {
 namespace {
 
 using State = Finding::State;
@@ -47,19 +43,21 @@ std::string add_hint(const Receipt& receipt, const std::string& components) {
 }
 
 Finding check_components(const Receipt& receipt) {
-    std::set<std::string> missing;
-    for (const auto& component : receipt.components)
-        missing.insert(component.artifact.needs.begin(), component.artifact.needs.end());
-    for (const auto& component : receipt.components)
-        missing.erase(formats::catalog().identity(component.artifact.name));
+    std::set<formats::ComponentId> missing;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& need : artifact.needs) missing.emplace(need, formats::component_id(artifact).second);
+    }
+    for (const auto& component : receipt.components) missing.erase(formats::component_id(component.artifact));
     if (missing.empty()) return {"components", State::ok, "every component has those that it needs"};
     std::vector<std::string> gaps;
-    gaps.reserve(missing.size());
-    for (const auto& name : missing)
+    std::vector<std::string> names;
+    for (const auto& id : missing) {
         gaps.push_back(
-            fmt::format("{} (needed by {})", name, join(ops::dependents(receipt.components, name), ", ")));
+            fmt::format("{} (needed by {})", id.first, join(ops::dependents(receipt.components, id), ", ")));
+        names.push_back(id.first);
+    }
     return {"components", State::problem, "missing component: " + join(gaps, ", "),
-            add_hint(receipt, join({missing.begin(), missing.end()}, ","))};
+            add_hint(receipt, join(names, ","))};
 }
 
 /// The first line that has `phrase`, in any case, from there on.
@@ -90,7 +88,7 @@ Finding explain_failure(const std::string& output) {
             "mend any problem above first"};
 }
 
-Finding check_compiler(const sys::Path& root, const Receipt& receipt, const sys::Environment& environment) {
+Finding check_compiler(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
     if (receipt.platform.name != sys::host_platform()) {
         return {"compile", State::skipped,
                 fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
@@ -100,17 +98,17 @@ Finding check_compiler(const sys::Path& root, const Receipt& receipt, const sys:
         return {"compile", State::problem, "missing component: cuda_nvcc, so nothing can be compiled",
                 add_hint(receipt, "cuda_nvcc")};
 
-    const sys::Temporary folder(std::filesystem::temp_directory_path() / sys::unique_name());
+    const sys::Temporary folder(sys::temporary_folder(environment) / sys::unique_name());
     sys::make_folders(folder.path());
     sys::write_file(folder.path() / "kernel.cu", kernel);
     const auto finished = sys::run_captured(
         *nvcc, {sys::text(folder.path() / "kernel.cu"), "-o", sys::text(folder.path() / "kernel")},
-        ToolkitEnvironment(root, receipt).applied_to(environment));
+        Toolkit({.prefix = root}).environment().applied_to(environment));
     return finished.exit_code == 0 ? Finding{"compile", State::ok, "nvcc compiles and links a small kernel"}
                                    : explain_failure(finished.output);
 }
 
-Finding check_driver(const Receipt& receipt, const sys::Environment& environment) {
+Finding check_driver(const Receipt& receipt, const Variables& environment) {
     const auto smi = sys::find_program("nvidia-smi", environment);
     const auto words =
         split(smi ? line_with(sys::run_captured(*smi, {}, environment).output, "cuda version:") : "", " |");
@@ -130,15 +128,14 @@ Finding check_driver(const Receipt& receipt, const sys::Environment& environment
 
 }  // namespace
 
-std::vector<Finding> diagnose(const sys::Path& root, const sys::Environment& environment,
-                              const Observer& observer) {
-    const Reporter reporter(observer);
-    const auto receipt = ops::peek_receipt(root, observer);
-    std::vector<Finding> findings{check_files(root, receipt, reporter), check_components(receipt),
-                                  check_compiler(root, receipt, environment),
-                                  check_driver(receipt, environment)};
+std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
+    const Reporter reporter(observer_);
+    const auto receipt = ops::peek_receipt(prefix(), reporter);
+    std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt),
+                                  check_compiler(prefix(), receipt, variables),
+                                  check_driver(receipt, variables)};
     reporter.check();
     return findings;
 }
 
-}  // namespace minictk::cli
+}  // namespace minictk

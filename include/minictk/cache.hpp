@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "minictk/options.hpp"
+
+// Looking after a cache. Only minictk's own folders in it are touched.
+namespace minictk {
+
+struct CacheEntry {
+    std::string kind;    ///< packed, original, manifests, seen or partial; later releases may add kinds
+    std::string sha256;  ///< of the archive or manifest; empty for a stray temporary file
+    std::uint64_t size = 0;
+    std::int64_t last_used = 0;  ///< in seconds since 1970
+};
+
+std::vector<CacheEntry> cache_entries(const std::filesystem::path& cache_dir);
+
+/// Removes the entries that `is_unwanted` picks, but none that a run is working on, and returns them.
+std::vector<CacheEntry> remove_cache_entries(const std::filesystem::path& cache_dir,
+                                             const std::function<bool(const CacheEntry&)>& is_unwanted);
+
+/// The kind of entry that the form keeps, with the version of its format, such as "packed-v1".
+std::string cache_format(CacheForm form);
+
+}  // namespace minictk

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "minictk/component.hpp"
+#include "minictk/event.hpp"
+#include "minictk/options.hpp"
+
+namespace minictk {
+
+/// A process's environment variables. On Windows, give their names in upper case.
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+/// The changes to the environment that make programs find a toolkit.
+struct Environment {
+    std::vector<std::pair<std::string, std::string>> set;
+    /// Search paths, each with the folders to put in front. `PATH` comes first.
+    std::vector<std::pair<std::string, std::vector<std::string>>> prepend;
+
+    /// No search path gets an empty element, which would mean the working folder.
+    [[nodiscard]] Variables applied_to(Variables variables) const;
+};
+
+struct Ownership {
+    std::string path;                 ///< as the receipt spells it
+    std::vector<std::string> owners;  ///< each component that brings this content, or "minictk"
+};
+
+struct Verification {
+    struct Problem {
+        std::string path;
+        bool is_missing = false;  ///< or else changed
+        bool is_foreign = false;  ///< someone else's file, which a repair does not overwrite
+    };
+
+    std::uint64_t checked = 0;
+    std::vector<Problem> problems;
+    std::vector<std::string> fetched;  ///< the components that a repair needed
+};
+
+struct Finding {
+    enum class State { ok, skipped, problem };
+
+    std::string check;  ///< files, components, compile or driver; later releases may add checks
+    State state = State::ok;
+    std::string text;
+    std::string hint;
+};
+
+/// An installed toolkit. Each call looks at the prefix afresh, and throws if that has no receipt.
+class Toolkit {
+public:
+    /// Of the target, only `prefix`, `force` and `home` count.
+    explicit Toolkit(Target target = {}, Settings settings = {}, Observer observer = {});
+
+    /// Absolute, with links resolved.
+    [[nodiscard]] const std::filesystem::path& prefix() const { return target_.prefix; }
+    [[nodiscard]] Listing list() const;
+    /// `file` is a path from the working folder or from the prefix.
+    [[nodiscard]] Ownership owner(const std::filesystem::path& file) const;
+    [[nodiscard]] Environment environment() const;
+    /// CycloneDX JSON.
+    [[nodiscard]] std::string sbom() const;
+    /// Runs nvcc, and nvidia-smi if there is one, in `variables` with the toolkit's changes.
+    [[nodiscard]] std::vector<Finding> diagnose(const Variables& variables) const;
+
+    /// Hashes every file.
+    [[nodiscard]] Verification verify() const;
+    /// As `verify`, and then mends what it found, by the receipt's paths and hashes.
+    Verification repair();
+    /// Returns the names under which the components were installed.
+    std::vector<std::string> remove(const std::vector<std::string>& components);
+
+private:
+    Target target_;
+    Settings settings_;
+    Observer observer_;
+};
+
+}  // namespace minictk

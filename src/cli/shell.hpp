@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "minictk/toolkit.hpp"
+
+namespace minictk::cli {
+
+/// Code that makes the changes in `sh`, `fish` or `powershell`.
+std::string shell_script(const Environment& environment, std::string_view shell);
+
+}  // namespace minictk::cli

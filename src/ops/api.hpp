@@ -1,0 +1,41 @@
+#pragma once
+
+#include <new>
+#include <system_error>
+
+#include "formats/catalog.hpp"
+#include "minictk/minictk.hpp"
+#include "model/errors.hpp"
+#include "model/receipt.hpp"
+#include "ops/session.hpp"
+
+// What the functions of include/minictk share.
+namespace minictk::ops {
+
+/// Calls `operation` with a new session, and lets no exception but `Error` out of the standard library.
+template <class Operation>
+auto in_session(const Settings& settings, const Observer& observer, Operation operation) {
+    try {
+        Session session(settings, observer);
+        return operation(session);
+    } catch (const std::system_error& error) {
+        throw Error(ErrorKind::failure, error.what());
+    } catch (const std::bad_alloc&) {
+        throw out_of_memory();
+    }
+}
+
+/// The public view of an artifact.
+Component describe(const Artifact& artifact);
+Listing describe(const Selection& selection);
+
+/// The prefix's receipt; having none is an error.
+Receipt require_receipt(const sys::Path& root);
+/// As `require_receipt`, for those who do not lock the prefix: warns if it is in the middle of a change.
+Receipt peek_receipt(const sys::Path& root, const Reporter& reporter);
+/// Returns `root` if minictk has been at work there. A killed first install may have left no receipt yet.
+const sys::Path& require_state_folder(const sys::Path& root);
+/// The labels of those components that need the one with this id.
+std::vector<std::string> dependents(const InstalledComponents& components, const formats::ComponentId& id);
+
+}  // namespace minictk::ops
