@@ -1,11 +1,10 @@
 #include "acquire/download.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "acquire/partial.hpp"
 #include "model/limits.hpp"
+#include "text/text.hpp"
 #include "work/workers.hpp"
 
 namespace minictk::acquire {
@@ -35,13 +34,13 @@ private:
         const auto before = partial_.received();
         auto ranges = partial_.missing();
         if (ranges.size() > 1 && (!in_parallel_ || url.is_local()))
-            ranges = {{ranges.front().begin, artifact_.size}};
+            ranges = {{.begin = ranges.front().begin, .end = artifact_.size}};
         auto reply = get_all(url, ranges);
         const bool asked_for_part = !ranges.empty() && !is_whole(ranges.front());
         if (reply.result == Result::range_refused || (reply.result == Result::forbidden && asked_for_part)) {
             fetcher_.reporter().detail(fmt::format("{}: {}; starting again", artifact_.name, reply.problem));
             in_parallel_ = false;
-            reply = get(url, {0, artifact_.size});
+            reply = get(url, {.begin = 0, .end = artifact_.size});
         }
         // Progress is measured against the best so far, and must keep up the slowest rate, so that a server
         // that always fails halfway, or only trickles, is given up in the end.
@@ -62,7 +61,7 @@ private:
                 if (!std::exchange(has_failed_hash_, true)) furthest_ = 0;
             }
         }
-        return {reply, made_progress};
+        return {.reply = reply, .made_progress = made_progress};
     }
 
     [[nodiscard]] bool is_whole(net::Range range) const { return range.end - range.begin == artifact_.size; }
@@ -73,8 +72,7 @@ private:
         run_numbered(ranges.size(), static_cast<unsigned>(ranges.size()),
                      [&](std::size_t i) { replies[i] = get(url, ranges[i]); });
 
-        // A server that limits connections may refuse some while it serves others; those are worth asking
-        // again.
+        // A server that limits connections refuses some and serves others, so ask again for those.
         const bool some_completed = std::any_of(replies.begin(), replies.end(),
                                                 [](const auto& r) { return r.result == Result::complete; });
         net::Reply worst;
@@ -95,7 +93,7 @@ private:
                            .done = partial_.received(),
                            .total = artifact_.size});
         };
-        net::Transfer transfer{url, artifact_.size, true};
+        net::Transfer transfer{.url = url, .size = artifact_.size, .is_exact = true};
         if (!is_whole(range)) transfer.range = range;
         transfer.take = [&, offset = range.begin](std::string_view bytes) mutable {
             reporter.check();

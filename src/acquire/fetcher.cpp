@@ -1,7 +1,5 @@
 #include "acquire/fetcher.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -69,7 +67,7 @@ std::vector<net::Url> Fetcher::usable_folders(std::string_view product) const {
 std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath& path, std::string_view what,
                                     const std::function<Attempt(const net::Url&)>& attempt) {
     std::vector<std::string> problems;
-    net::Reply gravest{Result::not_found};
+    net::Reply gravest{.result = Result::not_found};
     for (const auto& folder : usable_folders(product)) {
         const auto reply = persist(folder / path, what, attempt);
         if (reply.result == Result::complete) {

@@ -26,7 +26,7 @@ public:
     /// False when offline, unless a source is a folder.
     [[nodiscard]] bool can_fetch(std::string_view product) const { return !usable_folders(product).empty(); }
 
-    /// Calls `attempt` with the file's URL until one completes. Failures are held back until all have failed.
+    /// Calls `attempt` with the file's URL until one completes. If none does, returns one error for all.
     std::optional<Error> fetch(std::string_view product, const RelativePath& path, std::string_view what,
                                const std::function<Attempt(const net::Url&)>& attempt);
 
@@ -43,7 +43,7 @@ private:
     std::set<std::string> failing_;  ///< sources that used up their retries, and now go last
 };
 
-/// The wait before retry number `retry`, from 1, given a `jitter` between 0 and 1 and the server's own wish.
+/// The wait before retry number `retry`, from 1. `jitter` lies between 0 and 1.
 std::chrono::milliseconds backoff(unsigned retry, double jitter, std::chrono::seconds retry_after);
 
 }  // namespace minictk::acquire

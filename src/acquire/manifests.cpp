@@ -1,12 +1,11 @@
 #include "acquire/manifests.hpp"
 
-#include <fmt/core.h>
-
 #include "hash/sha256.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
 #include "text/encoding.hpp"
+#include "text/text.hpp"
 
 namespace minictk::acquire {
 namespace {
@@ -18,7 +17,8 @@ std::string title(const choose::WantedRelease& release) {
     return "the manifest of " + release_title(release.product, release.version);
 }
 
-/// Names the release at these sources, so that one server's never stands in for another's.
+/// The key under which the cache remembers a manifest. It includes the sources, since two servers can have
+/// different releases of one version.
 std::string seen_key(const Sources& sources, const choose::WantedRelease& release) {
     std::string key;
     for (const auto& folder : sources.folders(release.product)) {
@@ -41,7 +41,8 @@ std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& tr
     } catch (const Error& error) {
         if (is_cut_off || !is_about_a_file(error)) throw;
     }
-    return bytes ? std::optional(RawManifest{std::move(*bytes), "in the cache"}) : std::nullopt;
+    return bytes ? std::optional(RawManifest{.bytes = std::move(*bytes), .origin = "in the cache"})
+                 : std::nullopt;
 }
 
 }  // namespace
@@ -50,14 +51,19 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::
                                                 const Trust* trust) {
     RawManifest raw;
     const auto attempt = [&](const net::Url& url) {
-        raw = {{}, url.display()};
-        auto reply = fetcher.client().get(
-            {url, limits::manifest_bytes, false, {}, [&](std::string_view bytes) { raw.bytes += bytes; }});
-        if (reply.result != Result::complete) return Attempt{reply};
+        raw = {.origin = url.display()};
+        auto reply = fetcher.client().get({.url = url,
+                                           .size = limits::manifest_bytes,
+                                           .is_exact = false,
+                                           .take = [&](std::string_view bytes) { raw.bytes += bytes; }});
+        if (reply.result != Result::complete) return Attempt{.reply = reply};
         const bool is_html = looks_like_html(raw.bytes);
         if (const auto objection = trust != nullptr ? trust->judge(hash::sha256(raw.bytes)) : std::nullopt;
             objection && objection->is_fatal) {
-            reply = {Result::wrong_hash, objection->problem, objection->hint, reply.final_url};
+            reply = {.result = Result::wrong_hash,
+                     .problem = objection->problem,
+                     .hint = objection->hint,
+                     .final_url = reply.final_url};
         } else if (is_html) {
             reply.result = Result::refused;
         }
@@ -67,7 +73,7 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::
             reply.hint =
                 "a proxy or a login page may be in the way; check that the URL names the redist folder";
         }
-        return Attempt{reply};
+        return Attempt{.reply = reply};
     };
     if (auto failure =
             fetcher.fetch(release.product, Manifest::file_name(release.version), title(release), attempt))
@@ -92,7 +98,8 @@ std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::Wa
         if (objection->is_fatal) throw Error(ErrorKind::check, "refusing " + text, objection->hint);
         fetcher.reporter().warn("using " + text);
     }
-    Manifest manifest({release.product, release.version, digest}, std::move(raw->bytes), raw->origin);
+    Manifest manifest({.product = release.product, .version = release.version, .manifest = digest},
+                      std::move(raw->bytes), raw->origin);
     if (cache != nullptr && may_store) cache->keep_manifest(manifest.bytes(), key);
     return manifest;
 }

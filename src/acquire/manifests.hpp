@@ -15,7 +15,7 @@ struct RawManifest {
     std::string origin;
 };
 
-/// From the first source that has one to which `trust`, if given, has no fatal objection.
+/// Fetches from each source in turn until one has a manifest that `trust`, if given, does not refuse.
 std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
                                                 const Trust* trust);
 

@@ -1,7 +1,5 @@
 #include "acquire/partial.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "model/limits.hpp"
@@ -23,7 +21,7 @@ PartialFile::PartialFile(const sys::Path& path, const Digest& sha256, std::uint6
       verifier_(sha256, size) {
     const auto count = std::clamp<std::uint64_t>(size / (16 * limits::mib), 1, 4);
     for (std::uint64_t i = 0; i < count; ++i)
-        segments_.push_back({{size * i / count, size * (i + 1) / count}});
+        segments_.push_back({.range = {.begin = size * i / count, .end = size * (i + 1) / count}});
     load();
 }
 
@@ -36,7 +34,7 @@ void PartialFile::load() {
     std::string counter(counter_digits, '\0');
     for (std::size_t i = 0; i < segments_.size(); ++i) {
         auto& [range, done] = segments_[i];
-        if (length == size_) {  // finished, but never moved on
+        if (length == size_) {  // an earlier run finished the download and was stopped
             done = range.end - range.begin;
         } else if (file_.read_at(size_ + i * counter_digits, counter) == counter_digits) {
             done = std::min(parse_number(counter).value_or(0), range.end - range.begin);
@@ -53,7 +51,7 @@ std::vector<net::Range> PartialFile::missing() const {
     const std::lock_guard guard(mutex_);
     std::vector<net::Range> ranges;
     for (const auto& [range, done] : segments_) {
-        if (range.begin + done < range.end) ranges.push_back({range.begin + done, range.end});
+        if (range.begin + done < range.end) ranges.push_back({.begin = range.begin + done, .end = range.end});
     }
     return ranges;
 }

@@ -8,13 +8,13 @@
 
 namespace minictk::acquire {
 
-/// An archive on its way in, as up to four segments that fill at the same time. How far each has come is
-/// written after its bytes, past the archive's end, so a later run resumes even after `kill -9`. Nothing in
-/// the file is believed until the whole hash has matched.
+/// An archive that is being downloaded, as up to four segments at once. After each write, the segment's count
+/// of bytes is saved past the archive's end, so a later run can resume even after `kill -9`. Nothing in the
+/// file is trusted until the whole hash has matched.
 class PartialFile {
 public:
     PartialFile(const sys::Path& path, const Digest& sha256, std::uint64_t size);
-    /// Leaves no file that holds nothing.
+    /// Removes the file if no byte has arrived.
     ~PartialFile();
 
     /// What each unfinished segment lacks.

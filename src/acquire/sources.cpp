@@ -32,7 +32,6 @@ Sources::Sources(const Settings& settings) {
 
 std::vector<net::Url> Sources::folders(std::string_view product) const {
     std::vector<net::Url> urls;
-    urls.reserve(patterns_.size());
     for (const auto& pattern : patterns_) urls.push_back(folder_at(pattern, product));
     return urls;
 }

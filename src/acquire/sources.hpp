@@ -16,8 +16,7 @@ public:
 
     /// The product's folder at each source, in the order to try them.
     [[nodiscard]] std::vector<net::Url> folders(std::string_view product) const;
-    /// Whether they serve NVIDIA's releases, to which the built-in pins apply in full, or releases of their
-    /// own.
+    /// Whether they serve NVIDIA's releases, for which the built-in pins are enforced.
     [[nodiscard]] bool serve_nvidias_releases() const { return serve_nvidias_releases_; }
     [[nodiscard]] bool are_nvidias_server() const;
 

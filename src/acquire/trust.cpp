@@ -1,7 +1,5 @@
 #include "acquire/trust.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "text/text.hpp"
@@ -12,7 +10,7 @@ namespace {
 std::vector<Digest> pins_of(const choose::WantedRelease& release, const formats::Pins& pins) {
     std::vector<Digest> digests;
     for (const auto& pin : pins) {
-        // By number, since a spreadsheet turns 25.03.0 into 25.3.0; a pin must not be lost that way.
+        // Compared by number, since a spreadsheet turns 25.03.0 into 25.3.0; a pin must not be lost that way.
         const auto& [product, version, digest] = pin.release;
         const bool is_plain = version.label().find_first_of("-+") == std::string::npos;
         const bool is_same =
@@ -48,19 +46,20 @@ std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
     const auto pin_it = is_cuda_ ? fmt::format("--manifest-sha256 {} or --pins FILE", actual.hex())
                                  : "--pins FILE (see `minictk pins add`)";
     if (pins_.empty()) {
-        return Objection{
-            no_pin_is_fatal_, fmt::format("it is not pinned; its SHA-256 is {}", actual.hex()),
-            fmt::format("once you trust it, pin it with {}{}", pin_it,
-                        require_pin_ ? "; --require-pin allows nothing less" : ", or pass --allow-unpinned")};
+        return Objection{.is_fatal = no_pin_is_fatal_,
+                         .problem = fmt::format("it is not pinned; its SHA-256 is {}", actual.hex()),
+                         .hint = fmt::format("once you trust it, pin it with {}{}", pin_it,
+                                             require_pin_ ? "; --require-pin allows nothing less"
+                                                          : ", or pass --allow-unpinned")};
     }
     std::vector<std::string> expected;
-    expected.reserve(pins_.size());
     for (const auto& pin : pins_) expected.push_back(pin.hex());
     return Objection{
-        mismatch_is_fatal_,
-        fmt::format("it does not match {} pin: expected SHA-256 {}, got {}",
-                    are_own_ ? "your" : "the built-in", join(expected, " or "), actual.hex()),
-        fmt::format("it has been altered or published again; if you trust it, pin it with {}", pin_it)};
+        .is_fatal = mismatch_is_fatal_,
+        .problem = fmt::format("it does not match {} pin: expected SHA-256 {}, got {}",
+                               are_own_ ? "your" : "the built-in", join(expected, " or "), actual.hex()),
+        .hint =
+            fmt::format("it has been altered or published again; if you trust it, pin it with {}", pin_it)};
 }
 
 }  // namespace minictk::acquire

@@ -11,8 +11,7 @@
 
 namespace minictk::acquire {
 
-/// What one release's manifest must hash to, and what follows if it does not. This is the table in
-/// docs/trust.md.
+/// What one release's manifest must hash to, and what follows otherwise: the table in docs/trust.md.
 class Trust {
 public:
     /// `own` are the user's pins, which take the place of the built-in ones for their releases.
@@ -20,7 +19,7 @@ public:
           bool is_nvidias_release);
 
     [[nodiscard]] const std::vector<Digest>& pins() const { return pins_; }
-    /// Whether the pins alone say which manifest this is, so that a cached one with such a hash will do.
+    /// Whether the pins alone say which manifest this is, so that one from the cache can be used.
     [[nodiscard]] bool is_known_by_pin() const { return is_known_by_pin_; }
 
     struct Objection {

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <lzma.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -6,6 +5,7 @@
 #include "archive/stream.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
+#include "text/text.hpp"
 
 namespace minictk::archive {
 namespace {
@@ -60,9 +60,9 @@ public:
     }
 
     std::size_t read(std::span<char> output) {
-        ZSTD_outBuffer out{output.data(), output.size(), 0};
+        ZSTD_outBuffer out{.dst = output.data(), .size = output.size(), .pos = 0};
         while (out.pos < out.size && !ended_) {
-            if (in_.pos == in_.size) in_ = {buffer_.data(), input_(buffer_), 0};
+            if (in_.pos == in_.size) in_ = {.src = buffer_.data(), .size = input_(buffer_), .pos = 0};
             const auto before = out.pos;
             const auto result = ZSTD_decompressStream(context_.get(), &out, &in_);
             if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)

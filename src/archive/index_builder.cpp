@@ -1,7 +1,5 @@
 #include "archive/index_builder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -24,7 +22,7 @@ std::optional<Entry> IndexBuilder::admit(const Header& header) {
         throw bad_content(fmt::format("it has more entries than the limit of {}", limits::archive_entries));
     }
     if (header.type == Type::special) throw refuse(header.name, "is a device, FIFO or socket");
-    Entry entry{strip(header.name, header.type == Type::folder)};
+    Entry entry{.path = strip(header.name, header.type == Type::folder)};
     if (entry.path.empty()) return std::nullopt;
 
     if (header.type == Type::file) {

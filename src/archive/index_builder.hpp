@@ -28,7 +28,7 @@ public:
     /// If the header is of a file with content, returns its entry, to be given to `add` with its hash.
     std::optional<Entry> admit(const Header& header);
     void add(const Entry& entry);
-    /// Counts bytes that are in no file.
+    /// Counts bytes against the limit on unpacked size, such as those after the end of a tar.
     void count_bytes(std::uint64_t bytes);
     [[nodiscard]] FileIndex finish() const;
 

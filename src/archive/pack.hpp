@@ -6,10 +6,10 @@
 #include "archive/unpacker.hpp"
 #include "sys/path.hpp"
 
-// A pack is a folder. `0.zst`, `1.zst` and so on each hold files' bytes end to end, and `index.zst` says
-// whose. One long stream, rather than a frame for each file, lets zstd find that a static library repeats the
-// shared one. It is not a tar, because the index comes with every file's hash, and the tar headers would only
-// repeat it.
+// A pack is a folder. `0.zst`, `1.zst` and so on each hold files' bytes end to end, and `index.zst` lists
+// the files. One long stream, rather than a frame for each file, lets zstd find that a static library repeats
+// the shared one. It is not a tar, because the index comes with every file's hash, and the tar headers would
+// only repeat it.
 namespace minictk::archive {
 
 class PackWriter {

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "archive/pack.hpp"
@@ -8,6 +6,7 @@
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::archive {
 namespace {

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -7,6 +6,7 @@
 #include "archive/pack.hpp"
 #include "formats/pack_index.hpp"
 #include "model/errors.hpp"
+#include "text/text.hpp"
 
 namespace minictk::archive {
 
@@ -14,8 +14,7 @@ class Compressor {
 public:
     Compressor(const sys::Path& path, int window_log) : file_(path, sys::File::Access::create) {
         if (!context_) throw out_of_memory("compressing");
-        // The long window finds most of what there is to find; higher levels cost more time than they save
-        // bytes.
+        // The long window finds most repeats. Higher levels cost more time than they save bytes.
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1));
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
         checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_enableLongDistanceMatching, 1));
@@ -23,7 +22,7 @@ public:
     }
 
     void write(std::string_view bytes) {
-        ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
+        ZSTD_inBuffer in{.src = bytes.data(), .size = bytes.size(), .pos = 0};
         while (in.pos < in.size) step(in, ZSTD_e_continue);
     }
 
@@ -42,7 +41,7 @@ private:
     }
 
     std::size_t step(ZSTD_inBuffer& in, ZSTD_EndDirective directive) {
-        ZSTD_outBuffer out{buffer_.data(), buffer_.size(), 0};
+        ZSTD_outBuffer out{.dst = buffer_.data(), .size = buffer_.size(), .pos = 0};
         const auto left = checked(ZSTD_compressStream2(context_.get(), &out, &in, directive));
         file_.write({buffer_.data(), out.pos});
         return left;
@@ -72,7 +71,7 @@ PackWriter::PackWriter(sys::Path folder, std::size_t parts, int window_log)
     : folder_(std::move(folder)), window_log_(window_log), parts_(parts) {}
 
 void PackWriter::finish(const Digest& archive, const FileIndex& index) {
-    formats::PackIndex table{archive, index};
+    formats::PackIndex table{.archive = archive, .files = index};
     for (const auto& paths : parts_) {
         auto& positions = table.parts.emplace_back();
         for (const auto& path : paths) {

@@ -1,9 +1,9 @@
 #include "archive/reader.hpp"
 #include "model/errors.hpp"
+#include "text/text.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -18,7 +18,7 @@ std::string either(const char* utf8, const char* stored) {
 }
 
 Header header_of(archive_entry* entry) {
-    Header header{either(archive_entry_pathname_utf8(entry), archive_entry_pathname(entry))};
+    Header header{.name = either(archive_entry_pathname_utf8(entry), archive_entry_pathname(entry))};
     if (header.name.empty()) throw bad_content("an entry's name is empty or not UTF-8");
     header.size = static_cast<std::uint64_t>(archive_entry_size(entry));
     header.mtime = archive_entry_mtime(entry);

@@ -19,8 +19,8 @@ Decoder decode_plain(const sys::File& file, OnProgress progress);
 Decoder decode_xz(const sys::File& file, OnProgress progress);
 Decoder decode_zstd(const sys::File& file, OnProgress progress);
 
-/// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive is one block, so its decoder
-/// sets the pace, and should not also have to hash, write and pack.
+/// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive can be decoded by only one
+/// thread, which is the bottleneck and should not also have to hash, write and pack.
 class ReadAhead {
 public:
     explicit ReadAhead(Decoder decoder);

@@ -32,7 +32,7 @@ public:
         while (const auto header = reader.next_header()) {
             if (const auto file = builder.admit(*header)) builder.add(reader.read_content(*file, sink));
         }
-        // xz's own check comes after the last byte.
+        // xz verifies its checksum only at the end of the stream, so that must be read too.
         for (auto rest = next(); !rest.empty(); rest = next()) builder.count_bytes(rest.size());
         if (length <= reader.header_position()) throw bad_content("it is truncated: the end mark is missing");
         index_ = builder.finish();
@@ -50,7 +50,8 @@ public:
     Zip(VerifiedArchive archive, unsigned most_parts) : archive_(std::move(archive)) {
         Reader reader(archive_.file());
         for (std::size_t ordinal = 0; const auto header = reader.next_header(); ++ordinal) {
-            if (auto file = others_.admit(*header)) members_.push_back({std::move(*file), ordinal});
+            if (auto file = others_.admit(*header))
+                members_.push_back({.file = std::move(*file), .ordinal = ordinal});
         }
         share_out(std::clamp<std::uint64_t>(archive_.file().size() / (4 * limits::mib), 1, most_parts));
     }
@@ -86,11 +87,10 @@ private:
     /// Making a file costs about as much as inflating 8 KiB.
     static std::uint64_t cost(const Member& member) { return member.file.size + (8 << 10); }
 
-    /// The largest file goes to the lightest part, and so on down.
+    /// Balances the parts: from the largest file down, each goes to the part that has the least work so far.
     void share_out(std::size_t parts) {
         parts_ = parts;
         std::vector<Member*> by_size;
-        by_size.reserve(members_.size());
         for (auto& member : members_) by_size.push_back(&member);
         std::stable_sort(by_size.begin(), by_size.end(),
                          [](auto* a, auto* b) { return a->file.size > b->file.size; });

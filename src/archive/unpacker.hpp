@@ -9,8 +9,8 @@
 
 namespace minictk::archive {
 
-/// Takes the content of files, one after another. A hard link is a file in the index with another's hash, and
-/// does not come here.
+/// Receives the content of files, one after another. Hard links do not come here: the index lists each as a
+/// file with the same hash as the one that it links to.
 class Sink {
 public:
     virtual ~Sink() = default;
@@ -20,8 +20,7 @@ public:
     virtual void end(const Entry& file) = 0;
 };
 
-/// Told, often and from any thread, of each further share of the whole archive that has been read. It may
-/// throw.
+/// Called from any thread with the fraction of the archive that was read since the last call. It may throw.
 using OnProgress = std::function<void(double)>;
 
 /// An archive as checked entries. Its parts can be read at the same time, and again.
@@ -35,8 +34,26 @@ public:
     [[nodiscard]] virtual FileIndex index() const = 0;
 };
 
-/// Tells `.tar.xz`, `.zip` and `.tar` apart by content. Only a zip can have several parts, up to
-/// `most_parts`.
+/// Tells `.tar.xz`, `.zip` and `.tar` apart by content. A zip gets up to `most_parts` parts, a tar one.
 std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_parts);
+
+/// A sink that hands each call to `relay`, which decides which other sinks to make it on.
+template <class Relay>
+class RelayingSink final : public Sink {
+public:
+    explicit RelayingSink(Relay relay) : relay_(std::move(relay)) {}
+    void begin(const Entry& file) override {
+        relay_([&](Sink& sink) { sink.begin(file); });
+    }
+    void write(std::string_view bytes) override {
+        relay_([&](Sink& sink) { sink.write(bytes); });
+    }
+    void end(const Entry& file) override {
+        relay_([&](Sink& sink) { sink.end(file); });
+    }
+
+private:
+    Relay relay_;
+};
 
 }  // namespace minictk::archive

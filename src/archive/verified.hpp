@@ -10,8 +10,7 @@
 
 namespace minictk::archive {
 
-/// An open file whose size and hash have matched. Only a `Verifier` can make one, and nothing else is
-/// unpacked.
+/// An open file whose size and hash have matched. Only a `Verifier` makes one; `archive::open` needs one.
 class VerifiedArchive {
 public:
     [[nodiscard]] const sys::File& file() const { return file_; }
@@ -27,7 +26,7 @@ class Verifier {
 public:
     Verifier(Digest sha256, std::uint64_t size) : expected_(sha256), size_(size) {}
 
-    /// Shows it bytes on their way into the file. Those that come in order need not be read back.
+    /// Hashes bytes as they are written, if they come in order, so that they need not be read back.
     void see(std::uint64_t offset, std::string_view bytes);
     /// Hashes what it has not seen, and takes the file only if it matches.
     std::optional<VerifiedArchive> finish(sys::File& file, const Reporter& reporter);

@@ -1,12 +1,11 @@
 #include "cache/cache.hpp"
 
-#include <fmt/core.h>
-
 #include "archive/pack.hpp"
 #include "cache/upkeep.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cache {
 namespace {

@@ -44,8 +44,11 @@ std::vector<Item> items(const sys::Path& root) {
     for (const auto bucket : bucket::all) {
         for (const auto& name : sys::list(root / bucket)) {
             const auto path = root / bucket / sys::native(name);
-            result.push_back({bucket, path, Digest::parse(name.substr(0, 64)), bytes_below(path),
-                              sys::status(path).mtime});
+            result.push_back({.bucket = bucket,
+                              .path = path,
+                              .digest = Digest::parse(name.substr(0, 64)),
+                              .bytes = bytes_below(path),
+                              .last_used = sys::status(path).mtime});
         }
     }
     return result;

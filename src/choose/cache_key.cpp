@@ -1,7 +1,5 @@
 #include "choose/cache_key.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "hash/sha256.hpp"
@@ -21,7 +19,6 @@ std::string cache_key(const Selection& selection, bool from_lock) {
     std::sort(names.begin(), names.end());
 
     std::vector<std::string> manifests;
-    manifests.reserve(selection.releases.size());
     for (const auto& release : selection.releases) manifests.push_back(release.manifest.hex());
     return fmt::format("mini-ctk-{}-{}-{}-m{}", selection.releases.at(0).version.label(),
                        selection.platform.name, hash::sha256(join(names, ",")).hex(),

@@ -1,7 +1,5 @@
 #include "choose/compatibility.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <set>
 

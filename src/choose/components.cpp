@@ -1,7 +1,5 @@
 #include "choose/components.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -36,10 +34,10 @@ public:
             for (const auto& key : manifest.components()) {
                 keys_.push_back(key);
                 if (!manifest.has(key, query.platform)) continue;
-                // Where a manifest has a component under both its names, the older wins.
+                // If a manifest lists a renamed component under both names, the older name is used.
                 const auto identity = catalog().identity(key);
                 if (!offers_.contains(identity) || offers_[identity].key != identity)
-                    offers_[identity] = {&manifest, key};
+                    offers_[identity] = {.manifest = &manifest, .key = key};
             }
         }
     }
@@ -60,7 +58,7 @@ public:
         }
         if (chosen_.empty()) refuse_nothing(skipped);
 
-        Choice choice{{query_.platform}};
+        Choice choice{.selection = {.platform = query_.platform}};
         if (!skipped.empty()) {
             choice.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "),
                                                describe(cuda), query_.platform.name));
@@ -90,8 +88,7 @@ private:
                 identities.insert(group->second.begin(), group->second.end());
             } else if (lowercase(name) == "all") {
                 for (const auto& [identity, offer] : offers_) {
-                    const auto& driver = catalog().driver;
-                    const bool is_driver = std::count(driver.begin(), driver.end(), identity) != 0;
+                    const bool is_driver = is_among(identity, catalog().driver);
                     if (offer.manifest == manifests_.data() && !is_driver) identities.insert(identity);
                 }
             } else {
@@ -108,8 +105,7 @@ private:
         wanted.insert(defaults.begin(), defaults.end());
     }
 
-    /// What a component needs, less what this release does not have: `cuda_crt` is part of `cuda_nvcc`
-    /// before 13.
+    /// What a component needs, without those that this release lacks, such as `cuda_crt` before 13.
     [[nodiscard]] Names needs_of(const std::string& identity, const Manifest& manifest) const {
         Names needs;
         if (manifest.release().product != cuda_product) {
@@ -140,7 +136,7 @@ private:
     [[noreturn]] void refuse_nothing(const Names& skipped) const {
         const auto& cuda = manifests_.front();
         const auto platforms = cuda.platforms();
-        if (std::count(platforms.begin(), platforms.end(), query_.platform.name) == 0) {
+        if (!is_among(query_.platform.name, platforms)) {
             throw no_build_for(cuda, query_.platform);
         }
         throw Error(ErrorKind::usage,

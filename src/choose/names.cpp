@@ -1,7 +1,5 @@
 #include "choose/names.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -46,7 +44,7 @@ std::string component_identity(std::string_view name, const std::vector<std::str
 
     const auto message = fmt::format("unknown component '{}'", name);
     for (const auto& [product, data] : formats::catalog().products) {
-        if (product == folded || std::count(data.defaults.begin(), data.defaults.end(), folded) != 0) {
+        if (product == folded || is_among(folded, data.defaults)) {
             throw Error(ErrorKind::usage, message,
                         fmt::format("it is a product of its own: use --with {}=VERSION", product));
         }

@@ -1,7 +1,5 @@
 #include "choose/releases.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 

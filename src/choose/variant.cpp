@@ -1,7 +1,5 @@
 #include "choose/variant.hpp"
 
-#include <fmt/core.h>
-
 #include <tuple>
 
 #include "formats/catalog.hpp"
@@ -27,7 +25,7 @@ std::optional<Version> built_for(const Artifact& build) {
     return named ? named : cuda_named_in(build.release.version.label());
 }
 
-/// A release that names no CUDA at least cannot be for one that came out after it.
+/// Whether the release came out before that CUDA major. If it names no CUDA, this is all that can be known.
 bool predates(const formats::Manifest& manifest, std::uint64_t major) {
     const auto& catalog = formats::catalog();
     const auto product = catalog.products.find(manifest.release().product);

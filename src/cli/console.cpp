@@ -1,7 +1,5 @@
 #include "cli/console.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/printable.hpp"
 #include "text/text.hpp"
 
@@ -60,7 +58,7 @@ void Console::labelled(std::string_view label, std::string_view colour, std::str
 }
 
 Observer Console::observer() {
-    return {[this](const Event& event) { on_event(event); }, &cancel_};
+    return {.on_event = [this](const Event& event) { on_event(event); }, .cancel = &cancel_};
 }
 
 void Console::on_event(const Event& event) {

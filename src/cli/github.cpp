@@ -1,9 +1,8 @@
 #include "cli/github.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/console.hpp"
 #include "sys/file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cli::github {
 

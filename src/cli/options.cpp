@@ -1,7 +1,5 @@
 #include "cli/options.hpp"
 
-#include <fmt/core.h>
-
 #include "sys/file.hpp"
 #include "text/text.hpp"
 
@@ -10,7 +8,7 @@ namespace {
 
 constexpr auto repeated = Option::Count::repeated;
 
-/// With no home there is no cache, rather than one in a surprising place.
+/// Empty, which means no cache, if there is no home folder.
 sys::Path default_cache(const Variables& environment) {
     const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
     if (base.is_absolute()) return sys::on_windows ? base / "minictk" / "cache" : base / "minictk";
@@ -22,7 +20,7 @@ void read_certificates(const Call& call, Settings& settings) {
     if (call.arguments.has("--ca-bundle")) {
         settings.ca_bundle = read_path(call, call.arguments.text("--ca-bundle"));
         sys::File(settings.ca_bundle, sys::File::Access::read)
-            .close();  // TLS would only say so later, and less clearly
+            .close();  // a missing file is reported now, more clearly than TLS would
         return;
     }
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
@@ -31,8 +29,7 @@ void read_certificates(const Call& call, Settings& settings) {
     settings.ca_folder = sys::native(variable(call.environment, "SSL_CERT_DIR"));
 }
 
-/// An empty value is usually a variable that was not set. Going on without the pin would be worse than
-/// stopping.
+/// Refuses an empty value, which usually comes from an unset variable and could drop a pin unseen.
 std::string non_empty(const Call& call, const std::string& flag) {
     auto text = call.arguments.text(flag);
     if (call.arguments.has(flag) && trim(text).empty())

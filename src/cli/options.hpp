@@ -19,8 +19,7 @@ Options source_options();
 Options trust_options();
 Options cache_options();
 
-// Each of these reads the options that its comment names, and so can be called only by a command that has
-// them.
+// Each of these reads the options that its comment names, so only a command that has them may call it.
 /// The selection and platform options, and with `takes_lock`, `--lock`.
 Request read_request(const Call& call, bool takes_lock = true);
 /// The source, trust and cache options.

@@ -1,7 +1,5 @@
 #include "cli/parser.hpp"
 
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
@@ -70,8 +68,7 @@ void refuse_stray_addresses(const Options& options, const Arguments& arguments) 
 
 Parsed parse(const Command& root, const std::vector<std::string>& words) {
     // CLI11 takes its words backwards, and would read the word after `--flag=` as that flag's value. What
-    // follows
-    // `--` is kept from it, since it would split a word such as `[a,b]`.
+    // follows `--` is kept from it, since it would split a word such as `[a,b]`.
     const auto dashes = std::find(words.begin(), words.end(), "--");
     const std::vector<std::string> verbatim(dashes + (dashes != words.end() ? 1 : 0), words.end());
     std::vector<std::string> reversed;

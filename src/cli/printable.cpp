@@ -1,7 +1,5 @@
 #include "cli/printable.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "text/text.hpp"

@@ -6,7 +6,7 @@
 
 namespace minictk::cli {
 
-/// `text` as one line that a terminal or a CI runner can only show, never obey.
+/// `text` as one line, with all that a terminal or a CI runner would take for a command escaped.
 std::string printable(std::string_view text);
 
 /// Rows with their columns lined up, each cell printable.

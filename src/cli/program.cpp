@@ -26,13 +26,11 @@ std::vector<Command> all_commands() {
 
 const Command& root_command() {
     static const Command root{
-        "minictk",
-        "Install a verified CUDA Toolkit, or part of one, from NVIDIA's redistrib archives",
-        {"install 13.0.2", "install 12.x -c nvcc,cublas -p ~/cuda-12", "run -- nvcc --version",
-         "install --help"},
-        {},
-        {},
-        all_commands()};
+        .name = "minictk",
+        .summary = "Install a verified CUDA Toolkit, or part of one, from NVIDIA's redistrib archives",
+        .examples = {"install 13.0.2", "install 12.x -c nvcc,cublas -p ~/cuda-12", "run -- nvcc --version",
+                     "install --help"},
+        .children = all_commands()};
     return root;
 }
 
@@ -55,7 +53,8 @@ int run(const std::vector<std::string>& words, const Variables& environment, Con
         }
         if (parsed.arguments.has("--quiet")) console.set_verbosity(Console::Verbosity::quiet);
         if (parsed.arguments.has("--verbose")) console.set_verbosity(Console::Verbosity::verbose);
-        return parsed.command->run({parsed.arguments, environment, console});
+        return parsed.command->run(
+            {.arguments = parsed.arguments, .environment = environment, .console = console});
     } catch (const Error& error) {
         console.error(error.what(), error.hint());
         return error.cause() == ErrorCause::cancelled ? sys::interrupted_exit_code()

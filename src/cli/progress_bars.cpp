@@ -1,7 +1,5 @@
 #include "cli/progress_bars.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -22,9 +20,9 @@ void ProgressBars::update(const Event& event, Clock::time_point now) {
     if (event.kind == Event::Kind::finished) {
         if (bar != bars_.end()) bars_.erase(bar);
     } else if (bar == bars_.end()) {
-        bars_.push_back({event, now, event.done});
+        bars_.push_back({.latest = event, .started = now, .done_at_start = event.done});
     } else if (bar->latest.kind != event.kind || event.done < bar->done_at_start) {
-        *bar = {event, now, event.done};
+        *bar = {.latest = event, .started = now, .done_at_start = event.done};
     } else {
         bar->latest = event;
     }

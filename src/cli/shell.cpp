@@ -1,7 +1,5 @@
 #include "cli/shell.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "sys/path.hpp"

@@ -24,7 +24,8 @@ Catalog read_catalog() {
     for (const auto& [major, day] : others.at("cuda_majors").members())
         result.cuda_majors[std::stoull(major)] = day.string();
     for (const auto& [name, product] : others.at("products").members()) {
-        result.products[name] = {product.at("default").strings(), product.at("needs").strings()};
+        result.products[name] = {.defaults = product.at("default").strings(),
+                                 .needs = product.at("needs").strings()};
     }
     return result;
 }

@@ -9,7 +9,7 @@
 
 namespace minictk::formats {
 
-/// What manifests leave unsaid: pins/components.json and pins/products.json, which pins/README.md explains.
+/// Facts that NVIDIA's manifests lack, from the JSON files in pins/, which pins/README.md explains.
 struct Catalog {
     using Names = std::vector<std::string>;
 
@@ -29,8 +29,7 @@ struct Catalog {
     std::map<std::string, Product> products;
     std::map<std::uint64_t, std::string> cuda_majors;  ///< the day on which each came out
 
-    /// The name under which the catalog knows a manifest's key: the same for a component before and after a
-    /// rename.
+    /// A component's name in the catalog, which stays the same when NVIDIA renames its key.
     [[nodiscard]] std::string identity(const std::string& key) const;
 };
 

@@ -37,10 +37,11 @@ Journal read_journal(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the journal " + origin, "install again with --force to replace the prefix");
     json.require_format(journal_format);
-    Journal journal{read_paths(json.at("park")), read_paths(json.at("prune")),
-                    read_paths(json.at("folders"))};
+    Journal journal{.park = read_paths(json.at("park")),
+                    .prune = read_paths(json.at("prune")),
+                    .folders = read_paths(json.at("folders"))};
     for (const auto& item : json.at("place").items())
-        journal.place.push_back({item.at("from").path(), item.at("to").path()});
+        journal.place.push_back({.from = item.at("from").path(), .to = item.at("to").path()});
     if (journal.place.empty()) json.at("place").fail("is empty");
     if (const auto states = json.find("park_states")) journal.park_states = states->strings();
     return journal;

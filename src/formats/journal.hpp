@@ -8,15 +8,15 @@
 
 namespace minictk::formats {
 
-/// A change to a prefix, written down before it starts, in the order of its steps. It records no progress:
-/// where each file now lies shows that, so nothing has to be kept in step with the moves.
+/// A change to a prefix, written down before it starts, in the order of its steps. It is never updated:
+/// a later run sees how far the change has come from where each file now lies.
 struct Journal {
     struct Move {
         RelativePath from;  ///< in the stage
         RelativePath to;
     };
 
-    std::vector<RelativePath> park;     ///< files and links to move out of the way
+    std::vector<RelativePath> park;     ///< to move into the stage, from where a rollback can fetch them
     std::vector<RelativePath> prune;    ///< folders to remove if that empties them, innermost first
     std::vector<RelativePath> folders;  ///< folders to make, outermost first
     std::vector<Move> place;            ///< the last is the receipt

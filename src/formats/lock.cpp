@@ -1,20 +1,19 @@
 #include "formats/lock.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
 
 #include "formats/records.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {
 
 constexpr int lock_format = 1;
 
-/// A key that is misspelt must not pass unseen: it could be a hash that would then go unchecked.
+/// A misspelt key is refused, since it could be that of a hash, which would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
     for (const auto& [key, value] : json.members()) {
         if (std::find(known.begin(), known.end(), key) == known.end())
@@ -31,7 +30,6 @@ std::vector<Release> read_releases(const JsonView& json) {
         }
     }
     std::vector<Release> releases;
-    releases.reserve(sorted.size());
     for (const auto& [key, release] : sorted) releases.push_back(release);
     if (releases.empty() || releases.front().product != cuda_product)
         json.fail("must list the product 'cuda'");
@@ -87,7 +85,8 @@ Selections read_lock(std::string_view bytes, const std::string& origin) {
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
         const auto platform = Platform::find(name);
         if (!platform || platform->name != name) artifacts.fail("is not the name of a platform");
-        lock.push_back({*platform, releases, read_artifacts(artifacts, releases)});
+        lock.push_back(
+            {.platform = *platform, .releases = releases, .artifacts = read_artifacts(artifacts, releases)});
     }
     if (lock.empty()) json.at("platforms").fail("is empty");
     return lock;

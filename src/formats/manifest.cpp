@@ -1,7 +1,5 @@
 #include "formats/manifest.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/records.hpp"
@@ -71,12 +69,12 @@ std::vector<Artifact> Manifest::builds(const std::string& component, Platform pl
 
     std::vector<Artifact> result;
     const auto add = [&](const JsonView& archive, const std::string& variant) {
-        Artifact artifact{release_,
-                          component,
-                          entry.string_at("name"),
-                          entry.string_at("version"),
-                          entry.string_at("license"),
-                          variant};
+        Artifact artifact{.release = release_,
+                          .name = component,
+                          .title = entry.string_at("name"),
+                          .version = entry.string_at("version"),
+                          .license = entry.string_at("license"),
+                          .variant = variant};
         read_archive_fields(archive, artifact);
         result.push_back(std::move(artifact));
     };

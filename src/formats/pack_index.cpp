@@ -27,7 +27,7 @@ std::string write_pack_index(const PackIndex& index) {
 PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
     const auto json = JsonView::parse(bytes, origin, "");
     json.require_format(pack_index_format);
-    PackIndex index{json.at("archive_sha256").digest()};
+    PackIndex index{.archive = json.at("archive_sha256").digest()};
     std::uint64_t total = 0;
     for (const auto& file : json.at("files").items()) {
         index.files.push_back(read_entry(file));

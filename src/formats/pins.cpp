@@ -1,7 +1,5 @@
 #include "formats/pins.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/catalog.hpp"
@@ -76,7 +74,8 @@ Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
         throw refuse("version", "a whole release, such as 13.0.2");
     }
     if (!digest) throw refuse("sha256", "64 hex digits");
-    return {{product, *version, *digest}, cell("evidence")};
+    return {.release = {.product = product, .version = *version, .manifest = *digest},
+            .evidence = cell("evidence")};
 }
 
 void check_format(std::string_view comment, const std::string& origin) {

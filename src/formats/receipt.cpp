@@ -71,7 +71,7 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the receipt " + origin, "install again with --force to replace the prefix");
     json.require_format(newest_receipt_format);
-    Receipt receipt{read_platform(json.at("platform")), json.at("cuda").version()};
+    Receipt receipt{.platform = read_platform(json.at("platform")), .cuda = json.at("cuda").version()};
     for (const auto& component : json.at("components").items())
         receipt.components.push_back(read_component(component));
     for (const auto& entry : json.at("generated").items()) receipt.generated.push_back(read_entry(entry));

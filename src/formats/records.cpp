@@ -1,7 +1,5 @@
 #include "formats/records.hpp"
 
-#include <fmt/core.h>
-
 #include "model/limits.hpp"
 #include "text/text.hpp"
 
@@ -15,8 +13,9 @@ Json write_release(const Release& release) {
 }
 
 Release read_release(const JsonView& json) {
-    return {json.at("product").identifier(), json.at("version").version(),
-            json.at("manifest_sha256").digest()};
+    return {.product = json.at("product").identifier(),
+            .version = json.at("version").version(),
+            .manifest = json.at("manifest_sha256").digest()};
 }
 
 Json write_artifact(const Artifact& artifact) {
@@ -37,8 +36,12 @@ Json write_artifact(const Artifact& artifact) {
 }
 
 Artifact read_artifact(const JsonView& json, Release release) {
-    Artifact artifact{std::move(release),        json.at("name").identifier(), json.string_at("title"),
-                      json.string_at("version"), json.string_at("license"),    json.string_at("variant")};
+    Artifact artifact{.release = std::move(release),
+                      .name = json.at("name").identifier(),
+                      .title = json.string_at("title"),
+                      .version = json.string_at("version"),
+                      .license = json.string_at("license"),
+                      .variant = json.string_at("variant")};
     read_archive_fields(json, artifact);
     if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
     if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
@@ -71,7 +74,7 @@ Json write_entry(const Entry& entry) {
 }
 
 Entry read_entry(const JsonView& json) {
-    Entry entry{json.at("path").path()};
+    Entry entry{.path = json.at("path").path()};
     if (const auto link = json.find("link")) {
         entry.type = Entry::Type::link;
         entry.target = link->string();

@@ -1,7 +1,5 @@
 #include "formats/sbom.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/catalog.hpp"

@@ -1,14 +1,13 @@
 #include "hash/contents.hpp"
 
-#include <fmt/core.h>
-
 #include "hash/sha256.hpp"
+#include "text/text.hpp"
 
 namespace minictk::hash {
 
 Digest contents(const FileIndex& index) {
     Sha256 hasher;
-    // Paths and targets hold no control characters, so tabs and line ends cannot be forged. Times are left
+    // Paths and targets hold no control characters, so no name can imitate the separators. Times are left
     // out, since a zip's depend on the reader's time zone.
     for (const auto& entry : index) {
         const auto what = entry.is_folder() ? "folder"

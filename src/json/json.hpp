@@ -13,8 +13,7 @@
 #include "model/relative_path.hpp"
 #include "model/version.hpp"
 
-// A thin cover over nlohmann_json, which keeps its heavy header and its unchecked conversions
-// out of reach.
+// A thin wrapper that keeps nlohmann_json's slow header and unchecked conversions out of the other modules.
 namespace minictk {
 
 /// A value in a parsed document. Each accessor checks the type, and its error says where the value is.
@@ -46,7 +45,7 @@ public:
 
     /// Checks the document's `format` number against the newest that this build reads.
     void require_format(std::uint64_t newest) const;
-    /// `problem` follows the value's location in a sentence.
+    /// Throws an error that gives the value's location, followed by `problem`, such as "must be a list".
     [[noreturn]] void fail(std::string_view problem) const;
 
 private:

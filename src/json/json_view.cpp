@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -97,7 +95,8 @@ struct JsonView::Document {
 
 JsonView JsonView::parse(std::string_view bytes, std::string origin, std::string hint) {
     const auto text = decode_text(bytes, origin);
-    auto document = std::make_shared<Document>(Document{nullptr, std::move(origin), std::move(hint)});
+    auto document = std::make_shared<Document>(
+        Document{.root = nullptr, .origin = std::move(origin), .hint = std::move(hint)});
     Builder builder(document->root);
     if (!Value::sax_parse(text, &builder)) {
         throw Error(ErrorKind::failure, fmt::format("{} {}", document->origin, builder.problem()),

@@ -10,12 +10,13 @@ namespace minictk::layout {
 namespace {
 
 bool holds(const Tree& tree, const std::string& name) {
-    // A space is the lowest character that a name can start with.
+    // No name sorts before a space, so this finds the first path below the folder.
     const auto inside = tree.lower_bound(RelativePath(name + "/ "));
     return tree.contains(RelativePath(name)) || (inside != tree.end() && inside->first.first() == name);
 }
 
-/// The runtime's is the toolkit's own agreement, where CCCL's, first by name, is another.
+/// Picks the licence for the root: the current one, else cudart's, which is the toolkit's own agreement, else
+/// the first by name. (That would often be CCCL's, which is an open-source licence.)
 std::optional<Entry> root_license(const InstalledComponents& components, const Tree& tree,
                                   const std::optional<Digest>& current) {
     std::optional<Entry> best;

@@ -57,7 +57,7 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
 }  // namespace
 
 bool glob_matches(std::string_view pattern, const RelativePath& path) {
-    // A star at the end takes whatever lies below a folder that matches.
+    // The second form matches whatever lies below a folder that matches.
     const auto tidy = tidy_glob(pattern);
     return matches_whole(tidy, path.str()) || matches_whole(tidy + "/*", path.str());
 }

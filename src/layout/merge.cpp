@@ -1,7 +1,5 @@
 #include "layout/merge.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -11,6 +9,7 @@
 namespace minictk::layout {
 namespace {
 
+/// One component's wish to put an entry at a path.
 struct Claim {
     InstalledComponent* owner;
     PlacedEntry* file;
@@ -30,7 +29,7 @@ public:
     Merger(InstalledComponents& components, const MergeRules& rules)
         : rules_(rules), links_(rules.existing_link, rules.windows) {
         for (auto& component : components) {
-            for (auto& file : component.files) claims_.push_back({&component, &file});
+            for (auto& file : component.files) claims_.push_back({.owner = &component, .file = &file});
         }
         if (!rules.windows && !rules.existing_link(RelativePath("lib")))
             links_.add(RelativePath("lib"), "lib64");
@@ -40,16 +39,16 @@ public:
         add_links();
         for (const auto& claim : claims_) locate(claim);
         for (const auto& claim : claims_) settle(claim);
-        // A link that lost to a folder or a file leads nowhere, and the others must be judged without it.
+        // A link that lost its path to a folder or file will not exist, so nothing can lead through it.
         for (const auto& claim : claims_) {
             if (claim.entry().is_link() && !is_won_by_link(located_.at(claim.file)))
                 links_.remove(located_.at(claim.file));
         }
         check_links();
         for (const auto& [pair, paths] : collisions_) {
-            warnings_.push_back({fmt::format("{} and {} differ in {}; {}'s is used", pair.first, pair.second,
-                                             join_some(paths), pair.first),
-                                 {pair.first, pair.second}});
+            warnings_.push_back({.text = fmt::format("{} and {} differ in {}; {}'s is used", pair.first,
+                                                     pair.second, join_some(paths), pair.first),
+                                 .components = {pair.first, pair.second}});
         }
         return warnings_;
     }
@@ -112,7 +111,7 @@ private:
     }
 
     void check_links() {
-        // The links that were assumed above must be the ones that won, or a path could end somewhere else.
+        // Until now the first link at each path was assumed to win. Links are checked against those that did.
         for (const auto& [path, claim] : winners_) {
             links_.remove(path);
             if (claim.entry().is_link()) links_.add(path, claim.entry().target);
@@ -130,10 +129,10 @@ private:
                 continue;
             }
             warnings_.push_back(
-                {fmt::format("{}: left out the link {} -> {}, which {}", claim.name(), entry.path.str(),
-                             entry.target,
-                             end ? "Windows cannot hold" : "points outside the prefix or loops"),
-                 {claim.name()}});
+                {.text = fmt::format("{}: left out the link {} -> {}, which {}", claim.name(),
+                                     entry.path.str(), entry.target,
+                                     end ? "Windows cannot hold" : "points outside the prefix or loops"),
+                 .components = {claim.name()}});
             left_out_.insert(claim.file);
         }
     }

@@ -1,7 +1,5 @@
 #include "layout/placement.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -24,7 +22,7 @@ std::optional<std::string> library_series(const Entry& entry) {
     return std::string(series);
 }
 
-/// Archives that serve both names of the library folder have a link between them, which minictk makes itself.
+/// Whether the entry is a link between `lib` and `lib64`. minictk makes that link itself.
 bool is_library_alias(const Entry& entry) {
     const auto names = split(entry.target, "/");
     const auto is_library = [](std::string_view name) { return name == "lib" || name == "lib64"; };

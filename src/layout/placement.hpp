@@ -9,7 +9,7 @@
 
 namespace minictk::layout {
 
-/// Where one component's entries want to be, before any other component is considered.
+/// Maps the paths in one component's archive to paths in the prefix. `merge` settles collisions.
 class Placement {
 public:
     Placement(Platform platform, const Artifact& artifact, std::vector<std::string> exclude);

@@ -30,7 +30,7 @@ struct Entry {
     bool operator==(const Entry&) const = default;
 };
 
-/// What an archive holds below its top folder, sorted by path.
+/// The entries that an archive holds below its top folder, sorted by path.
 using FileIndex = std::vector<Entry>;
 
 }  // namespace minictk

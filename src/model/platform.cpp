@@ -1,7 +1,5 @@
 #include "model/platform.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "minictk/error.hpp"
@@ -11,12 +9,12 @@ namespace minictk {
 
 std::span<const Platform> Platform::all() {
     static constexpr std::array<Platform, 6> platforms{{
-        {"linux-64", "linux-x86_64"},
-        {"linux-aarch64", "linux-sbsa"},
-        {"win-64", "windows-x86_64"},
-        {"win-arm64", "windows-arm64"},
-        {"linux-tegra", "linux-aarch64"},
-        {"linux-ppc64le", "linux-ppc64le"},
+        {.name = "linux-64", .key = "linux-x86_64"},
+        {.name = "linux-aarch64", .key = "linux-sbsa"},
+        {.name = "win-64", .key = "windows-x86_64"},
+        {.name = "win-arm64", .key = "windows-arm64"},
+        {.name = "linux-tegra", .key = "linux-aarch64"},
+        {.name = "linux-ppc64le", .key = "linux-ppc64le"},
     }};
     return platforms;
 }

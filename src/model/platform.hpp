@@ -11,7 +11,7 @@ struct Platform {
     std::string_view key = "linux-x86_64";  ///< as manifests spell it
 
     static std::span<const Platform> all();
-    /// By name, or else by key: `linux-aarch64` is the name of Arm servers, not the key of Jetson.
+    /// By name, or else by key. So `linux-aarch64` means Arm servers, though it is also Jetson's key.
     static std::optional<Platform> find(std::string_view text);
     /// As `find`, with a usage error that lists the platforms.
     static Platform named(std::string_view text);

@@ -1,7 +1,5 @@
 #include "model/relative_path.hpp"
 
-#include <fmt/core.h>
-
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
@@ -44,7 +42,7 @@ RelativePath::RelativePath(std::string_view text) {
         auto names = split(text, "/");
         std::erase(names, ".");
         text_ = join(names, "/");
-        if (text_ != text) why = problem(text_);  // "./C:/x" shows its drive only now
+        if (text_ != text) why = problem(text_);  // tidying turns "./C:/x" into an absolute path
     }
     if (why) throw bad_content(fmt::format("the path '{}' {}", text.substr(0, 200), *why));
 }

@@ -14,7 +14,7 @@ public:
     RelativePath() = default;
     /// Drops `.` and repeated slashes. Throws a check error where `problem` finds one.
     explicit RelativePath(std::string_view text);
-    /// Why `text` is no relative path, as words that follow it in a sentence.
+    /// Why `text` is not a relative path, in words such as "has a backslash".
     static std::optional<std::string> problem(std::string_view text);
 
     [[nodiscard]] const std::string& str() const { return text_; }

@@ -21,7 +21,7 @@ inline std::string release_title(const std::string& product, const Version& vers
     return (product == cuda_product ? "CUDA" : product) + ' ' + version.label();
 }
 
-/// One product's release, known by its manifest.
+/// One product's release, identified by the hash of its manifest.
 struct Release {
     std::string product;
     Version version;
@@ -38,7 +38,7 @@ struct Artifact {
     std::string version;
     std::string license;
     std::string variant;           ///< such as `cuda12`; empty where the manifest has none
-    std::uint64_t cuda_major = 0;  ///< the toolkit that another product was picked for; 0 for CUDA's own
+    std::uint64_t cuda_major = 0;  ///< the CUDA major that another product's build is for; 0 for CUDA's own
     std::vector<std::string> needs;
     RelativePath path;  ///< below the product's folder on a server
     Digest sha256;
@@ -50,8 +50,7 @@ struct Artifact {
     [[nodiscard]] std::string label() const {
         return target ? name + " for " + std::string(target->name) : name;
     }
-    /// The order in which components win collisions: the toolkit's own platform first, then CUDA's own, then
-    /// by name.
+    /// Who wins a collision: the toolkit's own platform first, then CUDA before other products, then by name.
     [[nodiscard]] bool precedes(const Artifact& other) const {
         const auto rank = [](const Artifact& a) {
             return std::tuple(a.target ? a.target->name : "", a.release.product != cuda_product,

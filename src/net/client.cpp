@@ -1,9 +1,8 @@
 #include "net/client.hpp"
 
-#include <fmt/core.h>
-
 #include "model/limits.hpp"
 #include "net/connection.hpp"
+#include "text/text.hpp"
 
 namespace minictk::net {
 
@@ -15,7 +14,9 @@ Client::~Client() = default;
 Reply Client::get(const Transfer& transfer) {
     if (transfer.url.is_local()) return read_local(transfer);
     if (settings_.offline)
-        return {Reply::Result::refused, "--offline allows no connection", "run again without --offline"};
+        return {.result = Reply::Result::refused,
+                .problem = "--offline allows no connection",
+                .hint = "run again without --offline"};
 
     std::unique_ptr<Connection> connection;
     {
@@ -39,13 +40,16 @@ Reply Client::follow(Connection& connection, const Transfer& transfer) {
             fmt::format("GET {}{}", url.display(),
                         transfer.range ? fmt::format(" from byte {}", transfer.range->begin) : ""));
         const auto address = url.origin() + url.path_ + (url.query_.empty() ? "" : '?' + url.query_);
-        auto [reply, location] = connection.request({address, login.user_, login.password_}, transfer);
+        auto [reply, location] =
+            connection.request({.url = address, .user = login.user_, .password = login.password_}, transfer);
         if (redirects > 0) reply.final_url = url.display();
         if (location.empty()) return reply;
 
         const auto refuse = [&, final_url = reply.final_url](const std::string& problem) {
-            return Reply{Reply::Result::refused, problem, "ask the server's owner, or use another mirror",
-                         final_url};
+            return Reply{.result = Reply::Result::refused,
+                         .problem = problem,
+                         .hint = "ask the server's owner, or use another mirror",
+                         .final_url = final_url};
         };
         if (redirects == limits::redirects)
             return refuse(fmt::format("more redirects than the limit of {}", limits::redirects));

@@ -12,8 +12,8 @@ namespace minictk::net {
 
 class Connection;
 
-/// Makes transfers, from any number of threads. Each has a connection to itself, since servers limit the rate
-/// of each connection, and leaves it for the next. libcurl is not started until one is needed.
+/// Makes transfers, from any number of threads. Servers limit the rate of each connection, so each
+/// transfer has its own, which later ones reuse. libcurl is not started until one is needed.
 class Client {
 public:
     Client(Settings settings, const Reporter& reporter);

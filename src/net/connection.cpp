@@ -1,7 +1,6 @@
 #include "net/connection.hpp"
 
 #include <curl/curl.h>
-#include <fmt/core.h>
 
 #include <array>
 
@@ -28,17 +27,18 @@ void set(CURL* easy, CURLoption option, Value value) {
 
 void set_certificates(CURL* easy, const Settings& settings) {
     // Windows' TLS takes no folders.
-    sys::Certificates trusted{settings.ca_bundle, sys::on_windows ? sys::Path() : settings.ca_folder};
+    sys::Certificates trusted{.bundle = settings.ca_bundle,
+                              .folder = sys::on_windows ? sys::Path() : settings.ca_folder};
     if (trusted.bundle.empty() && trusted.folder.empty()) trusted = sys::system_certificates();
     const auto bundle = sys::text(trusted.bundle);
     const auto folder = sys::text(trusted.folder);
-    // Null clears the places built into libcurl.
+    // A null path turns off the default location that was built into libcurl.
     for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO})
         set(easy, option, bundle.empty() ? nullptr : bundle.c_str());
     for (const auto option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH}) {
         curl_easy_setopt(easy, option, folder.empty() ? nullptr : folder.c_str());
     }
-    curl_blob pem{trusted.pem.data(), trusted.pem.size(), CURL_BLOB_COPY};
+    curl_blob pem{.data = trusted.pem.data(), .len = trusted.pem.size(), .flags = CURL_BLOB_COPY};
     for (const auto option : {CURLOPT_CAINFO_BLOB, CURLOPT_PROXY_CAINFO_BLOB}) {
         if (!trusted.pem.empty()) set(easy, option, &pem);
     }
@@ -124,10 +124,10 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
             marked_at = Clock::now();
             mark += arrived;
         } else if (Clock::now() - marked_at > stall_timeout_) {
-            return {{mark == 0 ? Reply::Result::unreachable : Reply::Result::dropped,
-                     fmt::format("stalled: {} arrived in {} s",
-                                 arrived == 0 ? "nothing" : "only " + human_size(arrived),
-                                 stall_timeout_.count())},
+            return {{.result = mark == 0 ? Reply::Result::unreachable : Reply::Result::dropped,
+                     .problem = fmt::format("stalled: {} arrived in {} s",
+                                            arrived == 0 ? "nothing" : "only " + human_size(arrived),
+                                            stall_timeout_.count())},
                     {}};
         }
         require(curl_multi_poll(multi_.get(), nullptr, 0, 50, nullptr) == CURLM_OK);

@@ -1,7 +1,5 @@
 #include "net/receiver.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "model/limits.hpp"
@@ -19,39 +17,53 @@ std::string header(CURL* easy, const char* name) {
 
 Reply reply_for_status(long status, std::chrono::seconds retry_after) {
     const auto problem = fmt::format("HTTP {}", status);
-    if (status == 404 || status == 410) return {Result::not_found, problem};
-    if (status == 416) return {Result::range_refused, problem};
+    if (status == 404 || status == 410) return {.result = Result::not_found, .problem = problem};
+    if (status == 416) return {.result = Result::range_refused, .problem = problem};
     if (status == 408 || status == 429 || status >= 500)
-        return {Result::dropped, problem, {}, {}, retry_after};
+        return {.result = Result::dropped,
+                .problem = problem,
+                .hint = {},
+                .final_url = {},
+                .retry_after = retry_after};
     if (status == 407)
-        return {Result::refused, problem + " from the proxy", "put the proxy's credentials in https_proxy"};
+        return {.result = Result::refused,
+                .problem = problem + " from the proxy",
+                .hint = "put the proxy's credentials in https_proxy"};
     const std::string credentials = "if the server needs credentials, put them in the URL or use --netrc";
-    if (status == 401) return {Result::refused, problem, credentials};
+    if (status == 401) return {.result = Result::refused, .problem = problem, .hint = credentials};
     if (status == 403) {
-        return {
-            Result::forbidden, problem,
-            "S3 and similar stores also answer 403 for a missing file, so check that the source has it; " +
-                credentials};
+        return {.result = Result::forbidden,
+                .problem = problem,
+                .hint =
+                    "S3 and similar stores also answer 403 for a missing file, so check that the source has "
+                    "it; " +
+                    credentials};
     }
-    return {Result::refused, problem, "check the URL"};
+    return {.result = Result::refused, .problem = problem, .hint = "check the URL"};
 }
 
 Reply reply_for_error(CURLcode code, const std::string& problem) {
     switch (code) {
         case CURLE_PEER_FAILED_VERIFICATION:
         case CURLE_SSL_CACERT_BADFILE:
-            return {Result::refused, "TLS certificate not trusted: " + problem,
-                    "install the system's CA certificates, or name a private CA with --ca-bundle or "
-                    "SSL_CERT_FILE"};
+            return {.result = Result::refused,
+                    .problem = "TLS certificate not trusted: " + problem,
+                    .hint =
+                        "install the system's CA certificates, or name a private CA with --ca-bundle or "
+                        "SSL_CERT_FILE"};
         case CURLE_COULDNT_RESOLVE_HOST:
         case CURLE_COULDNT_RESOLVE_PROXY:
         case CURLE_COULDNT_CONNECT:
-            return {Result::unreachable, problem, "check the address, the network and any proxy variables"};
+            return {.result = Result::unreachable,
+                    .problem = problem,
+                    .hint = "check the address, the network and any proxy variables"};
         case CURLE_UNSUPPORTED_PROTOCOL:
         case CURLE_URL_MALFORMAT:
-            return {Result::refused, problem, "check the URL and any proxy variables"};
+            return {.result = Result::refused,
+                    .problem = problem,
+                    .hint = "check the URL and any proxy variables"};
         default:
-            return {Result::dropped, problem};
+            return {.result = Result::dropped, .problem = problem};
     }
 }
 
@@ -84,18 +96,18 @@ Reply Receiver::conclude(CURLcode code, const std::string& problem) {
     const bool has_all = transfer_.is_exact && started_ && received_ == wanted_.end - wanted_.begin;
     if (has_all || (code == CURLE_OK && !transfer_.is_exact)) return {};
     if (code != CURLE_OK) return reply_for_error(code, problem);
-    // A chunked body has an end mark, so it is known to be whole; one that ends with its connection is
-    // not.
+    // A chunked body that ended properly is a file of the wrong size. Any other may just have been cut off.
     if (!transfer_.range && !header(easy_, "Transfer-Encoding").empty())
         return wrong_size(transfer_, received_);
-    return {Result::dropped, "the body ended early"};
+    return {.result = Result::dropped, .problem = "the body ended early"};
 }
 
 bool Receiver::take(std::string_view bytes) {
     if (!std::exchange(started_, true)) verdict_ = judge_head();
     if (!verdict_ && bytes.size() > wanted_.end - wanted_.begin - received_) {
-        verdict_ = transfer_.range ? Reply{Result::range_refused, "more was sent than was asked for"}
-                                   : wrong_size(transfer_, std::nullopt);
+        verdict_ = transfer_.range
+                       ? Reply{.result = Result::range_refused, .problem = "more was sent than was asked for"}
+                       : wrong_size(transfer_, std::nullopt);
     }
     if (verdict_) {
         // libcurl works out where a redirect leads only if its body is read to the end.
@@ -112,12 +124,12 @@ std::optional<Reply> Receiver::judge_head() const {
     if (status == 206 && transfer_.range) {
         const auto words = split(header(easy_, "Content-Range"), " -/");  // bytes FIRST-LAST/TOTAL
         if (words.size() != 4 || parse_number(words[1]) != wanted_.begin)
-            return Reply{Result::range_refused, "a wrong range was sent"};
+            return Reply{.result = Result::range_refused, .problem = "a wrong range was sent"};
         const auto total = parse_number(words[3]).value_or(transfer_.size);
         return total == transfer_.size ? std::nullopt : std::optional(wrong_size(transfer_, total));
     }
     if (transfer_.range && (status == 200 || status == 400 || status == 405 || status == 501))
-        return Reply{Result::range_refused, "Range is not supported"};
+        return Reply{.result = Result::range_refused, .problem = "Range is not supported"};
     if (status != 200)
         return reply_for_status(status, std::chrono::seconds(info<curl_off_t>(easy_, CURLINFO_RETRY_AFTER)));
 

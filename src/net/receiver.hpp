@@ -15,15 +15,17 @@ Value info(CURL* easy, CURLINFO which) {
     return value;
 }
 
-/// Judges a response's head before any byte is handed on, and counts the body.
+/// Receives one response. It checks the status and headers before it passes on any byte of the body.
 class Receiver {
 public:
     Receiver(CURL* easy, const Transfer& transfer)
-        : easy_(easy), transfer_(transfer), wanted_(transfer.range.value_or(Range{0, transfer.size})) {}
+        : easy_(easy),
+          transfer_(transfer),
+          wanted_(transfer.range.value_or(Range{.begin = 0, .end = transfer.size})) {}
 
     /// libcurl's write callback.
     static std::size_t on_bytes(char* bytes, std::size_t one, std::size_t count, void* self) noexcept;
-    /// Grows with each byte, those of the head included: they show that the server is there.
+    /// The bytes that have arrived, headers included.
     [[nodiscard]] std::uint64_t activity() const;
     /// Once libcurl has ended the transfer with `code`. Throws what the transfer's `take` threw.
     Reply conclude(CURLcode code, const std::string& problem);

@@ -1,23 +1,23 @@
 #include "net/transfer.hpp"
 
-#include <fmt/core.h>
-
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::net {
 
 Reply wrong_size(const Transfer& transfer, std::optional<std::uint64_t> actual) {
     if (!transfer.is_exact) {
-        return {
-            Reply::Result::refused,
-            fmt::format("it is larger than the manifest size limit of {} MiB", transfer.size / limits::mib),
-            "check that this source holds NVIDIA's redistrib files"};
+        return {.result = Reply::Result::refused,
+                .problem = fmt::format("it is larger than the manifest size limit of {} MiB",
+                                       transfer.size / limits::mib),
+                .hint = "check that this source holds NVIDIA's redistrib files"};
     }
-    return {Reply::Result::wrong_size, fmt::format("wrong size: expected {} bytes, got {}", transfer.size,
-                                                   actual ? std::to_string(*actual) : "more")};
+    return {.result = Reply::Result::wrong_size,
+            .problem = fmt::format("wrong size: expected {} bytes, got {}", transfer.size,
+                                   actual ? std::to_string(*actual) : "more")};
 }
 
 Reply read_local(const Transfer& transfer) {
@@ -25,23 +25,27 @@ Reply read_local(const Transfer& transfer) {
     std::optional<sys::File> file;
     try {
         const auto found = sys::status(sys::real_path(path));
-        if (!found.exists()) return {Reply::Result::not_found, "no such file"};
-        if (!found.is_file()) return {Reply::Result::refused, "it is not a file"};
+        if (!found.exists()) return {.result = Reply::Result::not_found, .problem = "no such file"};
+        if (!found.is_file()) return {.result = Reply::Result::refused, .problem = "it is not a file"};
         file.emplace(path, sys::File::Access::read);
     } catch (const Error& error) {
         if (!is_about_a_file(error)) throw;
-        return {Reply::Result::refused, error.what(), "check the path and its permissions"};
+        return {.result = Reply::Result::refused,
+                .problem = error.what(),
+                .hint = "check the path and its permissions"};
     }
 
     const auto size = file->size();
     if (transfer.is_exact ? size != transfer.size : size > transfer.size) return wrong_size(transfer, size);
-    const auto range = transfer.range.value_or(Range{0, size});
+    const auto range = transfer.range.value_or(Range{.begin = 0, .end = size});
     auto left = range.end - range.begin;
     file->read_range(range.begin, range.end, [&](std::string_view bytes) {
         transfer.take(bytes);
         left -= bytes.size();
     });
-    return left == 0 ? Reply() : Reply{Reply::Result::dropped, "it shrank while it was being read"};
+    return left == 0
+               ? Reply()
+               : Reply{.result = Reply::Result::dropped, .problem = "it shrank while it was being read"};
 }
 
 }  // namespace minictk::net

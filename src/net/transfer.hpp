@@ -36,7 +36,7 @@ struct Reply {
         unreachable,    ///< as `dropped`, but the server never answered
         range_refused,  ///< the server cannot start in the middle
         wrong_size,
-        wrong_hash,  ///< found by whoever took the bytes
+        wrong_hash,  ///< set by the caller, which does the hashing
         not_found,
         forbidden,  ///< HTTP 403, which can stand for `range_refused`, `not_found` or `refused`
         refused,    ///< another attempt would end the same way

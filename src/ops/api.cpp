@@ -1,7 +1,5 @@
 #include "ops/api.hpp"
 
-#include <fmt/core.h>
-
 #include "prefix/prefix.hpp"
 #include "text/text.hpp"
 

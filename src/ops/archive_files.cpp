@@ -1,10 +1,9 @@
 #include "ops/archive_files.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "hash/contents.hpp"
+#include "text/text.hpp"
 
 namespace minictk::ops {
 namespace {
@@ -13,36 +12,6 @@ namespace {
 bool is_final(const Error& error) {
     return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
 }
-
-/// Passes files on, and shows whether an error came from the sink or from what was being read.
-class WatchedSink final : public archive::Sink {
-public:
-    WatchedSink(Sink& sink, const Reporter& reporter) : sink_(sink), reporter_(reporter) {}
-    [[nodiscard]] bool has_thrown() const { return is_inside_; }
-
-    void begin(const Entry& file) override {
-        watch([&] { sink_.begin(file); });
-    }
-    void write(std::string_view bytes) override {
-        watch([&] { sink_.write(bytes); });
-    }
-    void end(const Entry& file) override {
-        watch([&] { sink_.end(file); });
-    }
-
-private:
-    template <class Call>
-    void watch(Call call) {
-        is_inside_ = true;
-        reporter_.check();
-        call();
-        is_inside_ = false;
-    }
-
-    Sink& sink_;
-    const Reporter& reporter_;
-    bool is_inside_ = false;
-};
 
 }  // namespace
 
@@ -107,12 +76,18 @@ void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
                         .done = std::min(done, artifact_.size),
                         .total = artifact_.size});
     };
-    WatchedSink watched(sink, reporter_);
+    bool is_sinks_fault = false;
+    archive::RelayingSink watched([&](const auto& call) {
+        is_sinks_fault = true;
+        reporter_.check();
+        call(sink);
+        is_sinks_fault = false;
+    });
     try {
         filler_.read_part(part, watched,
                           [&](archive::Sink& both) { unpacker_->read(part, both, on_progress); });
     } catch (const Error& error) {
-        if (!may_fall_back_ || watched.has_thrown() || is_final(error)) refuse(error);
+        if (!may_fall_back_ || is_sinks_fault || is_final(error)) refuse(error);
         if (!has_failed_.exchange(true)) pass_over(error);
     }
 }

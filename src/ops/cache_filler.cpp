@@ -5,39 +5,6 @@
 #include <utility>
 
 namespace minictk::ops {
-namespace {
-
-/// Feeds two sinks. A failure of the second, which writes to the cache, ends only that one.
-class Tee final : public archive::Sink {
-public:
-    Tee(Sink& main, Sink& pack, cache::Cache& cache) : main_(main), pack_(pack), cache_(cache) {}
-    [[nodiscard]] bool is_packing() const { return is_packing_; }
-
-    void begin(const Entry& file) override {
-        both([&](Sink& sink) { sink.begin(file); });
-    }
-    void write(std::string_view bytes) override {
-        both([&](Sink& sink) { sink.write(bytes); });
-    }
-    void end(const Entry& file) override {
-        both([&](Sink& sink) { sink.end(file); });
-    }
-
-private:
-    template <class Call>
-    void both(Call call) {
-        call(main_);
-        is_packing_ = is_packing_ && cache_.try_writing([&] { call(pack_); });
-    }
-
-    Sink& main_;
-    Sink& pack_;
-    cache::Cache& cache_;
-    bool is_packing_ = true;
-};
-
-}  // namespace
-
 bool CacheFiller::reserve() {
     if (session_.cache() == nullptr || std::exchange(has_tried_to_reserve_, true)) return false;
     reservation_ = session_.cache()->reserve(artifact_.sha256, artifact_.name);
@@ -87,9 +54,13 @@ void CacheFiller::read_part(std::size_t part, archive::Sink& sink,
         has_pack_failed_ = true;
         return read(sink);
     }
-    Tee tee(sink, *writer, *cache);
-    read(tee);
-    if (!tee.is_packing() || !cache->try_writing([&] { writer->close(); })) has_pack_failed_ = true;
+    bool is_packing = true;
+    archive::RelayingSink both([&](const auto& call) {
+        call(sink);
+        is_packing = is_packing && cache->try_writing([&] { call(*writer); });
+    });
+    read(both);
+    if (!is_packing || !cache->try_writing([&] { writer->close(); })) has_pack_failed_ = true;
 }
 
 void CacheFiller::finish(const FileIndex& index) {

@@ -1,7 +1,5 @@
 #include "ops/change.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "model/limits.hpp"

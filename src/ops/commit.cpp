@@ -1,7 +1,5 @@
 #include "ops/commit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "text/text.hpp"

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -32,9 +30,13 @@ Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporte
         if (!disk.seems_intact(entry)) damaged.push_back(path.str());
     }
     if (damaged.empty())
-        return {"files", State::ok, fmt::format("all {} files are in place", disk.listed().size())};
-    return {"files", State::problem, "changed or missing: " + join_some(damaged),
-            "run `minictk verify --repair`"};
+        return {.check = "files",
+                .state = State::ok,
+                .text = fmt::format("all {} files are in place", disk.listed().size())};
+    return {.check = "files",
+            .state = State::problem,
+            .text = "changed or missing: " + join_some(damaged),
+            .hint = "run `minictk verify --repair`"};
 }
 
 std::string add_hint(const Receipt& receipt, const std::string& components) {
@@ -48,7 +50,8 @@ Finding check_components(const Receipt& receipt) {
         for (const auto& need : artifact.needs) missing.emplace(need, formats::component_id(artifact).second);
     }
     for (const auto& component : receipt.components) missing.erase(formats::component_id(component.artifact));
-    if (missing.empty()) return {"components", State::ok, "every component has those that it needs"};
+    if (missing.empty())
+        return {.check = "components", .state = State::ok, .text = "every component has those that it needs"};
     std::vector<std::string> gaps;
     std::vector<std::string> names;
     for (const auto& id : missing) {
@@ -56,8 +59,10 @@ Finding check_components(const Receipt& receipt) {
             fmt::format("{} (needed by {})", id.first, join(ops::dependents(receipt.components, id), ", ")));
         names.push_back(id.first);
     }
-    return {"components", State::problem, "missing component: " + join(gaps, ", "),
-            add_hint(receipt, join(names, ","))};
+    return {.check = "components",
+            .state = State::problem,
+            .text = "missing component: " + join(gaps, ", "),
+            .hint = add_hint(receipt, join(names, ","))};
 }
 
 /// The first line that has `phrase`, in any case, from there on.
@@ -71,32 +76,42 @@ Finding explain_failure(const std::string& output) {
                                "unsupported microsoft visual studio version"}) {
         if (const auto line = line_with(output, phrase); !line.empty()) {
             return {
-                "compile", State::problem,
-                "the host compiler is too new for this CUDA: " + line.substr(0, line.find(" The nvcc flag")),
-                "install an older one and name it with nvcc's -ccbin or NVCC_CCBIN, or use a newer CUDA"};
+                .check = "compile",
+                .state = State::problem,
+                .text = "the host compiler is too new for this CUDA: " +
+                        line.substr(0, line.find(" The nvcc flag")),
+                .hint =
+                    "install an older one and name it with nvcc's -ccbin or NVCC_CCBIN, or use a newer CUDA"};
         }
     }
     if (!line_with(output, "failed to preprocess host compiler").empty() ||
         !line_with(output, "cannot find compiler").empty()) {
-        return {"compile", State::problem, "nvcc finds no working host compiler",
-                sys::on_windows ? "run from a Visual Studio developer prompt"
-                                : "install g++, or name a compiler with NVCC_CCBIN"};
+        return {.check = "compile",
+                .state = State::problem,
+                .text = "nvcc finds no working host compiler",
+                .hint = sys::on_windows ? "run from a Visual Studio developer prompt"
+                                        : "install g++, or name a compiler with NVCC_CCBIN"};
     }
     auto lines = split(output, "\r\n");
     lines.resize(std::min<std::size_t>(lines.size(), 4));
-    return {"compile", State::problem, "nvcc cannot build a small kernel: " + join(lines, " | "),
-            "mend any problem above first"};
+    return {.check = "compile",
+            .state = State::problem,
+            .text = "nvcc cannot build a small kernel: " + join(lines, " | "),
+            .hint = "mend any problem above first"};
 }
 
 Finding check_compiler(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
     if (receipt.platform.name != sys::host_platform()) {
-        return {"compile", State::skipped,
-                fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
+        return {.check = "compile",
+                .state = State::skipped,
+                .text = fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
     }
     const auto nvcc = sys::find_program(sys::text(root / "bin" / "nvcc"), environment);
     if (!nvcc)
-        return {"compile", State::problem, "missing component: cuda_nvcc, so nothing can be compiled",
-                add_hint(receipt, "cuda_nvcc")};
+        return {.check = "compile",
+                .state = State::problem,
+                .text = "missing component: cuda_nvcc, so nothing can be compiled",
+                .hint = add_hint(receipt, "cuda_nvcc")};
 
     const sys::Temporary folder(sys::temporary_folder(environment) / sys::unique_name());
     sys::make_folders(folder.path());
@@ -104,7 +119,9 @@ Finding check_compiler(const sys::Path& root, const Receipt& receipt, const Vari
     const auto finished = sys::run_captured(
         *nvcc, {sys::text(folder.path() / "kernel.cu"), "-o", sys::text(folder.path() / "kernel")},
         Toolkit({.prefix = root}).environment().applied_to(environment));
-    return finished.exit_code == 0 ? Finding{"compile", State::ok, "nvcc compiles and links a small kernel"}
+    return finished.exit_code == 0 ? Finding{.check = "compile",
+                                             .state = State::ok,
+                                             .text = "nvcc compiles and links a small kernel"}
                                    : explain_failure(finished.output);
 }
 
@@ -114,16 +131,20 @@ Finding check_driver(const Receipt& receipt, const Variables& environment) {
         split(smi ? line_with(sys::run_captured(*smi, {}, environment).output, "cuda version:") : "", " |");
     const auto supported = words.size() > 2 ? Version::parse(words[2]) : std::nullopt;
     if (!supported)
-        return {"driver", State::skipped,
-                "no NVIDIA driver was found; it is needed to run programs, not to build them"};
+        return {.check = "driver",
+                .state = State::skipped,
+                .text = "no NVIDIA driver was found; it is needed to run programs, not to build them"};
     // Within one major, a program runs on an older driver too.
     if (supported->number(0) >= receipt.cuda.number(0)) {
-        return {"driver", State::ok, fmt::format("the driver supports CUDA {}", supported->label())};
+        return {.check = "driver",
+                .state = State::ok,
+                .text = fmt::format("the driver supports CUDA {}", supported->label())};
     }
-    return {"driver", State::problem,
-            fmt::format("the driver is too old: it supports CUDA {}, and this is {}", supported->label(),
-                        receipt.cuda.label()),
-            fmt::format("upgrade the driver, or install CUDA {}.x", supported->number(0))};
+    return {.check = "driver",
+            .state = State::problem,
+            .text = fmt::format("the driver is too old: it supports CUDA {}, and this is {}",
+                                supported->label(), receipt.cuda.label()),
+            .hint = fmt::format("upgrade the driver, or install CUDA {}.x", supported->number(0))};
 }
 
 }  // namespace

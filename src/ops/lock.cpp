@@ -12,25 +12,21 @@ namespace minictk {
 namespace ops {
 namespace {
 
+/// Keeps no file, only each archive's content hash.
 class ContentHasher final : public Consumer {
 public:
     explicit ContentHasher(std::size_t count) : hashes_(count) {}
     [[nodiscard]] const Digest& hash_of(std::size_t artifact) const { return hashes_[artifact]; }
 
     std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
-        return std::make_unique<Discard>();
+        const auto to_none = [](const auto& /*call*/) {};
+        return std::make_unique<archive::RelayingSink<decltype(to_none)>>(to_none);
     }
     void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& /*files*/) override {
         hashes_[artifact] = hash::contents(index);
     }
 
 private:
-    struct Discard final : archive::Sink {
-        void begin(const Entry& /*file*/) override {}
-        void write(std::string_view /*bytes*/) override {}
-        void end(const Entry& /*file*/) override {}
-    };
-
     std::vector<Digest> hashes_;
 };
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -31,7 +29,6 @@ std::vector<Artifact> archives_of(const Selections& lock) {
         }
     }
     std::vector<Artifact> artifacts;
-    artifacts.reserve(by_place.size());
     for (const auto& [place, artifact] : by_place) artifacts.push_back(artifact);
     std::stable_sort(artifacts.begin(), artifacts.end(),
                      [](const auto& a, const auto& b) { return a.size > b.size; });
@@ -61,9 +58,11 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
             acquire::download(session.fetcher(), artifact, partial, jobs > 1);
             sys::make_folders(path.parent_path());
             sys::move(partial, path);
-            reporter.emit({Event::Kind::finished,
-                           fmt::format("{} ({})", artifact.version, human_size(artifact.size)), artifact.name,
-                           artifact.size, artifact.size});
+            reporter.emit({.kind = Event::Kind::finished,
+                           .text = fmt::format("{} ({})", artifact.version, human_size(artifact.size)),
+                           .component = artifact.name,
+                           .done = artifact.size,
+                           .total = artifact.size});
         }
         const std::lock_guard guard(mutex);
         ++(is_present ? result.present : result.fetched);

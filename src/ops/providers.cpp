@@ -1,9 +1,8 @@
 #include "ops/providers.hpp"
 
-#include <fmt/core.h>
-
 #include "acquire/download.hpp"
 #include "hash/contents.hpp"
+#include "text/text.hpp"
 
 namespace minictk::ops {
 namespace {

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "choose/compatibility.hpp"
 #include "choose/names.hpp"
 #include "ops/api.hpp"

@@ -1,7 +1,5 @@
 #include "minictk/script.hpp"
 
-#include <fmt/core.h>
-
 #include "acquire/fetcher.hpp"
 #include "acquire/trust.hpp"
 #include "formats/catalog.hpp"

@@ -1,7 +1,5 @@
 #include "ops/selector.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "acquire/manifests.hpp"
@@ -40,7 +38,8 @@ std::vector<choose::WantedRelease> wanted_releases(Session& session, const Reque
                         "a prefix holds one");
         }
     }
-    for (const auto& [product, version] : others) releases.push_back({product, version});
+    for (const auto& [product, version] : others)
+        releases.push_back({.product = product, .version = version});
     return releases;
 }
 
@@ -83,9 +82,9 @@ Selections load_lock(const Request& request) {
     const auto& cuda = lock.front().releases.front();
     if (request.version.empty()) return lock;
     try {
-        if (choose::release_version(cuda_product, request.version, {{cuda}}) == cuda.version) return lock;
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whatever is wrong with it, it is not the locked
-                              // version
+        if (choose::release_version(cuda_product, request.version, {{.release = cuda}}) == cuda.version)
+            return lock;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is not the locked version either way
     }
     throw Error(ErrorKind::usage,
                 fmt::format("{} locks CUDA {}, not '{}'", origin, cuda.version.label(), request.version),
@@ -104,7 +103,7 @@ choose::WantedRelease choose_release(Session& session, const std::string& produc
         session.reporter().note(
             fmt::format("using {}, the newest pinned match for '{}'", release_title(product, version), text));
     }
-    return {product, version};
+    return {.product = product, .version = version};
 }
 
 std::vector<formats::Manifest> obtain_manifests(Session& session,
@@ -131,10 +130,10 @@ Selector::Selector(Session& session, Request request, bool may_store)
         return;
     }
     lock_ = load_lock(request_);
-    // The lock file is its own pin, but it must not contradict one that the user gives beside it.
+    // A lock file needs no pin, but if the user gives one too, the two must agree.
     for (const auto& release : lock_.front().releases) {
-        const acquire::Trust trust({release.product, release.version}, session.own_pins(), session.settings(),
-                                   false);
+        const acquire::Trust trust({.product = release.product, .version = release.version},
+                                   session.own_pins(), session.settings(), false);
         const auto objection = trust.is_known_by_pin() ? trust.judge(release.manifest) : std::nullopt;
         if (!objection) continue;
         throw Error(
@@ -157,7 +156,7 @@ Selection Selector::select(Platform platform, const Receipt* onto) const {
                         platform.name),
             fmt::format("write it again with `minictk lock`, adding --host-platform {}", platform.name));
     }
-    choose::Query query{platform, request_.components, request_.no_deps};
+    choose::Query query{.platform = platform, .components = request_.components, .no_deps = request_.no_deps};
     if (onto != nullptr) {
         query.toolkit = onto->cuda;
         query.installed = artifacts_of(onto->components);

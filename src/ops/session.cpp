@@ -25,13 +25,12 @@ formats::Pins Session::all_pins() const {
 }
 
 Session::Budget Session::budget() const {
-    // A job that packs holds zstd's 128 MiB window and its tables. Past eight jobs, the largest archive alone
-    // sets the time.
+    // A job that packs holds zstd's 128 MiB window and its tables. More than eight jobs gain nothing,
+    // since the largest archive then takes longer than all the others.
     const bool packs = cache_ && settings_.cache_form == CacheForm::packed;
     const std::uint64_t job_memory = (packs ? 256 : 48) * limits::mib;
     // With several jobs, each may also fetch over four connections, and libcurl takes up to five descriptors
-    // for
-    // each of those.
+    // for each of those.
     constexpr std::uint64_t job_descriptors = 40;
     const auto [cores, memory, descriptors] = sys::resources();
     const auto fitting = std::min(memory / job_memory, descriptors / job_descriptors);

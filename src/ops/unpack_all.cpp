@@ -1,7 +1,5 @@
 #include "ops/unpack_all.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <deque>

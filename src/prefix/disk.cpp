@@ -90,13 +90,14 @@ void Disk::find_foreign(const std::string& folder, std::vector<ForeignFile>& fou
         const auto status =
             known != statuses_.end() ? known->second : sys::status(root_ / sys::native(relative));
         if (!status.is_folder()) {
-            if (!is_listed(relative)) found.push_back({relative});
+            if (!is_listed(relative)) found.push_back({.name = relative});
         } else if (folder_keys_.contains(key(relative))) {
             find_foreign(relative, found);
         } else {
-            // The root of a mounted volume has this folder, and only root can look inside.
+            // The root of a volume has this folder, which only root can read. It counts as empty.
             const bool is_volumes_own = relative == "lost+found";
-            found.push_back({relative, !is_volumes_own && holds_files(root_ / sys::native(relative))});
+            found.push_back({.name = relative,
+                             .holds_files = !is_volumes_own && holds_files(root_ / sys::native(relative))});
         }
     }
 }

@@ -1,10 +1,9 @@
 #include "prefix/plan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "layout/links.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 namespace {
@@ -83,8 +82,7 @@ private:
         if (!foreign.empty() || !disk_.is_listed_folder(entry.path.str())) park(entry.path);
     }
 
-    /// Zip and `cp -rL` put a copy of what a link leads to in its place. Nothing is lost when such a copy
-    /// goes.
+    /// Whether zip or `cp -rL` has put a copy of a link's target in its place. Such a copy can go.
     bool is_followed_link(const RelativePath& path) {
         const auto end = links_.follow({}, path.str());
         if (!end || *end == path) return false;

@@ -1,7 +1,5 @@
 #include "prefix/prefix.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/receipt.hpp"
@@ -9,6 +7,7 @@
 #include "model/limits.hpp"
 #include "prefix/replay.hpp"
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 namespace {
@@ -17,7 +16,7 @@ sys::Path workspace_beside(const sys::Path& root) {
     return root.parent_path() / sys::native(fmt::format(".{}{}", sys::text(root.filename()), state_folder));
 }
 
-/// Puts what the prefix has at `entry` into the new tree too, whatever has become of it.
+/// Links or copies a kept file into the new tree as it is now, even if someone has edited it.
 void carry_over(const Entry& entry, Disk& disk, const sys::Path& to) {
     const auto found = disk.status(entry.path);
     const auto from = sys::below(disk.root(), entry.path);
@@ -152,24 +151,20 @@ void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk, sys::T
     sys::write_file(sources.emplace_back(stage_->folder() / receipt_name), formats::write_receipt(receipt));
     if (disk.receipt()) sys::copy_permissions(root_ / state_folder / receipt_name, sources.back());
     if (commits_whole()) {
-        commit_whole(plan, sources, disk);
+        commit_whole(plan, receipt.tree(), sources, disk);
     } else {
         commit_in_place(plan, sources, disk);
     }
     reporter_.step("clearing up");
 }
 
-void Prefix::commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk) {
+void Prefix::commit_whole(const Plan& plan, const Tree& next, const std::vector<sys::Path>& sources,
+                          Disk& disk) {
     reporter_.step("building the new tree");
     const auto tree = stage_->folder() / "tree";
     const RelativePath state(state_folder);
-    std::set<RelativePath> folders{RelativePath(), state};
-    for (const auto* entries : {&plan.keep, &plan.write}) {
-        for (const auto& entry : *entries) {
-            auto folder = entry.is_folder() ? entry.path : entry.path.parent();
-            while (folders.insert(folder).second) folder = folder.parent();
-        }
-    }
+    auto folders = folders_of(next);
+    folders.insert({RelativePath(), state});
     // A folder gets the old one's permissions at once, so that new folders in it inherit from them. If they
     // forbid writing, that part has to wait until the folder has been filled.
     const auto copy_permissions = [&](const RelativePath& path) {

@@ -13,8 +13,7 @@ namespace minictk::prefix {
 /// The receipt of the prefix at `root`, if it has one. It is replaced in one step, so no lock is needed.
 std::optional<Receipt> read_receipt(const sys::Path& root);
 
-/// Warns if a run is in the middle of changing it file by file, or was killed there, and returns whether it
-/// did.
+/// Warns, and returns true, if a run is changing the prefix file by file or was killed while doing so.
 bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter);
 
 /// Whether `root` is a system folder, the home folder, the working folder or one of its ancestors, in words.
@@ -48,7 +47,7 @@ private:
     void lock();
     void recover(bool force);
     bool try_work_beside();
-    void commit_whole(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
+    void commit_whole(const Plan& plan, const Tree& next, const std::vector<sys::Path>& sources, Disk& disk);
     void commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
     void run_journal(const formats::Journal& journal);
     void remove_journal();

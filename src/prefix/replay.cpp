@@ -1,7 +1,5 @@
 #include "prefix/replay.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "formats/receipt.hpp"
 #include "model/limits.hpp"
 #include "sys/file.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 namespace {
@@ -25,7 +24,7 @@ void make_folder(const sys::Path& path) {
     if (const auto error = sys::try_make_folder(path)) throw sys::failure("create the folder", path, error);
 }
 
-/// Windows lets a loaded DLL be renamed but not deleted, which would leave it in the stage for good.
+/// Moves a file into the stage. Windows lets a loaded DLL be moved but not deleted, so one is refused first.
 void park(const sys::Path& path, const sys::Path& place) {
     sys::require_unused(path);
     if (const auto error = sys::try_move(path, place)) throw sys::failure("replace", path, error);

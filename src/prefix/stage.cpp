@@ -1,8 +1,7 @@
 #include "prefix/stage.hpp"
 
-#include <fmt/core.h>
-
 #include "hash/sha256.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 
@@ -19,7 +18,7 @@ void Stage::add(sys::File file, const Entry& entry) {
     file.set_mtime(mtime);
     file.close();
     const std::lock_guard guard(mutex_);
-    untaken_.emplace(entry.sha256, Blob{file.path(), entry.executable, mtime});
+    untaken_.emplace(entry.sha256, Blob{.path = file.path(), .executable = entry.executable, .mtime = mtime});
     sources_.emplace(entry.sha256, file.path());
 }
 
@@ -68,8 +67,7 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
 }
 
 std::optional<sys::Path> Stage::take_blob(const Entry& entry, sys::Time mtime) {
-    // Only the first few are tried: thousands of equal files with the other mode must not take quadratic
-    // time.
+    // Only a few are tried, or thousands of equal files with the other mode would take quadratic time.
     auto blob = untaken_.lower_bound(entry.sha256);
     for (int tried = 0; tried < 16 && blob != untaken_.end() && blob->first == entry.sha256;
          ++tried, ++blob) {

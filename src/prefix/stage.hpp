@@ -9,8 +9,8 @@
 
 namespace minictk::prefix {
 
-/// New files, waiting on the prefix's own file system. They have numbers for names and are found by content,
-/// so no name from an archive reaches the disk until the merged tree has been checked.
+/// Holds new files on the prefix's own file system until the commit. They have numbers for names and are
+/// found by content, so no name from an archive reaches the disk until the merged tree has been checked.
 class Stage {
 public:
     /// `folder` must exist.
@@ -27,8 +27,7 @@ public:
 
     /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
     /// staged once and is wanted twice is copied, and so is content that only the prefix has.
-    /// A receipt has whole seconds, which a build can be quicker than: a file dated `now` gets all of its
-    /// digits.
+    /// A file dated `now` gets its fraction of a second too, since a build may have ended in that second.
     std::vector<sys::Path> take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
                                 const Reporter& reporter);
 

@@ -7,8 +7,7 @@
 namespace minictk::prefix {
 namespace {
 
-/// Where links lead that led somewhere else before, as when `libcudart.so` moves on to the next release's
-/// file.
+/// The new targets of links that have changed, as when `libcudart.so` moves on to the next release.
 std::set<RelativePath> new_link_ends(const Tree& next, const Tree& old) {
     layout::LinkFollower new_links(next);
     layout::LinkFollower old_links(old);

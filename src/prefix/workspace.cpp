@@ -1,10 +1,9 @@
 #include "prefix/workspace.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "sys/folder.hpp"
+#include "text/text.hpp"
 
 namespace minictk::prefix {
 

@@ -1,7 +1,5 @@
 #include "sys/file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 

@@ -41,7 +41,7 @@ std::optional<File> File::try_open(const Path& path, Access access, std::error_c
                       : access == Access::update ? O_RDWR | O_CREAT | O_NOFOLLOW
                       : access == Access::append ? O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY
                                                  : O_WRONLY | O_CREAT | O_EXCL;
-    // The kernel applies the umask, which cannot be read without changing it.
+    // The kernel takes the umask off these modes. Reading the umask ourselves would mean changing it.
     const int handle =
         ::open(path.c_str(), flags | O_CLOEXEC, access == Access::create_executable ? 0777 : 0666);
     if (handle >= 0) return File(handle, path);
@@ -92,7 +92,8 @@ void File::resize(std::uint64_t size) {
 
 void File::set_mtime(Time time) {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-    const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {seconds.count(), (time - seconds).count()}}};
+    const std::array<timespec, 2> times{{{.tv_sec = 0, .tv_nsec = UTIME_OMIT},
+                                         {.tv_sec = seconds.count(), .tv_nsec = (time - seconds).count()}}};
     checked("set the time of", path_, [&] { return ::futimens(fd(handle_), times.data()); });
 }
 
@@ -106,8 +107,7 @@ File::LockState File::try_lock(bool is_shared) {
     if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return LockState::taken;
     if (errno == EWOULDBLOCK || errno == EINTR) return LockState::busy;
     if (errno == EBADF && !is_shared) return LockState::unwritable;
-    // Some cluster file systems have no locks. Refusing them would shut out everyone who runs one job at a
-    // time.
+    // Some cluster file systems have no locks. One run at a time works there, so they are not refused.
     if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return LockState::taken;
     throw failure("lock", path_, last_error());
 }

@@ -1,8 +1,7 @@
 #include "sys/folder.hpp"
 
-#include <fmt/core.h>
-
 #include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::sys {
 namespace {

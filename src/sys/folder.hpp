@@ -7,8 +7,8 @@
 
 #include "sys/path.hpp"
 
-// Names in folders. Nothing here follows a link in the last name of a path unless it says so.
-// Each `try_` function returns the error that its plain twin throws.
+// Making, moving and removing files and folders. Nothing here follows a link in the last name of a path
+// unless it says so. A function whose name starts with `try_` returns its error instead of throwing it.
 namespace minictk::sys {
 
 struct Status {
@@ -57,7 +57,7 @@ std::error_code try_make_folder(const Path& path);
 std::vector<Path> make_folders(const Path& path);
 void make_link(const std::string& target, const Path& path);
 std::error_code try_hard_link(const Path& from, const Path& to);
-/// Replaces a file at `to`. On Windows it waits a few seconds for a scanner to let go.
+/// Replaces a file at `to`. On Windows it waits a few seconds if a virus scanner has the file open.
 std::error_code try_move(const Path& from, const Path& to);
 void move(const Path& from, const Path& to);
 /// Best effort: marks a file as used now.
@@ -71,7 +71,7 @@ bool can_copy_permissions(const Path& folder);
 /// Lets the owner list and change a folder. Returns whether that changed its mode.
 bool open_up(const Path& folder);
 
-/// Throws if a running program would keep the file from being deleted, as only on Windows it can.
+/// Throws if a running program keeps the file from being deleted, which happens only on Windows.
 void require_unused(const Path& path);
 std::error_code try_remove_file(const Path& path);
 std::error_code try_remove_empty_folder(const Path& path);

@@ -69,7 +69,10 @@ Status status(const Path& path) {
                       : S_ISDIR(info.st_mode) ? Status::Type::folder
                       : S_ISLNK(info.st_mode) ? Status::Type::link
                                               : Status::Type::other;
-    return {type, (info.st_mode & S_IXUSR) != 0, static_cast<std::uint64_t>(info.st_size), info.st_mtime};
+    return {.type = type,
+            .executable = (info.st_mode & S_IXUSR) != 0,
+            .size = static_cast<std::uint64_t>(info.st_size),
+            .mtime = info.st_mtime};
 }
 
 bool is_same(const Path& one, const Path& other) {
@@ -226,8 +229,8 @@ bool can_exchange(const Path& folder, const Path& scratch) {
     if (::stat(one.c_str(), &ours) != 0 || ::stat(folder.c_str(), &theirs) != 0) return false;
     if (ours.st_uid != theirs.st_uid || ours.st_gid != theirs.st_gid) return false;
 
-    // Renaming onto a folder that is not empty always fails, but the kernel looks for that last: after mount
-    // points, lower overlay layers and permissions.
+    // This rename must fail, since the probe is not empty. The kernel checks that last, so this error shows
+    // that no mount point, lower overlay layer or permission would stop a real swap.
     const auto error = try_move(folder, probe.path());
     return error == std::errc::directory_not_empty || error == std::errc::file_exists;
 }

@@ -23,7 +23,7 @@ bool was_missing() {
            code == ERROR_INVALID_NAME;
 }
 
-/// Junctions and symbolic links are, but files that OneDrive or deduplication manage are not.
+/// Junctions and symbolic links count as links. Other reparse points, such as OneDrive's, do not.
 bool is_link(const std::wstring& name, DWORD attributes) {
     WIN32_FIND_DATAW found{};
     return (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 && start_search(name, found) &&
@@ -60,8 +60,10 @@ Status status(const Path& path) {
     const auto type = is_link(name, data.dwFileAttributes)                      ? Status::Type::link
                       : (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? Status::Type::folder
                                                                                 : Status::Type::file;
-    return {type, true, (std::uint64_t{data.nFileSizeHigh} << 32U) | data.nFileSizeLow,
-            from_file_time(data.ftLastWriteTime)};
+    return {.type = type,
+            .executable = true,
+            .size = (std::uint64_t{data.nFileSizeHigh} << 32U) | data.nFileSizeLow,
+            .mtime = from_file_time(data.ftLastWriteTime)};
 }
 
 bool is_same(const Path& one, const Path& other) {

@@ -49,9 +49,9 @@ std::string host_platform() {
 }
 
 Resources resources() {
-    Resources machine{std::max(1U, std::thread::hardware_concurrency()),
-                      static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) *
-                          static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
+    Resources machine{.cores = std::max(1U, std::thread::hardware_concurrency()),
+                      .memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) *
+                                static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
     cpu_set_t allowed{};
     if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         machine.cores = static_cast<unsigned>(CPU_COUNT(&allowed));
@@ -88,9 +88,9 @@ Certificates system_certificates() {
              "/etc/ssl/ca-bundle.pem",                             // SUSE
              "/etc/ssl/cert.pem",                                  // Alpine
          }) {
-        if (is_readable(bundle)) return {bundle, {}};
+        if (is_readable(bundle)) return {.bundle = bundle, .folder = {}};
     }
-    return {{}, "/etc/ssl/certs"};
+    return {.bundle = {}, .folder = "/etc/ssl/certs"};
 }
 
 bool is_system_folder(const Path& folder) {

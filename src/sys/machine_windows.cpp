@@ -23,7 +23,7 @@ std::string host_platform() {
 Resources resources() {
     MEMORYSTATUSEX memory{sizeof memory};
     GlobalMemoryStatusEx(&memory);
-    return {std::max(1U, std::thread::hardware_concurrency()), memory.ullTotalPhys};
+    return {.cores = std::max(1U, std::thread::hardware_concurrency()), .memory = memory.ullTotalPhys};
 }
 
 void require_descriptors() {}
@@ -37,7 +37,7 @@ Certificates system_certificates() {
     // Windows checks a server against its store by itself, and fetches a root that it lacks. Wine checks
     // nothing, so there libcurl is handed the store, which makes it do the checking.
     if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) return {};
-    std::string pem = "\n";  // even an empty store must count as given
+    std::string pem = "\n";  // never empty, or libcurl would take it for no list at all
     HCERTSTORE store = CertOpenSystemStoreW(0, L"ROOT");
     for (PCCERT_CONTEXT root = nullptr;
          store != nullptr && (root = CertEnumCertificatesInStore(store, root)) != nullptr;) {
@@ -48,7 +48,7 @@ Certificates system_certificates() {
             pem.append(text, 0, size);
     }
     if (store != nullptr) CertCloseStore(store, 0);
-    return {{}, {}, pem};
+    return {.pem = pem};
 }
 
 bool is_system_folder(const Path& folder) {

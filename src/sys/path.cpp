@@ -1,7 +1,5 @@
 #include "sys/path.hpp"
 
-#include <fmt/core.h>
-
 #include <cerrno>
 
 #include "model/errors.hpp"

@@ -21,7 +21,7 @@ inline constexpr bool on_windows = false;
 /// Between the folders of a search path such as PATH.
 inline constexpr std::string_view path_separator = on_windows ? ";" : ":";
 
-/// Between UTF-8, which all of minictk speaks, and the system's paths.
+/// These convert between the system's paths and UTF-8, which all strings in minictk are.
 Path native(std::string_view utf8);
 std::string text(const Path& path);
 Path below(const Path& root, const RelativePath& path);

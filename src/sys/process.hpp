@@ -8,8 +8,7 @@
 #include "minictk/toolkit.hpp"
 #include "sys/path.hpp"
 
-// This process and its children. The library may start children, but only the command line touches the
-// process.
+// This process and its children. Only the command line changes the process itself.
 namespace minictk::sys {
 
 /// On Windows, where names ignore case, they are in upper case.

@@ -114,7 +114,7 @@ void crash() {
 }
 
 bool write(Stream stream, std::string_view utf8) {
-    // A reader that has seen enough, such as `head`, is no failure.
+    // A closed pipe is not a failure: a reader such as `head` has simply seen enough.
     return write_all(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO, utf8) || errno == EPIPE;
 }
 

@@ -1,7 +1,5 @@
 #include "text/encoding.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "minictk/error.hpp"

@@ -1,7 +1,5 @@
 #include "text/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <numeric>

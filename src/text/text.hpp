@@ -1,5 +1,8 @@
 #pragma once
 
+// Every other file gets fmt from here.
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -10,17 +10,17 @@
 
 namespace minictk {
 
-/// An operation's line to its `Observer`, safe to share between threads.
+/// Passes an operation's events to its `Observer`, and looks for cancellation. Threads can share it.
 class Reporter {
 public:
     explicit Reporter(Observer observer = {}) : observer_(std::move(observer)) {}
 
     void emit(const Event& event) const;
-    void note(std::string text) const { emit({Event::Kind::note, std::move(text)}); }
+    void note(std::string text) const { emit({.kind = Event::Kind::note, .text = std::move(text)}); }
     /// The same warning is given only once.
-    void warn(std::string text) const { emit({Event::Kind::warning, std::move(text)}); }
-    void detail(std::string text) const { emit({Event::Kind::detail, std::move(text)}); }
-    void step(std::string text) const { emit({Event::Kind::step, std::move(text)}); }
+    void warn(std::string text) const { emit({.kind = Event::Kind::warning, .text = std::move(text)}); }
+    void detail(std::string text) const { emit({.kind = Event::Kind::detail, .text = std::move(text)}); }
+    void step(std::string text) const { emit({.kind = Event::Kind::step, .text = std::move(text)}); }
 
     /// Makes every thread that is at work give up, as a cancellation does.
     void abort() { aborted_ = true; }

@@ -14,8 +14,7 @@ std::thread start_thread(std::function<void()> task);
 void run_together(const std::vector<std::function<void()>>& tasks,
                   const std::function<void()>& on_failure = {});
 
-/// Calls `task` with each number below `count`, in order, on up to `threads` threads. Fails as `run_together`
-/// does.
+/// Calls `task` with each number below `count`, on up to `threads` threads. Fails like `run_together`.
 void run_numbered(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task,
                   const std::function<void()>& on_failure = {});
 

@@ -1,6 +1,6 @@
 #include "support/http.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "support/release.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sys/machine.hpp"
 #include "text/text.hpp"

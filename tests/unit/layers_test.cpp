@@ -20,7 +20,7 @@ const Strings open_to_cli{"minictk", "text", "sys", "json"};
 
 const std::map<std::string, std::string> third_party{
     {"<curl/", "net"},    {"<openssl/", "hash"}, {"<nlohmann/", "json"}, {"<archive", "archive"},
-    {"<lzma", "archive"}, {"<zstd", "archive"},  {"<CLI/", "cli"}};
+    {"<lzma", "archive"}, {"<zstd", "archive"},  {"<CLI/", "cli"},       {"<fmt/", "text"}};
 
 void check_file(const std::string& module, const std::string& text) {
     for (const auto& line : split(text, "\n")) {

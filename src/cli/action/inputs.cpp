@@ -1,7 +1,5 @@
 #include "cli/action/inputs.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/parser.hpp"
@@ -45,8 +43,7 @@ Arguments as_arguments(const Call& call) {
         if (!value.empty()) arguments.add(flag, value);
     };
     pass("VERSION", input(call, "cuda-version"));
-    // The input's default cannot be told from the same list given on purpose, and must not clash with a lock
-    // file.
+    // The runner fills in the default list, which would clash with a lock file, so it counts as not given.
     const auto components = input(call, "cuda-components");
     if (components != default_components) pass("--components", components);
     pass("--host-platform", input(call, "host-platform"));
@@ -85,7 +82,7 @@ Inputs::Inputs(const Call& call)
       saves(is_on(call, "save-cache")),
       key_suffix(input(call, "cache-key-suffix")) {
     const auto arguments = as_arguments(call);
-    const Call as_install{arguments, call.environment, call.console};
+    const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
     request = read_request(as_install);
     target = read_target(as_install);
     settings = read_settings(as_install);
@@ -104,7 +101,7 @@ Inputs::Inputs(const Call& call)
     target.force = target.mode == Mode::replace;
     if (target.mode == Mode::add) require_exported_prefix(call, target.prefix);
 
-    // Without GitHub's cache, a runner's own is used only if it has been given one.
+    // Without GitHub's cache there is none, unless a self-hosted runner sets MINICTK_CACHE_DIR.
     if (uses_githubs_cache()) {
         // The last name is not resolved: a link there, from the checkout, must be removed and not followed.
         settings.cache_dir =

@@ -1,12 +1,10 @@
 #include "cli/action/stored_cache.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
 namespace minictk::cli::action {
 std::string key_prefix(const std::string& cache_key, const Inputs& inputs) {
-    // No suffix can hold '@', so one key is never the start of another.
+    // GitHub restores by the start of a key. No suffix can hold '@', so other suffixes' entries never match.
     return fmt::format("{}-{}{}{}@", cache_key, cache_format(inputs.settings.cache_form),
                        inputs.key_suffix.empty() ? "" : "-", inputs.key_suffix);
 }

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/action/stored_cache.hpp"
@@ -59,7 +57,6 @@ std::string key_to_save(const Call& call, const action::Inputs& inputs, const Ou
 std::string job_summary(const Outcome& outcome, bool is_hit) {
     // In an indented block, no text from a manifest is read as Markdown or HTML.
     std::vector<std::vector<std::string>> rows;
-    rows.reserve(outcome.components.size());
     for (const auto& component : outcome.components)
         rows.push_back({"  ", component.name, component.version, human_size(component.size)});
     return fmt::format("### CUDA {} for {}\n\nCache {}.\n\n    {}\n{}\n", outcome.version,
@@ -109,17 +106,14 @@ int run_action_install(const Call& call) {
 }  // namespace
 
 Command action_command() {
-    return {"action",
-            "The steps of the GitHub action",
-            {},
-            {},
-            {},
-            {{"plan", "Check the inputs and work out the cache's key", {}, {}, run_action_plan},
-             {"install",
-              "Install, export the environment and decide whether to save the cache",
-              {},
-              {},
-              run_action_install}}};
+    return {.name = "action",
+            .summary = "The steps of the GitHub action",
+            .children = {{.name = "plan",
+                          .summary = "Check the inputs and work out the cache's key",
+                          .run = run_action_plan},
+                         {.name = "install",
+                          .summary = "Install, export the environment and decide whether to save the cache",
+                          .run = run_action_install}}};
 }
 
 }  // namespace minictk::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <chrono>
 
 #include "cli/commands/commands.hpp"
@@ -77,19 +75,30 @@ int run_clean(const Call& call) {
 Command cache_command() {
     const auto folder = cache_dir_option();
     const Option age{"--older-than", "DAYS", "How long an entry must have gone unused (default: 30)"};
-    return {"cache",
-            "Show or empty the cache",
-            {"cache info", "cache prune --older-than 7"},
-            {folder},
-            {},
-            {{"dir", "Print the cache's folder", {"cache dir"}, {folder}, run_dir},
-             {"info", "Show what the cache holds", {"cache info --json"}, {folder}, run_info},
-             {"prune",
-              "Remove unfinished downloads and entries that have gone unused",
-              {"cache prune --older-than 7"},
-              {folder, age},
-              run_prune},
-             {"clean", "Remove every entry", {"cache clean"}, {folder}, run_clean}}};
+    return {.name = "cache",
+            .summary = "Show or empty the cache",
+            .examples = {"cache info", "cache prune --older-than 7"},
+            .options = {folder},
+            .children = {{.name = "dir",
+                          .summary = "Print the cache's folder",
+                          .examples = {"cache dir"},
+                          .options = {folder},
+                          .run = run_dir},
+                         {.name = "info",
+                          .summary = "Show what the cache holds",
+                          .examples = {"cache info --json"},
+                          .options = {folder},
+                          .run = run_info},
+                         {.name = "prune",
+                          .summary = "Remove unfinished downloads and entries that have gone unused",
+                          .examples = {"cache prune --older-than 7"},
+                          .options = {folder, age},
+                          .run = run_prune},
+                         {.name = "clean",
+                          .summary = "Remove every entry",
+                          .examples = {"cache clean"},
+                          .options = {folder},
+                          .run = run_clean}}};
 }
 
 }  // namespace minictk::cli

@@ -25,11 +25,11 @@ Command cache_key_command() {
                       mode_option(),
                       {"--exclude", "GLOB", "Accepted, and without effect: the cache holds whole archives",
                        Option::Count::repeated}};
-    return {"cache-key",
-            "Print a CI cache key for what install would fetch",
-            {"cache-key 13.0.2", "cache-key 12.8.1 -c nvcc --host-platform win-64"},
-            selection_options() + own + source_options() + trust_options() + cache_options(),
-            run_cache_key};
+    return {.name = "cache-key",
+            .summary = "Print a CI cache key for what install would fetch",
+            .examples = {"cache-key 13.0.2", "cache-key 12.8.1 -c nvcc --host-platform win-64"},
+            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .run = run_cache_key};
 }
 
 }  // namespace minictk::cli

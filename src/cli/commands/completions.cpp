@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
@@ -86,7 +84,6 @@ std::string fish_script() {
     std::string text;
     walk(root_command(), {}, [&](const Command& command, const std::vector<std::string>& path) {
         std::vector<std::string> conditions;
-        conditions.reserve(path.size());
         for (const auto& word : path) conditions.push_back("__fish_seen_subcommand_from " + word);
         const auto start = fmt::format("complete -c minictk -n '{}'",
                                        path.empty() ? "__fish_use_subcommand" : join(conditions, "; and "));
@@ -112,11 +109,11 @@ std::string fish_script() {
 }  // namespace
 
 Command completions_command() {
-    return {"completions",
-            "Print completions for a shell",
-            {"completions bash > ~/.local/share/bash-completion/completions/minictk"},
-            {{"SHELL", "bash|zsh|fish", "The shell", Option::Count::required}},
-            [](const Call& call) {
+    return {.name = "completions",
+            .summary = "Print completions for a shell",
+            .examples = {"completions bash > ~/.local/share/bash-completion/completions/minictk"},
+            .options = {{"SHELL", "bash|zsh|fish", "The shell", Option::Count::required}},
+            .run = [](const Call& call) {
                 const auto shell = call.arguments.text("SHELL");
                 call.console.print(shell == "bash"  ? bash_script()
                                    : shell == "zsh" ? zsh_script()

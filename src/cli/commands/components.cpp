@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
@@ -51,11 +49,11 @@ Json archive_fields(const Component& component) {
 Command components_command() {
     const Options own{
         {"VERSION", "", "The release", Option::Count::required}, platform_option(), product_option()};
-    return {"components",
-            "List a release's components, with versions, sizes and licences",
-            {"components 13.0.2", "components 9.14.0 --product cudnn --host-platform win-64"},
-            own + source_options() + trust_options() + cache_options(),
-            run_components};
+    return {.name = "components",
+            .summary = "List a release's components, with versions, sizes and licences",
+            .examples = {"components 13.0.2", "components 9.14.0 --product cudnn --host-platform win-64"},
+            .options = own + source_options() + trust_options() + cache_options(),
+            .run = run_components};
 }
 
 }  // namespace minictk::cli

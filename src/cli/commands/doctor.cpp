@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -32,11 +30,11 @@ int run_doctor(const Call& call) {
 }  // namespace
 
 Command doctor_command() {
-    return {"doctor",
-            "Compile a small kernel with the toolkit, and name what is wrong",
-            {"doctor", "doctor -p ~/cuda-12"},
-            {prefix_option()},
-            run_doctor};
+    return {.name = "doctor",
+            .summary = "Compile a small kernel with the toolkit, and name what is wrong",
+            .examples = {"doctor", "doctor -p ~/cuda-12"},
+            .options = {prefix_option()},
+            .run = run_doctor};
 }
 
 }  // namespace minictk::cli

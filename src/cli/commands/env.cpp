@@ -28,13 +28,13 @@ int run_env(const Call& call) {
 }  // namespace
 
 Command env_command() {
-    return {"env",
-            "Print the toolkit's environment, for a shell to evaluate",
-            {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github"},
-            {prefix_option(),
-             {"--shell", "sh|fish|powershell|github",
-              "The syntax; in a workflow, github exports to later steps"}},
-            run_env};
+    return {.name = "env",
+            .summary = "Print the toolkit's environment, for a shell to evaluate",
+            .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github"},
+            .options = {prefix_option(),
+                        {"--shell", "sh|fish|powershell|github",
+                         "The syntax; in a workflow, github exports to later steps"}},
+            .run = run_env};
 }
 
 }  // namespace minictk::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
@@ -89,13 +87,13 @@ Command install_command() {
         {"--exclude", "GLOB", "Leave out files by their path in the prefix", Option::Count::repeated},
         {"--force", "", "Delete or overwrite files that minictk did not install"},
         {"--dry-run", "", "Show what would be installed, and change nothing"}};
-    return {"install",
-            "Install a toolkit, or add to one",
-            {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude '*_static.a'",
-             "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
-             "install --lock minictk.lock"},
-            selection_options() + own + source_options() + trust_options() + cache_options(),
-            run_install};
+    return {.name = "install",
+            .summary = "Install a toolkit, or add to one",
+            .examples = {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude '*_static.a'",
+                         "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
+                         "install --lock minictk.lock"},
+            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .run = run_install};
 }
 
 }  // namespace minictk::cli

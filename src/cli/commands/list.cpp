@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
@@ -44,11 +42,11 @@ int run_list(const Call& call) {
 }  // namespace
 
 Command list_command() {
-    return {"list",
-            "List what a toolkit holds, with origins and sizes",
-            {"list", "list -p ~/cuda-12 --json"},
-            {prefix_option()},
-            run_list};
+    return {.name = "list",
+            .summary = "List what a toolkit holds, with origins and sizes",
+            .examples = {"list", "list -p ~/cuda-12 --json"},
+            .options = {prefix_option()},
+            .run = run_list};
 }
 
 }  // namespace minictk::cli

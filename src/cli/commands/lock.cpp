@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -34,12 +32,12 @@ Command lock_command() {
     const Options own{platform_option(Option::Count::repeated),
                       {"--contents", "", "Also hash each archive's unpacked files, which fetches them all"},
                       {"-o,--output", "FILE", "Where to write it; - for stdout (default: minictk.lock)"}};
-    return {"lock",
-            "Write a lock file with every archive's hash",
-            {"lock 13.0.2 --host-platform linux-64 --host-platform win-64",
-             "lock 13.0.2 --with cudnn=9.14.0 --contents"},
-            selection_options() + own + source_options() + trust_options() + cache_options(),
-            run_lock};
+    return {.name = "lock",
+            .summary = "Write a lock file with every archive's hash",
+            .examples = {"lock 13.0.2 --host-platform linux-64 --host-platform win-64",
+                         "lock 13.0.2 --with cudnn=9.14.0 --contents"},
+            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .run = run_lock};
 }
 
 }  // namespace minictk::cli

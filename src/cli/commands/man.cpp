@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
@@ -40,7 +38,7 @@ minictk \- {}
 .SH SYNOPSIS
 \fBminictk\fR \fICOMMAND\fR [\fIOPTION\fR]...
 .SH OPTIONS
-Every command takes these. A name in brackets below is the environment variable that gives the default.
+Every command takes these, but run, completions and the script's subcommands ignore --json. A name in brackets below is the environment variable that gives the default.
 {}.SH COMMANDS
 {}.SH EXIT STATUS
 0 done, 1 other failure, 2 wrong usage, 3 a check failed, 4 something could not be fetched.
@@ -53,7 +51,7 @@ Every command takes these. A name in brackets below is the environment variable 
 }  // namespace
 
 Command man_command() {
-    return {"man", "Print the manual page", {}, {}, run_man};
+    return {.name = "man", .summary = "Print the manual page", .run = run_man};
 }
 
 }  // namespace minictk::cli

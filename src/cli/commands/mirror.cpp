@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -30,11 +28,11 @@ Command mirror_command() {
     const Options own{lock_option(),
                       platform_option(Option::Count::repeated),
                       {"-o,--output", "DIR", "The mirror's folder", Option::Count::required}};
-    return {"mirror",
-            "Copy verified manifests and archives into a folder that any web server can serve",
-            {"mirror 13.0.2 -c all -o /srv/cuda", "mirror --lock minictk.lock -o /srv/cuda"},
-            selection_options() + own + source_options() + trust_options() + cache_options(),
-            run_mirror};
+    return {.name = "mirror",
+            .summary = "Copy verified manifests and archives into a folder that any web server can serve",
+            .examples = {"mirror 13.0.2 -c all -o /srv/cuda", "mirror --lock minictk.lock -o /srv/cuda"},
+            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .run = run_mirror};
 }
 
 }  // namespace minictk::cli

@@ -14,11 +14,12 @@ int run_owner(const Call& call) {
 }  // namespace
 
 Command owner_command() {
-    return {"owner",
-            "Name the component that brought a file",
-            {"owner include/cuda_runtime.h"},
-            {{"PATH", "", "A file, from the prefix or from here", Option::Count::required}, prefix_option()},
-            run_owner};
+    return {.name = "owner",
+            .summary = "Name the component that brought a file",
+            .examples = {"owner include/cuda_runtime.h"},
+            .options = {{"PATH", "", "A file, from the prefix or from here", Option::Count::required},
+                        prefix_option()},
+            .run = run_owner};
 }
 
 }  // namespace minictk::cli

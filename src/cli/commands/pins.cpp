@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <map>
 
 #include "cli/commands/commands.hpp"
@@ -76,21 +74,19 @@ Command pins_command() {
     const Options add{{"VERSION", "", "The release to pin", Option::Count::required},
                       product_option(),
                       {"--pins", "FILE", "The file to add to (default: minictk-pins.tsv)"}};
-    return {"pins",
-            "Check pins against a server, or add one",
-            {"pins check", "pins add 13.2.2 --pins pins.tsv"},
-            {},
-            {},
-            {{"check",
-              "Compare the pins with a server's manifests",
-              {"pins check", "pins check 13.0.2 --mirror /srv/cuda"},
-              check + source_options(),
-              run_check},
-             {"add",
-              "Fetch a manifest on trust, and write its hash to a pins file",
-              {"pins add 13.2.2 --pins pins.tsv"},
-              add + source_options(),
-              run_add}}};
+    return {.name = "pins",
+            .summary = "Check pins against a server, or add one",
+            .examples = {"pins check", "pins add 13.2.2 --pins pins.tsv"},
+            .children = {{.name = "check",
+                          .summary = "Compare the pins with a server's manifests",
+                          .examples = {"pins check", "pins check 13.0.2 --mirror /srv/cuda"},
+                          .options = check + source_options(),
+                          .run = run_check},
+                         {.name = "add",
+                          .summary = "Fetch a manifest on trust, and write its hash to a pins file",
+                          .examples = {"pins add 13.2.2 --pins pins.tsv"},
+                          .options = add + source_options(),
+                          .run = run_add}}};
 }
 
 }  // namespace minictk::cli

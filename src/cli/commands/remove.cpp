@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -23,13 +21,13 @@ int run_remove(const Call& call) {
 }  // namespace
 
 Command remove_command() {
-    return {"remove",
-            "Remove components from a toolkit",
-            {"remove cupti cufile"},
-            {{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
-             prefix_option(),
-             {"--force", "", "Even if another component needs one"}},
-            run_remove};
+    return {.name = "remove",
+            .summary = "Remove components from a toolkit",
+            .examples = {"remove cupti cufile"},
+            .options = {{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
+                        prefix_option(),
+                        {"--force", "", "Even if another component needs one"}},
+            .run = run_remove};
 }
 
 }  // namespace minictk::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -21,12 +19,13 @@ int run_run(const Call& call) {
 }  // namespace
 
 Command run_command() {
-    return {"run",
-            "Run a command in the toolkit's environment",
-            {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build"},
-            {prefix_option(),
-             {"COMMAND", "", "The program and its arguments, after --", Option::Count::at_least_one}},
-            run_run};
+    return {
+        .name = "run",
+        .summary = "Run a command in the toolkit's environment",
+        .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build"},
+        .options = {prefix_option(),
+                    {"COMMAND", "", "The program and its arguments, after --", Option::Count::at_least_one}},
+        .run = run_run};
 }
 
 }  // namespace minictk::cli

@@ -4,11 +4,11 @@
 namespace minictk::cli {
 
 Command sbom_command() {
-    return {"sbom",
-            "Print a CycloneDX bill of materials for a toolkit",
-            {"sbom > cuda.cdx.json"},
-            {prefix_option()},
-            [](const Call& call) {
+    return {.name = "sbom",
+            .summary = "Print a CycloneDX bill of materials for a toolkit",
+            .examples = {"sbom > cuda.cdx.json"},
+            .options = {prefix_option()},
+            .run = [](const Call& call) {
                 call.console.print(open_toolkit(call).sbom());
                 return 0;
             }};

@@ -1,8 +1,6 @@
-#include <fmt/core.h>
-
+#include "minictk/script.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "minictk/script.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -75,29 +73,31 @@ std::vector<Command> script_commands() {
         {"--metadata-url", "URL", "The manifest, as an https URL"}};
     const auto field_command = [&](const std::string& name, const std::string& field) {
         return Command{
-            name,
-            fmt::format("Print a component's {}", field),
-            {name + " --host-platform linux-64 --component cuda_nvcc --metadata-path redistrib.json"},
-            common + Options{{"--component", "NAME", "The manifest's key", required}},
-            as_script([field](const Call& call) { return print_field(call, field); })};
+            .name = name,
+            .summary = fmt::format("Print a component's {}", field),
+            .examples = {name +
+                         " --host-platform linux-64 --component cuda_nvcc --metadata-path redistrib.json"},
+            .options = common + Options{{"--component", "NAME", "The manifest's key", required}},
+            .run = as_script([field](const Call& call) { return print_field(call, field); })};
     };
-    return {{"filter-components",
-             "Print those of the components that the manifest has",
-             {"filter-components --host-platform win-64 --cuda-version 13.0.2 --components "
-              "cuda_nvcc,libcufile --metadata-path redistrib.json"},
-             common + Options{version,
-                              {"--components", "LIST", "The manifest's keys, joined by commas", required}},
-             as_script(filter_components)},
+    return {{.name = "filter-components",
+             .summary = "Print those of the components that the manifest has",
+             .examples = {"filter-components --host-platform win-64 --cuda-version 13.0.2 --components "
+                          "cuda_nvcc,libcufile --metadata-path redistrib.json"},
+             .options = common +
+                        Options{version,
+                                {"--components", "LIST", "The manifest's keys, joined by commas", required}},
+             .run = as_script(filter_components)},
             field_command("component-relative-path", "relative_path"),
             field_command("component-sha256", "sha256"),
-            {"verify-metadata",
-             "Check a manifest against its built-in pin",
-             {"verify-metadata --cuda-version 13.0.2 --metadata-path redistrib.json"},
-             {version,
-              {"--metadata-path", "FILE", "The manifest", required},
-              {"--metadata-source", "public|custom",
-               "With custom, a failed check is a warning (default: public)"}},
-             as_script(verify_metadata)}};
+            {.name = "verify-metadata",
+             .summary = "Check a manifest against its built-in pin",
+             .examples = {"verify-metadata --cuda-version 13.0.2 --metadata-path redistrib.json"},
+             .options = {version,
+                         {"--metadata-path", "FILE", "The manifest", required},
+                         {"--metadata-source", "public|custom",
+                          "With custom, a failed check is a warning (default: public)"}},
+             .run = as_script(verify_metadata)}};
 }
 
 }  // namespace minictk::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -41,7 +39,6 @@ int run_verify(const Call& call) {
     }
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;
-    paths.reserve(problems.size());
     std::vector<std::string> foreign;
     for (const auto& problem : problems) {
         paths.push_back(problem.path);
@@ -60,11 +57,11 @@ int run_verify(const Call& call) {
 Command verify_command() {
     const Options own{prefix_option(),
                       {"--repair", "", "Fetch again the components whose files are changed or missing"}};
-    return {"verify",
-            "Hash a toolkit's files and compare them with its receipt",
-            {"verify", "verify --repair --mirror /srv/cuda"},
-            own + source_options() + cache_options(),
-            run_verify};
+    return {.name = "verify",
+            .summary = "Hash a toolkit's files and compare them with its receipt",
+            .examples = {"verify", "verify --repair --mirror /srv/cuda"},
+            .options = own + source_options() + cache_options(),
+            .run = run_verify};
 }
 
 }  // namespace minictk::cli

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -29,11 +27,11 @@ int run_versions(const Call& call) {
 }  // namespace
 
 Command versions_command() {
-    return {"versions",
-            "List the pinned releases, oldest first",
-            {"versions", "versions --product cudnn"},
-            {product_option(), pins_option()},
-            run_versions};
+    return {.name = "versions",
+            .summary = "List the pinned releases, oldest first",
+            .examples = {"versions", "versions --product cudnn"},
+            .options = {product_option(), pins_option()},
+            .run = run_versions};
 }
 
 }  // namespace minictk::cli
