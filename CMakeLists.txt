@@ -20,7 +20,8 @@ include(cmake/sources.cmake)
 
 minictk_sources(library_sources src/text src/model src/work src/sys src/hash src/json src/formats src/net
                 src/archive src/choose src/layout src/cache src/prefix src/acquire src/ops)
-minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json)
+minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json
+              pins/names.json pins/layout.json)
 add_library(minictk STATIC ${library_sources} ${embedded_pins})
 add_library(minictk::minictk ALIAS minictk)
 set_target_properties(minictk PROPERTIES POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY lib)

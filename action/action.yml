@@ -32,6 +32,9 @@ inputs:
     description: Other products for the same folder, such as "cudnn=9.14.0, cutensor=2.3".
   exclude:
     description: Patterns of files to leave out, separated by commas or line ends.
+  stubs:
+    description: Whether programs that need the driver should link and start without one. It hides a real driver.
+    default: "false"
   cache-form:
     description: With packed, archives are cached recompressed. With original, they are cached as published.
     default: packed
@@ -121,6 +124,7 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}
         INPUT_RESTORE_CACHE: ${{ inputs.restore-cache }}
         INPUT_SAVE_CACHE: ${{ inputs.save-cache }}
@@ -169,6 +173,7 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}
         INPUT_RESTORE_CACHE: ${{ inputs.restore-cache }}
         INPUT_SAVE_CACHE: ${{ inputs.save-cache }}

@@ -33,6 +33,9 @@ struct Component {
     std::vector<std::string> needs = {};
     std::string contents_sha256 = {};
 
+    /// If only some of the archive is installed: the components that later releases made of those files.
+    std::vector<std::string> parts = {};
+
     // Only `Toolkit::list` fills these in.
     std::vector<std::string> exclude = {};
     std::uint64_t files = 0;

@@ -29,6 +29,7 @@ enum class ErrorCause {
     no_descriptors,  ///< too many files are open
     file_system,     ///< any other failure to read or write a file
     not_at_source,   ///< every source says that it has no such file
+    offline,         ///< the cache lacks a file, and no source may be asked
     forbidden,       ///< no source has the file, and some answered HTTP 403, as S3 does for one that it lacks
 };
 

@@ -45,9 +45,9 @@ struct Verification {
 };
 
 struct Finding {
-    enum class State { ok, skipped, problem };
+    enum class State { ok, skipped, problem, warning };
 
-    std::string check;  ///< files, components, compile or driver; later releases may add checks
+    std::string check;  ///< files, components, compile, driver or run; later releases may add checks
     State state = State::ok;
     std::string text;
     std::string hint;
@@ -64,7 +64,8 @@ public:
     [[nodiscard]] Listing list() const;
     /// `file` is a path from the working folder or from the prefix.
     [[nodiscard]] Ownership owner(const std::filesystem::path& file) const;
-    [[nodiscard]] Environment environment() const;
+    /// With `stubs`, programs that need the driver link and start without one, and a real driver is hidden.
+    [[nodiscard]] Environment environment(bool stubs = false) const;
     /// CycloneDX JSON.
     [[nodiscard]] std::string sbom() const;
     /// Runs nvcc, and nvidia-smi if there is one, in `variables` with the toolkit's changes.

@@ -27,6 +27,15 @@ int gravity(const net::Reply& reply) {
                                                : 2;
 }
 
+/// A source that only lacks another product's folder is there all the same.
+bool is_missing_folder(const net::Url& folder, std::string_view product) {
+    if (!folder.is_local()) return false;
+    std::error_code unreadable;
+    const auto path = std::filesystem::absolute(folder.local_path(), unreadable);
+    return !std::filesystem::exists(product == cuda_product ? path : path.parent_path(), unreadable) &&
+           !unreadable;
+}
+
 std::string describe(const net::Url& url, const net::Reply& reply) {
     return fmt::format("{}{}: {}", url.display(),
                        reply.final_url.empty() ? "" : " (redirected to " + reply.final_url + ")",
@@ -68,8 +77,19 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
                                     const std::function<Attempt(const net::Url&)>& attempt) {
     std::vector<std::string> problems;
     net::Reply gravest{.result = Result::not_found};
-    for (const auto& folder : usable_folders(product)) {
-        const auto reply = persist(folder / path, what, attempt);
+    const auto folders = usable_folders(product);
+    const auto is_missing = [&](const net::Url& folder) { return is_missing_folder(folder, product); };
+    if (!folders.empty() && std::all_of(folders.begin(), folders.end(), is_missing)) {
+        return Error(
+            ErrorKind::fetch,
+            fmt::format("cannot fetch {}: the source folder {} does not exist", what,
+                        folders.front().display()),
+            "check the path that --mirror or --base-url gives; a server's address starts with https://");
+    }
+    for (const auto& folder : folders) {
+        const auto reply = is_missing(folder) ? net::Reply{.result = Result::not_found,
+                                                           .problem = "the source folder does not exist"}
+                                              : persist(folder / path, what, attempt);
         if (reply.result == Result::complete) {
             for (const auto& problem : problems)
                 reporter_.warn(fmt::format("{} came from a later mirror, after {}", what, problem));
@@ -84,7 +104,7 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
     }
     if (problems.empty()) {
         return Error(ErrorKind::fetch, fmt::format("{} is not in the cache", what),
-                     "run once without --offline");
+                     "run once without --offline", ErrorCause::offline);
     }
     const bool is_check = is_mismatch(gravest);
     const auto message = fmt::format("{} {} from {}", is_check ? "refusing" : "cannot fetch", what,

@@ -1,13 +1,46 @@
 #include "choose/compatibility.hpp"
 
+#include <algorithm>
 #include <map>
-#include <set>
 
-#include "formats/catalog.hpp"
 #include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
+
+std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added) {
+    for (const auto& had : installed) {
+        const auto same = std::find_if(added.begin(), added.end(), [&](const Artifact& artifact) {
+            return (!artifact.parts.empty() || !artifact.optional_for.empty()) &&
+                   formats::component_id(artifact) == formats::component_id(had);
+        });
+        if (same == added.end() || (same->parts.empty() && !had.parts.empty())) continue;
+        std::set<std::string> parts(had.parts.begin(), had.parts.end());
+        parts.insert(same->parts.begin(), same->parts.end());
+        if (had.parts.empty() || (!same->optional_for.empty() && parts.size() == had.parts.size())) {
+            added.erase(same);
+        } else {
+            same->parts.assign(parts.begin(), parts.end());
+        }
+    }
+    return added;
+}
+
+std::set<formats::ComponentId> still_wanted(const std::vector<Artifact>& artifacts) {
+    std::set<formats::ComponentId> wanted;
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+        for (const auto& artifact : artifacts) {
+            const auto id = formats::component_id(artifact);
+            const auto& bringers = artifact.optional_for;
+            const auto is_wanted = [&](const std::string& bringer) {
+                return wanted.contains({bringer, id.second});
+            };
+            if (bringers.empty() || std::any_of(bringers.begin(), bringers.end(), is_wanted))
+                has_grown = wanted.insert(id).second || has_grown;
+        }
+    }
+    return wanted;
+}
 
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added) {
@@ -15,7 +48,14 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
     for (const auto& artifact : added) replaced.insert(formats::component_id(artifact));
     auto toolkit = added;
     for (const auto& artifact : installed) {
-        if (!replaced.contains(formats::component_id(artifact))) toolkit.push_back(artifact);
+        // A part goes when the component that a later release made of it arrives.
+        const auto id = formats::component_id(artifact);
+        const auto has_arrived = [&](const std::string& part) {
+            return replaced.contains({part, id.second});
+        };
+        const bool is_outgrown =
+            !artifact.parts.empty() && std::all_of(artifact.parts.begin(), artifact.parts.end(), has_arrived);
+        if (!replaced.contains(id) && !is_outgrown) toolkit.push_back(artifact);
     }
     return toolkit;
 }
@@ -23,7 +63,8 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
 Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& otherwise) {
     for (const auto& name : formats::catalog().version_from) {
         for (const auto& artifact : toolkit) {
-            if (artifact.label() == name && artifact.release.product == cuda_product)
+            if (artifact.label() == name && artifact.parts.empty() &&
+                artifact.release.product == cuda_product)
                 return artifact.release.version;
         }
     }

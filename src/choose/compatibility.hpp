@@ -1,13 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "model/selection.hpp"
+#include "formats/catalog.hpp"
 
 // Judging a toolkit whose components may come from several releases of CUDA.
 namespace minictk::choose {
+
+/// `added`, changed so that it takes nothing away from `installed`: an optional component or a part that is
+/// already there is dropped, and a new part joins those that are.
+std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added);
+
+/// The ids of the artifacts that are required, and of the optional ones that those bring along.
+std::set<formats::ComponentId> still_wanted(const std::vector<Artifact>& artifacts);
 
 /// What a prefix with `installed` holds once `added` has been added.
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,

@@ -1,15 +1,14 @@
 #include "choose/components.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
 
 #include "choose/compatibility.hpp"
 #include "choose/names.hpp"
-#include "choose/variant.hpp"
 #include "formats/catalog.hpp"
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
@@ -19,16 +18,18 @@ using formats::catalog;
 using formats::Manifest;
 using Names = std::vector<std::string>;
 
-std::string describe(const Manifest& manifest) {
-    return release_title(manifest.release().product, manifest.release().version);
+Names listed_for(const std::string& identity, const formats::Catalog::Lists& lists) {
+    return lists.contains(identity) ? lists.at(identity) : Names();
 }
 
 class Chooser {
 public:
     Chooser(const Query& query, const std::vector<Manifest>& manifests)
-        : query_(query), manifests_(manifests) {
+        : query_(query), manifests_(manifests), cuda_(manifests.front()) {
         for (const auto& artifact : query.installed) {
-            if (!artifact.target) installed_.insert(catalog().identity(artifact.name));
+            if (artifact.target) continue;
+            if (artifact.parts.empty()) installed_.insert(catalog().identity(artifact.name));
+            installed_.insert(artifact.parts.begin(), artifact.parts.end());
         }
         for (const auto& manifest : manifests) {
             for (const auto& key : manifest.components()) {
@@ -43,30 +44,27 @@ public:
     }
 
     Choice run() {
-        const auto& cuda = manifests_.front();
         auto wanted = expand(query_.components.empty() ? Names{"mini"} : split_lists(query_.components));
         for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
             add_defaults(*product, wanted);
 
         Names skipped;
         for (const auto& identity : wanted) {
-            if (offers_.contains(identity)) {
-                add(identity);
-            } else {
-                skipped.push_back(identity);
-            }
+            if (!add(identity, {})) skipped.push_back(identity);
         }
         if (chosen_.empty()) refuse_nothing(skipped);
+        // These come last, so that nothing which is required is taken for optional.
+        for (; !optional_.empty(); optional_.pop_front())
+            add(optional_.front().first, optional_.front().second);
 
         Choice choice{.selection = {.platform = query_.platform}};
-        if (!skipped.empty()) {
-            choice.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "),
-                                               describe(cuda), query_.platform.name));
-        }
+        if (!skipped.empty())
+            choice.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "), title(),
+                                               query_.platform.name));
         auto& selection = choice.selection;
         for (const auto& manifest : manifests_) selection.releases.push_back(manifest.release());
         // Another product's build must suit the toolkit as it will be, so CUDA's own components come first.
-        const auto& version = cuda.release().version;
+        const auto& version = cuda_.release().version;
         pick_builds(true, version, selection.artifacts);
         const auto toolkit = toolkit_version(after_adding(query_.installed, selection.artifacts),
                                              query_.toolkit.value_or(version));
@@ -80,87 +78,139 @@ private:
         const Manifest* manifest = nullptr;
         std::string key;
     };
+    /// How much of an archive is wanted, and how firmly.
+    struct Pick {
+        bool is_required = false;
+        bool is_whole = false;
+        std::set<std::string> parts;
+        std::set<std::string> optional_for;
+    };
+
+    [[nodiscard]] std::string title() const {
+        return release_title(cuda_.release().product, cuda_.release().version);
+    }
 
     [[nodiscard]] std::set<std::string> expand(const Names& names) const {
         std::set<std::string> identities;
-        for (const auto& name : names) {
-            if (const auto group = catalog().groups.find(lowercase(name)); group != catalog().groups.end()) {
+        for (const auto& text : names) {
+            const auto name = read_name(text, keys_);
+            check_versions(text, name);
+            if (const auto group = catalog().groups.find(name.meaning); group != catalog().groups.end()) {
                 identities.insert(group->second.begin(), group->second.end());
-            } else if (lowercase(name) == "all") {
-                for (const auto& [identity, offer] : offers_) {
-                    const bool is_driver = is_among(identity, catalog().driver);
-                    if (offer.manifest == manifests_.data() && !is_driver) identities.insert(identity);
-                }
+            } else if (name.meaning != "all") {
+                identities.insert(name.meaning);
             } else {
-                identities.insert(component_identity(name, keys_));
+                for (const auto& [identity, offer] : offers_) {
+                    if (offer.manifest == &cuda_ && !is_among(identity, catalog().driver))
+                        identities.insert(identity);
+                }
             }
         }
         return identities;
     }
 
+    /// A version after `=` may be the component's or, as conda's often is, the start of the release's.
+    void check_versions(const std::string& text, const Name& name) const {
+        const auto& release = cuda_.release().version;
+        const auto refuse = [&](const std::string& but) {
+            return Error(ErrorKind::usage, fmt::format("'{}' {}", text, but),
+                         "leave the version out of the name, or ask for the release that has it");
+        };
+        if (name.cuda && !release.starts_with(*name.cuda))
+            throw refuse(
+                fmt::format("is for CUDA {}, but the request is for {}", name.cuda->label(), title()));
+        const auto offer = offers_.find(name.meaning);
+        const bool is_group = catalog().groups.contains(name.meaning) || name.meaning == "all";
+        if (!name.own || (offer == offers_.end() && !is_group)) return;
+        const auto actual =
+            is_group ? release.label()
+                     : offer->second.manifest->builds(offer->second.key, query_.platform).front().version;
+        const bool may_be_the_releases =
+            text.find('=') != std::string::npos && release.starts_with(*name.own);
+        if (!may_be_the_releases && !Version::parse(actual).value_or(*name.own).starts_with(*name.own))
+            throw refuse(
+                fmt::format("asks for version {}, but {} has {}", name.own->label(), title(), actual));
+    }
+
     void add_defaults(const Manifest& product, std::set<std::string>& wanted) const {
         auto defaults = catalog().products.at(product.release().product).defaults;
         std::erase_if(defaults, [&](const std::string& name) { return !product.has(name, query_.platform); });
-        if (defaults.empty()) throw no_build_for(product, query_.platform);
+        if (defaults.empty()) throw NoBuild(product, query_.platform);
         wanted.insert(defaults.begin(), defaults.end());
     }
 
-    /// What a component needs, without those that this release lacks, such as `cuda_crt` before 13.
-    [[nodiscard]] Names needs_of(const std::string& identity, const Manifest& manifest) const {
-        Names needs;
-        if (manifest.release().product != cuda_product) {
-            needs = catalog().products.at(manifest.release().product).needs;
-        } else if (catalog().needs.contains(identity)) {
-            needs = catalog().needs.at(identity);
-        }
-        std::erase_if(needs, [&](const std::string& need) { return !offers_.contains(need); });
-        return needs;
+    /// The component whose archive holds this one in this release, such as `cuda_nvcc` for `cuda_crt` before
+    /// 13.
+    [[nodiscard]] std::string holder_of(const std::string& identity) const {
+        const auto part = catalog().parts.find(identity);
+        return offers_.contains(identity) || part == catalog().parts.end() ? identity : part->second.whole;
     }
 
-    void add(const std::string& identity) {
-        if (!chosen_.insert(identity).second || query_.no_deps) return;
-        for (const auto& need : needs_of(identity, *offers_.at(identity).manifest)) {
-            if (!installed_.contains(need)) add(need);
-        }
+    [[nodiscard]] Names needs_of(const std::string& identity) const {
+        const auto& product = offers_.at(holder_of(identity)).manifest->release().product;
+        return product == cuda_product ? listed_for(identity, catalog().needs)
+                                       : catalog().products.at(product).needs;
+    }
+
+    /// `bringer` is empty for a component that is required. Returns false if this release lacks it.
+    bool add(const std::string& identity, const std::string& bringer) {
+        const auto holder = holder_of(identity);
+        if (!offers_.contains(holder)) return false;
+        auto& pick = chosen_[holder];
+        if (bringer.empty()) pick.is_required = true;
+        if (bringer != holder) pick.optional_for.insert(bringer);
+        const bool is_new =
+            holder == identity ? !std::exchange(pick.is_whole, true) : pick.parts.insert(identity).second;
+        if (!is_new || query_.no_deps) return true;
+
+        const auto bring = [&](const std::string& other, bool is_required) {
+            if (installed_.contains(other) || installed_.contains(holder_of(other))) return;
+            if (is_required) {
+                add(other, {});
+            } else {
+                optional_.emplace_back(other, holder);
+            }
+        };
+        for (const auto& need : needs_of(identity))
+            bring(need, bringer.empty() && holder == identity && offers_.contains(need));
+        for (const auto& used : listed_for(identity, catalog().uses)) bring(used, false);
+        return true;
     }
 
     void pick_builds(bool of_cuda, const Version& toolkit, std::vector<Artifact>& artifacts) const {
-        for (const auto& identity : chosen_) {
+        for (const auto& [identity, pick] : chosen_) {
             const auto& [manifest, key] = offers_.at(identity);
-            if ((manifest == manifests_.data()) != of_cuda) continue;
-            artifacts.push_back(pick_build(*manifest, key, query_.platform, toolkit));
-            artifacts.back().needs = needs_of(identity, *manifest);
+            if ((manifest == &cuda_) != of_cuda) continue;
+            auto& artifact = artifacts.emplace_back(pick_build(*manifest, key, query_.platform, toolkit));
+            if (pick.is_whole) artifact.needs = needs_of(identity);
+            std::erase_if(artifact.needs, [&](const std::string& need) { return !offers_.contains(need); });
+            if (!pick.is_whole) artifact.parts.assign(pick.parts.begin(), pick.parts.end());
+            if (!pick.is_required)
+                artifact.optional_for.assign(pick.optional_for.begin(), pick.optional_for.end());
         }
     }
 
     [[noreturn]] void refuse_nothing(const Names& skipped) const {
-        const auto& cuda = manifests_.front();
-        const auto platforms = cuda.platforms();
-        if (!is_among(query_.platform.name, platforms)) {
-            throw no_build_for(cuda, query_.platform);
-        }
-        throw Error(ErrorKind::usage,
-                    skipped.empty() ? "nothing to install: the list of components is empty"
-                                    : fmt::format("nothing to install: {} has no {} for {}", describe(cuda),
-                                                  join(skipped, " or "), query_.platform.name),
-                    fmt::format("`minictk components {}` lists what it has", cuda.release().version.label()));
+        if (!is_among(query_.platform.name, cuda_.platforms())) throw NoBuild(cuda_, query_.platform);
+        throw Error(
+            ErrorKind::usage,
+            skipped.empty() ? "nothing to install: the list of components is empty"
+                            : fmt::format("nothing to install: {} has no {} for {}", title(),
+                                          join(skipped, " or "), query_.platform.name),
+            fmt::format("`minictk components {}` lists what it has", cuda_.release().version.label()));
     }
 
     const Query& query_;
     const std::vector<Manifest>& manifests_;
+    const Manifest& cuda_;
     Names keys_;                           ///< of every manifest, for any platform
     std::map<std::string, Offer> offers_;  ///< by identity: what this platform can have
     std::set<std::string> installed_;
-    std::set<std::string> chosen_;
+    std::map<std::string, Pick> chosen_;  ///< by the identity of the archive's component
+    std::deque<std::pair<std::string, std::string>> optional_;  ///< arguments for `add`
 };
 
 }  // namespace
-
-Error no_build_for(const formats::Manifest& manifest, Platform platform) {
-    return {ErrorKind::usage, fmt::format("{} has no build for {}", describe(manifest), platform.name),
-            fmt::format("it is built for {}; choose another release or --host-platform",
-                        join(manifest.platforms(), ", "))};
-}
 
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests) {
     return Chooser(query, manifests).run();

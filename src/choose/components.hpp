@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/manifest.hpp"
-#include "minictk/error.hpp"
+#include "choose/variant.hpp"
 
 namespace minictk::choose {
 
@@ -23,9 +22,7 @@ struct Choice {
 };
 
 /// Picks the archives. `manifests` has CUDA's first; every other adds its product's default components.
+/// Throws `NoBuild` where another release of one of them might do.
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
-
-/// The error for a release that has nothing for the platform.
-Error no_build_for(const formats::Manifest& manifest, Platform platform);
 
 }  // namespace minictk::choose

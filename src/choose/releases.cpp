@@ -16,6 +16,18 @@ std::string tidy(std::string_view text) {
     return result.starts_with('v') ? result.substr(1) : result;
 }
 
+/// apt writes 12.4 as `12-4`, and pip as `cu124`.
+void refuse_package_spelling(std::string_view text, const std::string& label) {
+    const auto start = label.starts_with("cuda") ? 4U : label.starts_with("cu") ? 2U : 0U;
+    if (label.find_first_not_of("0123456789-_.", start) != std::string::npos) return;
+    auto numbers = split(label.substr(start), "-_.");
+    if (numbers.empty() || (start == 0 && label.find_first_of("-_") >= label.find('.'))) return;
+    if (numbers.size() == 1)
+        numbers = {numbers[0].substr(0, 2), numbers[0].size() > 2 ? numbers[0].substr(2) : "x"};
+    throw Error(ErrorKind::usage, fmt::format("'{}' is not a version of cuda", text),
+                "write it as " + join(numbers, "."));
+}
+
 void refuse_old_cuda(const Version& version) {
     const std::vector<std::uint64_t> first{11, 4, 2};
     const auto& numbers = version.numbers();
@@ -31,10 +43,16 @@ void refuse_old_cuda(const Version& version) {
 }  // namespace
 
 Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins) {
+    return matching_releases(product, text, pins).front();
+}
+
+std::vector<Version> matching_releases(std::string_view product, std::string_view text,
+                                       const formats::Pins& pins) {
     const bool is_cuda = product == cuda_product;
     const auto pinned = pinned_versions(product, pins);
     auto label = tidy(text);
-    if (label == "latest" && !pinned.empty()) return pinned.back();
+    if (label == "latest" && !pinned.empty()) return {pinned.rbegin(), pinned.rend()};
+    if (is_cuda) refuse_package_spelling(text, label);
     const bool is_pattern = label.ends_with(".x");
     if (is_pattern) label.resize(label.size() - 2);
 
@@ -52,13 +70,17 @@ Version release_version(std::string_view product, std::string_view text, const f
                                 "unquoted {0}.0 into {0}",
                                 label));
     }
-    if (!is_pattern && (length > 2 || std::binary_search(pinned.begin(), pinned.end(), *version)))
-        return *version;
+    if (!is_pattern && std::binary_search(pinned.begin(), pinned.end(), *version)) return {*version};
 
-    const auto match = std::find_if(pinned.rbegin(), pinned.rend(),
-                                    [&](const Version& v) { return v.starts_with(*version); });
-    if (match != pinned.rend()) return *match;
-    if (!is_cuda && !is_pattern && length == 2) return *version;  // some products have releases such as 25.5
+    // A whole version can match too, if the labels add a suffix to it, as NCCL's do: 2.32.6-cuda12.9.
+    const bool is_whole = !is_pattern && length > 2;
+    std::vector<Version> matches;
+    std::copy_if(pinned.rbegin(), pinned.rend(), std::back_inserter(matches), [&](const Version& other) {
+        return is_whole ? other.label().starts_with(label + '-') : other.starts_with(*version);
+    });
+    if (!matches.empty()) return matches;
+    if (is_whole || (!is_cuda && !is_pattern && length == 2))
+        return {*version};  // some products have releases such as 25.5
     throw Error(
         ErrorKind::usage, fmt::format("no pinned release of {} matches '{}'", product, text),
         nearby_releases(product, *version, pins) + "; one that is not pinned must be spelt out in full");

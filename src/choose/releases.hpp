@@ -14,7 +14,11 @@ struct WantedRelease {
     Version version;
 };
 
-/// Turns "v13.0.2", "13.0", "13.x" or "latest" into a release. One that is spelt out need not be pinned.
+/// The pinned releases that "13.0", "13.x" or "latest" match, newest first; never none. A release that is
+/// spelt out, such as "v13.0.2", need not be pinned.
+std::vector<Version> matching_releases(std::string_view product, std::string_view text,
+                                       const formats::Pins& pins);
+/// The first of those.
 Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins);
 
 /// Whether `text` spells `version` out, rather than leaving the choice to minictk.

@@ -9,14 +9,6 @@
 namespace minictk::choose {
 namespace {
 
-/// The version after the last "cuda" in `text`, as in `cuda12` or `x-9.27.0_cuda13.4-archive.zip`.
-std::optional<Version> cuda_named_in(std::string_view text) {
-    const auto at = text.rfind("cuda");
-    if (at == std::string_view::npos) return std::nullopt;
-    text.remove_prefix(at + 4);
-    return Version::parse(text.substr(0, text.find_first_not_of("0123456789.")));
-}
-
 /// The CUDA that a build says it is for: by its variant, or else by its file's or its release's name.
 std::optional<Version> built_for(const Artifact& build) {
     if (!build.variant.empty()) return cuda_named_in(build.variant);
@@ -36,6 +28,21 @@ bool predates(const formats::Manifest& manifest, std::uint64_t major) {
 }
 
 }  // namespace
+
+NoBuild::NoBuild(const formats::Manifest& manifest, Platform platform)
+    : NoBuild(
+          manifest,
+          fmt::format("{} has no build for {}",
+                      release_title(manifest.release().product, manifest.release().version), platform.name),
+          fmt::format("it is built for {}; choose another release or --host-platform",
+                      join(manifest.platforms(), ", "))) {}
+
+std::optional<Version> cuda_named_in(std::string_view text) {
+    const auto at = text.rfind("cuda");
+    if (at == std::string_view::npos) return std::nullopt;
+    text.remove_prefix(at + 4);
+    return Version::parse(text.substr(0, text.find_first_not_of("0123456789.")));
+}
 
 Artifact pick_build(const formats::Manifest& manifest, const std::string& component, Platform platform,
                     const Version& cuda) {
@@ -57,13 +64,13 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
 
     const auto& release = manifest.release();
     if (!best) {
-        throw Error(ErrorKind::usage,
-                    fmt::format("{} {} has no build for CUDA {} on {}: {}", component,
-                                release.version.label(), major, platform.name,
-                                others.empty() ? "it came out before that CUDA"
-                                               : "it is built for CUDA " + join(others, ", ")),
-                    fmt::format("choose another release; `minictk versions --product {}` lists them",
-                                release.product));
+        throw NoBuild(manifest,
+                      fmt::format("{} {} has no build for CUDA {} on {}: {}", component,
+                                  release.version.label(), major, platform.name,
+                                  others.empty() ? "it came out before that CUDA"
+                                                 : "it is built for CUDA " + join(others, ", ")),
+                      fmt::format("choose another release; `minictk versions --product {}` lists them",
+                                  release.product));
     }
     if (release.product != cuda_product) best->cuda_major = major;
     return *best;

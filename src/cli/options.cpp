@@ -78,16 +78,22 @@ Option mode_option() {
     return {"--mode", "replace|add", "Leave exactly this (default), or add it to what is there"};
 }
 
+Option stubs_option() {
+    return {"--stubs", "",
+            "Let programs that need the driver link and start without one; hides a real driver"};
+}
+
 Option cache_dir_option() {
     return {"--cache-dir", "DIR", "The cache's folder [MINICTK_CACHE_DIR]"};
 }
 
 Options selection_options() {
-    return {{"VERSION", "", "A CUDA release: 13.0.2, or 13.0, 13.x or latest for the newest pinned match"},
-            {"-c,--components", "LIST",
-             "Components, or the groups mini (default), compiler, math, debug and all", repeated},
-            {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
-            {"--no-deps", "", "Leave out the components that the named ones need"}};
+    return {
+        {"VERSION", "", "A CUDA release: 13.0.2, or 13.0, 13.x or latest for the newest pinned match"},
+        {"-c,--components", "LIST",
+         "Components, or the groups mini (default), compiler, math, debug, clang, torch and all", repeated},
+        {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
+        {"--no-deps", "", "Leave out the components that the named ones need"}};
 }
 
 Options source_options() {

@@ -10,10 +10,12 @@ Catalog read_catalog() {
     Catalog result;
     const auto cuda = JsonView::parse(embedded::components, "pins/components.json", "");
     cuda.require_format(1);
-    for (const auto& [name, list] : cuda.at("groups").members()) result.groups[name] = list.strings();
-    for (const auto& [name, list] : cuda.at("needs").members()) result.needs[name] = list.strings();
+    result.groups = cuda.at("groups").string_lists();
+    result.needs = cuda.at("needs").string_lists();
+    result.uses = cuda.at("uses").string_lists();
+    for (const auto& [name, part] : cuda.at("parts").members())
+        result.parts[name] = {.whole = part.at("of").string(), .files = part.at("files").strings()};
     for (const auto& [name, other] : cuda.at("renamed").members()) result.renamed[name] = other.string();
-    for (const auto& [name, other] : cuda.at("aliases").members()) result.aliases[name] = other.string();
     result.toolkit = cuda.at("toolkit").strings();
     result.tools = cuda.at("tools").strings();
     result.version_from = cuda.at("version_from").strings();
@@ -27,6 +29,15 @@ Catalog read_catalog() {
         result.products[name] = {.defaults = product.at("default").strings(),
                                  .needs = product.at("needs").strings()};
     }
+
+    const auto names = JsonView::parse(embedded::names, "pins/names.json", "");
+    names.require_format(1);
+    for (const auto& [name, other] : names.at("aliases").members()) result.aliases[name] = other.string();
+    result.prefixes = names.at("prefixes").strings();
+    result.suffixes = names.at("suffixes").strings();
+    result.files = names.at("files").string_lists();
+    result.product_files = names.at("product_files").string_lists();
+    result.platform_names = names.at("platforms").string_lists();
     return result;
 }
 

@@ -18,16 +18,32 @@ struct Catalog {
         Names needs;  ///< components of the toolkit; none for a product that does not use CUDA
     };
 
-    std::map<std::string, Names> groups;
-    std::map<std::string, Names> needs;
+    /// A component that older releases have inside another.
+    struct Part {
+        std::string whole;
+        Names files;  ///< patterns of paths in the whole's archive
+    };
+    using Lists = std::map<std::string, Names>;
+
+    Lists groups;
+    Lists needs;
+    Lists uses;  ///< dependencies that an install can do without
+    std::map<std::string, Part> parts;
     std::map<std::string, std::string> renamed;
-    std::map<std::string, std::string> aliases;
     Names toolkit;
     Names driver;
     Names tools;         ///< components that no program is built from or linked with
     Names version_from;  ///< the first of these that a toolkit has gives it its version
     std::map<std::string, Product> products;
     std::map<std::uint64_t, std::string> cuda_majors;  ///< the day on which each came out
+
+    // How people name things.
+    std::map<std::string, std::string> aliases;
+    Names prefixes;
+    Names suffixes;
+    Lists files;
+    Lists product_files;
+    Lists platform_names;
 
     /// A component's name in the catalog, which stays the same when NVIDIA renames its key.
     [[nodiscard]] std::string identity(const std::string& key) const;

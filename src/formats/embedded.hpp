@@ -8,5 +8,7 @@ namespace minictk::formats::embedded {
 extern const std::string_view manifests;
 extern const std::string_view components;
 extern const std::string_view products;
+extern const std::string_view names;
+extern const std::string_view layout;
 
 }  // namespace minictk::formats::embedded

@@ -11,7 +11,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int lock_format = 1;
+constexpr int newest_lock_format = 2;
 
 /// A misspelt key is refused, since it could be that of a hash, which would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
@@ -40,8 +40,9 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
     std::vector<Artifact> artifacts;
     std::set<std::string> names;
     for (const auto& item : json.items()) {
-        refuse_unknown_keys(item, {"contents_sha256", "cuda_major", "license", "name", "needs", "product",
-                                   "relative_path", "sha256", "size", "title", "variant", "version"});
+        refuse_unknown_keys(
+            item, {"contents_sha256", "cuda_major", "license", "name", "needs", "optional_for", "parts",
+                   "product", "relative_path", "sha256", "size", "title", "variant", "version"});
         const auto product = item.at("product");
         const auto release = std::find_if(releases.begin(), releases.end(), [&](const Release& listed) {
             return listed.product == product.string();
@@ -62,14 +63,16 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
 
 std::string write_lock(const Selections& lock) {
     auto platforms = Json::object();
+    int format = 1;
     for (const auto& selection : lock) {
+        format = std::max(format, format_for(selection.artifacts));
         platforms.set(selection.platform.name,
                       Json::array(selection.artifacts, [](const Artifact& artifact) -> Json {
                           return write_artifact(artifact).set("product", artifact.release.product);
                       }));
     }
     return Json::object()
-        .set("format", lock_format)
+        .set("format", format)
         .set("releases", Json::array(lock.at(0).releases, write_release))
         .set("platforms", std::move(platforms))
         .dump();
@@ -78,7 +81,7 @@ std::string write_lock(const Selections& lock) {
 Selections read_lock(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
-    json.require_format(lock_format);
+    json.require_format(newest_lock_format);
     refuse_unknown_keys(json, {"format", "platforms", "releases"});
     const auto releases = read_releases(json.at("releases"));
     Selections lock;

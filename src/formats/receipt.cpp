@@ -1,7 +1,5 @@
 #include "formats/receipt.hpp"
 
-#include <algorithm>
-
 #include "formats/records.hpp"
 #include "text/text.hpp"
 
@@ -9,14 +7,6 @@ namespace minictk::formats {
 namespace {
 
 constexpr int newest_receipt_format = 2;
-
-/// A release that reads only format 1 would take another platform's component for the toolkit's own.
-int format_of(const Receipt& receipt) {
-    const auto has_target = [](const InstalledComponent& component) {
-        return component.artifact.target.has_value();
-    };
-    return std::any_of(receipt.components.begin(), receipt.components.end(), has_target) ? 2 : 1;
-}
 
 Json write_placed(const PlacedEntry& file) {
     auto json = write_entry(file.entry);
@@ -59,7 +49,7 @@ InstalledComponent read_component(const JsonView& json) {
 
 std::string write_receipt(const Receipt& receipt) {
     return Json::object()
-        .set("format", format_of(receipt))
+        .set("format", format_for(artifacts_of(receipt.components)))
         .set("platform", receipt.platform.name)
         .set("cuda", receipt.cuda.label())
         .set("components", Json::array(receipt.components, write_component))
@@ -82,7 +72,7 @@ std::string write_version_json(const Version& cuda, const InstalledComponents& c
     auto json = Json::object();
     for (const auto& component : components) {
         const auto& artifact = component.artifact;
-        if (artifact.target) continue;
+        if (artifact.target || !artifact.parts.empty()) continue;
         json.set(artifact.name, Json::object().set("name", artifact.title).set("version", artifact.version));
     }
     return json.set("cuda", Json::object().set("name", "CUDA SDK").set("version", cuda.label())).dump();

@@ -1,5 +1,8 @@
 #include "formats/records.hpp"
 
+#include <algorithm>
+
+#include "formats/catalog.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
 
@@ -30,6 +33,8 @@ Json write_artifact(const Artifact& artifact) {
     if (!artifact.variant.empty()) json.set("variant", artifact.variant);
     if (artifact.cuda_major != 0) json.set("cuda_major", artifact.cuda_major);
     if (!artifact.needs.empty()) json.set("needs", artifact.needs);
+    if (!artifact.parts.empty()) json.set("parts", artifact.parts);
+    if (!artifact.optional_for.empty()) json.set("optional_for", artifact.optional_for);
     if (artifact.target) json.set("target_platform", artifact.target->name);
     if (artifact.contents) json.set("contents_sha256", artifact.contents->hex());
     return json;
@@ -46,8 +51,22 @@ Artifact read_artifact(const JsonView& json, Release release) {
     if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
     if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
     if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
+    if (const auto parts = json.find("parts")) {
+        for (const auto& part : parts->items()) {
+            if (!catalog().parts.contains(part.string())) part.fail("is not a part that minictk knows");
+            artifact.parts.push_back(part.string());
+        }
+    }
+    if (const auto bringers = json.find("optional_for")) artifact.optional_for = bringers->strings();
     if (const auto target = json.find("target_platform")) artifact.target = read_platform(*target);
     return artifact;
+}
+
+int format_for(const std::vector<Artifact>& artifacts) {
+    const auto is_new = [](const Artifact& artifact) {
+        return artifact.target || !artifact.parts.empty() || !artifact.optional_for.empty();
+    };
+    return std::any_of(artifacts.begin(), artifacts.end(), is_new) ? 2 : 1;
 }
 
 void read_archive_fields(const JsonView& json, Artifact& artifact) {

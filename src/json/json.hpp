@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,8 @@ public:
 
     [[nodiscard]] const std::string& string() const;
     [[nodiscard]] std::vector<std::string> strings() const;
+    /// An object whose every member is a list of strings.
+    [[nodiscard]] std::map<std::string, std::vector<std::string>> string_lists() const;
     /// The string at `key`, or an empty one if there is none.
     [[nodiscard]] std::string string_at(std::string_view key) const;
     [[nodiscard]] bool boolean() const;

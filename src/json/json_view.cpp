@@ -160,6 +160,12 @@ std::vector<std::string> JsonView::strings() const {
     return result;
 }
 
+std::map<std::string, std::vector<std::string>> JsonView::string_lists() const {
+    std::map<std::string, std::vector<std::string>> result;
+    for (const auto& [name, list] : members()) result[name] = list.strings();
+    return result;
+}
+
 std::string JsonView::string_at(std::string_view key) const {
     const auto member = find(key);
     return member ? member->string() : std::string();

@@ -1,19 +1,16 @@
 #include "layout/generated.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "formats/receipt.hpp"
 #include "hash/sha256.hpp"
-#include "layout/glob.hpp"
+#include "layout/placement.hpp"
+#include "text/glob.hpp"
+#include "text/text.hpp"
 
 namespace minictk::layout {
 namespace {
-
-bool holds(const Tree& tree, const std::string& name) {
-    // No name sorts before a space, so this finds the first path below the folder.
-    const auto inside = tree.lower_bound(RelativePath(name + "/ "));
-    return tree.contains(RelativePath(name)) || (inside != tree.end() && inside->first.first() == name);
-}
 
 /// Picks the licence for the root: the current one, else cudart's, which is the toolkit's own agreement, else
 /// the first by name. (That would often be CCCL's, which is an open-source licence.)
@@ -33,32 +30,151 @@ std::optional<Entry> root_license(const InstalledComponents& components, const T
     return best;
 }
 
+/// The way from the folder that holds `from` to `to`, both paths in the prefix.
+std::string way_to(const RelativePath& from, const RelativePath& to) {
+    std::string way;
+    for (auto folder = from.parent(); !folder.empty(); folder = folder.parent()) way += "../";
+    return way + to.str();
+}
+
+/// A script, since Windows has no links, and some programs find their files from the path that started them.
+std::string launcher(const RelativePath& program, Platform platform) {
+    if (platform.is_windows())
+        return fmt::format("@\"%~dp0..\\{}\" %*\r\n",
+                           replace_all(replace_all(program.str(), "/", "\\"), "%", "%%"));
+    return fmt::format("#!/bin/sh\nexec \"$(dirname -- \"$(readlink -f -- \"$0\")\")\"/'../{}' \"$@\"\n",
+                       replace_all(program.str(), "'", "'\\''"));
+}
+
+class Generator {
+public:
+    Generator(const InstalledComponents& components, const GenerateRules& rules)
+        : components_(components),
+          rules_(rules),
+          layout_(formats::layout_rules(rules.platform)),
+          tree_(tree_of(components)) {
+        for (const auto& [artifact, exclude, files] : components)
+            placements_.emplace_back(rules.platform, artifact, exclude);
+        for (const auto& [path, entry] : tree_) {
+            taken_.insert(key(path));
+            newest_ = std::max(newest_, entry.mtime);
+        }
+    }
+
+    Generated run(const Version& cuda) {
+        if (auto license = root_license(components_, tree_, rules_.current_license))
+            offer(RelativePath("LICENSE"), std::move(*license));
+        if (holds(RelativePath("lib64"))) offer_link(RelativePath("lib"), RelativePath("lib64"));
+        offer_text(RelativePath("version.json"), formats::write_version_json(cuda, components_), false);
+        for (std::size_t i = 0; i < components_.size(); ++i)
+            add_launchers(components_[i], placements_[i].own_folder());
+        if (!rules_.extends_layout) return std::move(generated_);
+
+        for (const auto& [name, folder] : {std::pair("include", "include"), std::pair("lib", "lib64")}) {
+            if (layout_.targets.empty() || !holds(RelativePath(folder))) continue;
+            offer_link(RelativePath("targets") / layout_.targets / name, RelativePath(folder));
+        }
+        for (const auto& rule : layout_.also_at) {
+            for (const auto& component : components_) {
+                if (rule.component.empty() || rule.component == component.artifact.label())
+                    add_second_paths(rule, component);
+            }
+        }
+        return std::move(generated_);
+    }
+
+private:
+    [[nodiscard]] std::string key(const RelativePath& path) const {
+        return rules_.links ? path.str() : lowercase(path.str());
+    }
+
+    /// Whether something is, or will be, at the path or below it.
+    [[nodiscard]] bool holds(const RelativePath& path) const {
+        const auto folder = key(path) + '/';
+        const auto inside = taken_.lower_bound(folder);
+        return taken_.contains(key(path)) || (inside != taken_.end() && inside->starts_with(folder));
+    }
+
+    /// Adds the entry, unless its path is in use, lies below a file or link, or is excluded by every
+    /// component.
+    bool offer(const RelativePath& path, Entry entry) {
+        if (holds(path) || rules_.is_taken(path)) return false;
+        for (auto above = path.parent(); !above.empty(); above = above.parent()) {
+            if (taken_.contains(key(above)) && !(tree_.contains(above) && tree_.at(above).is_folder()))
+                return false;
+        }
+        const auto excludes = [&](const Placement& placement) { return placement.is_excluded(path); };
+        if (path.str() != "lib" && std::all_of(placements_.begin(), placements_.end(), excludes))
+            return false;
+        taken_.insert(key(path));
+        entry.path = path;
+        generated_.entries.push_back(std::move(entry));
+        return true;
+    }
+
+    void offer_link(const RelativePath& path, const RelativePath& to) {
+        if (rules_.links) offer(path, {.type = Entry::Type::link, .target = way_to(path, to)});
+    }
+
+    void offer_text(const RelativePath& path, const std::string& text, bool executable) {
+        const auto digest = hash::sha256(text);
+        if (offer(path, {.executable = executable, .size = text.size(), .mtime = newest_, .sha256 = digest}))
+            generated_.texts[digest] = text;
+    }
+
+    /// A link for each file, so that a copier that follows links copies no other component's.
+    void add_second_paths(const formats::LayoutRules::AlsoAt& rule, const InstalledComponent& component) {
+        const auto from = rule.from + '/';
+        for (const auto& file : component.files) {
+            const auto& path = file.entry.path;
+            if (!path.str().starts_with(from) || file.entry.is_folder() || !tree_.contains(path)) continue;
+            const auto rest = path.str().substr(from.size());
+            if (!rule.name.empty() && (rest != path.name() || !glob_matches(rule.name, lowercase(rest))))
+                continue;
+            const auto second = RelativePath(rule.to) / (rest + rule.suffix);
+            if (rules_.platform.is_windows()) {
+                offer(second, tree_.at(path));
+            } else {
+                offer_link(second, path);
+            }
+        }
+    }
+
+    void add_launchers(const InstalledComponent& component, const RelativePath& folder) {
+        if (folder.empty()) return;
+        const bool is_windows = rules_.platform.is_windows();
+        for (const auto& [name, patterns] : layout_.own_folders.at(component.artifact.name).programs) {
+            for (const auto& pattern : patterns) {
+                const auto whole = (folder / pattern).str();
+                const auto found = std::find_if(
+                    component.files.begin(), component.files.end(), [&](const PlacedEntry& file) {
+                        const auto& path = file.entry.path;
+                        return !file.entry.is_folder() && whole.ends_with(path.name()) &&
+                               glob_matches(whole, path.str()) &&
+                               is_windows == (whole.ends_with(".exe") || whole.ends_with(".bat"));
+                    });
+                if (found == component.files.end()) continue;
+                offer_text(RelativePath("bin") / (is_windows ? name + ".bat" : name),
+                           launcher(found->entry.path, rules_.platform), !is_windows);
+                break;
+            }
+        }
+    }
+
+    const InstalledComponents& components_;
+    const GenerateRules& rules_;
+    const formats::LayoutRules& layout_;
+    Tree tree_;
+    std::vector<Placement> placements_;
+    std::set<std::string> taken_;  ///< the `key` of each path that a component or minictk has
+    std::int64_t newest_ = 0;
+    Generated generated_;
+};
+
 }  // namespace
 
 Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules) {
-    Generated generated;
-    const auto tree = tree_of(components);
-    const auto offer = [&](const std::string& name, Entry entry) {
-        entry.path = RelativePath(name);
-        const auto excludes = [&](const InstalledComponent& component) {
-            return std::any_of(component.exclude.begin(), component.exclude.end(),
-                               [&](const std::string& pattern) { return glob_matches(pattern, entry.path); });
-        };
-        if (holds(tree, name) || rules.is_taken(entry.path)) return;
-        if (entry.is_file() && std::all_of(components.begin(), components.end(), excludes)) return;
-        generated.entries.push_back(std::move(entry));
-    };
-
-    if (auto license = root_license(components, tree, rules.current_license))
-        offer("LICENSE", std::move(*license));
-    if (rules.links && holds(tree, "lib64")) offer("lib", {.type = Entry::Type::link, .target = "lib64"});
-
-    auto text = formats::write_version_json(cuda, components);
-    std::int64_t newest = 0;
-    for (const auto& [path, entry] : tree) newest = std::max(newest, entry.mtime);
-    offer("version.json", {.size = text.size(), .mtime = newest, .sha256 = hash::sha256(text)});
-    generated.texts[hash::sha256(text)] = text;
-    return generated;
+    return Generator(components, rules).run(cuda);
 }
 
 }  // namespace minictk::layout

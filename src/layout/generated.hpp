@@ -9,7 +9,10 @@
 namespace minictk::layout {
 
 struct GenerateRules {
+    Platform platform;
     bool links = true;
+    /// False in another installer's toolkit, which gets none of the paths that only mimic NVIDIA's layout.
+    bool extends_layout = true;
     /// The root licence stays what it is, if a component still has that text.
     std::optional<Digest> current_license;
     /// Whether someone else's file holds a path. Such a file, like a component's, is never displaced.
@@ -22,7 +25,8 @@ struct Generated {
     std::map<Digest, std::string> texts;
 };
 
-/// minictk's own entries for merged components: the `lib` link, the root `LICENSE` and `version.json`.
+/// minictk's own entries for merged components: the root `LICENSE`, `version.json`, the `lib` link, and the
+/// further paths and launchers of pins/layout.json.
 Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules);
 
 }  // namespace minictk::layout

@@ -92,15 +92,20 @@ private:
         const auto& winner =
             lost_to_folder ? folder->second : winners_.try_emplace(entry.path, claim).first->second;
         if (!lost_to_folder && winner.entry().same_content(entry)) return;
-        if (winner.owner == claim.owner) {
-            const auto& other = winner.file->wanted.str();
-            const bool by_case = lowercase(other) == lowercase(claim.file->wanted.str());
-            throw unsafe(claim,
-                         by_case
-                             ? fmt::format("and '{}' differ only by case, so Windows cannot hold both", other)
-                             : fmt::format("and '{}' need the same path", other));
+        const auto& ours = claim.file->wanted.str();
+        const auto& theirs = winner.file->wanted.str();
+        if (winner.owner != claim.owner) {
+            collisions_[{winner.name(), claim.name()}].push_back(entry.path.str());
+        } else if (rules_.windows && (lowercase(theirs) + '/').starts_with(lowercase(ours) + '/') &&
+                   !(theirs + '/').starts_with(ours + '/')) {
+            warnings_.push_back(
+                {.text = fmt::format(
+                     "{}: '{}' and '{}' differ only by case, so Windows cannot hold both; the first is used",
+                     claim.name(), theirs.substr(0, ours.size()), ours),
+                 .components = {claim.name()}});
+        } else {
+            throw unsafe(claim, fmt::format("and '{}' need the same path", theirs));
         }
-        collisions_[{winner.name(), claim.name()}].push_back(entry.path.str());
         entry.path =
             RelativePath(state_folder) / "shadowed" / (entry.is_file() ? entry.sha256.hex() : "link");
     }
@@ -150,9 +155,14 @@ private:
 
 }  // namespace
 
-Merged merge(InstalledComponents components, const MergeRules& rules) {
+InstalledComponents in_precedence(InstalledComponents components) {
     std::sort(components.begin(), components.end(),
               [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
+    return components;
+}
+
+Merged merge(InstalledComponents components, const MergeRules& rules) {
+    components = in_precedence(std::move(components));
     Merger merger(components, rules);
     auto warnings = merger.run();
     for (auto& component : components)

@@ -30,4 +30,7 @@ struct Merged {
 /// points out of the prefix. An entry that would have to be written outside is an error.
 Merged merge(InstalledComponents components, const MergeRules& rules);
 
+/// The order in which components win a path, and in which a receipt lists them.
+InstalledComponents in_precedence(InstalledComponents components);
+
 }  // namespace minictk::layout

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "layout/glob.hpp"
+#include "formats/catalog.hpp"
 #include "minictk/error.hpp"
-#include "model/limits.hpp"
+#include "text/glob.hpp"
 #include "text/text.hpp"
 
 namespace minictk::layout {
@@ -34,17 +34,36 @@ bool is_library_alias(const Entry& entry) {
 
 Placement::Placement(Platform platform, const Artifact& artifact, std::vector<std::string> exclude)
     : platform_(platform),
-      component_(artifact.name),
-      cuda_major_(artifact.cuda_major),
-      exclude_(std::move(exclude)) {}
+      rules_(formats::layout_rules(platform)),
+      artifact_(artifact),
+      exclude_(std::move(exclude)) {
+    for (auto& pattern : exclude_) {
+        // On Linux, `lib/x` is a path in the prefix just as `lib64/x` is.
+        pattern = tidy_glob(pattern);
+        if ((pattern + '/').starts_with("lib/") && !platform.is_windows()) pattern.insert(3, "64");
+    }
+    for (const auto& part : artifact.parts) {
+        const auto& files = formats::catalog().parts.at(part).files;
+        parts_.insert(parts_.end(), files.begin(), files.end());
+    }
+    if (const auto rule = rules_.own_folders.find(artifact.name); rule != rules_.own_folders.end()) {
+        // NVIDIA's installer names the folder by the first three numbers of the version.
+        auto numbers = split(is_identifier(artifact.version) ? artifact.version : "0", ".");
+        numbers.resize(std::min<std::size_t>(numbers.size(), 3));
+        own_folder_ = RelativePath(rule->second.folder + '-' + join(numbers, "."));
+    }
+}
 
 std::optional<RelativePath> Placement::place(const Entry& entry) const {
     std::optional<RelativePath> path = entry.path;
     const auto first = entry.path.first();
     if (entry.is_file() && (entry.path.str() == "LICENSE" || entry.path.str() == "LICENSE.txt")) {
-        path = RelativePath("licenses") / component_ / first;
-    } else if (is_library_alias(entry) && !platform_.is_windows()) {
+        path = RelativePath("licenses") / artifact_.name / first;
+    } else if ((!parts_.empty() && !any_glob_matches(parts_, entry.path.str())) ||
+               (is_library_alias(entry) && !platform_.is_windows())) {
         path.reset();
+    } else if (!own_folder_.empty()) {
+        path = own_folder_ / below_version_folder(entry.path).value_or(entry.path).str();
     } else if (first == "lib") {
         path = place_library(entry);
     } else if (first == "visual_studio_integration" && platform_.is_windows()) {
@@ -53,62 +72,71 @@ std::optional<RelativePath> Placement::place(const Entry& entry) const {
     return path && !is_excluded(*path) ? path : std::nullopt;
 }
 
+std::vector<PlacedEntry> Placement::place_all(const FileIndex& index) const {
+    require_libraries(index);
+    // Archives with a version folder have launchers in `bin`, which work only in NVIDIA's installer.
+    const bool has_broken_launchers = std::any_of(
+        index.begin(), index.end(), [&](const Entry& entry) { return below_version_folder(entry.path); });
+    std::vector<PlacedEntry> placed;
+    for (auto entry : index) {
+        const auto path = place(entry);
+        if (!path || (has_broken_launchers && entry.path.first() == "bin")) continue;
+        entry.path = *path;
+        placed.push_back({.entry = std::move(entry), .wanted = *path});
+    }
+    return placed;
+}
+
+/// `x` for `nsight-compute/2024.1.1/x`, as older archives have it.
+std::optional<RelativePath> Placement::below_version_folder(const RelativePath& path) const {
+    if (own_folder_.empty() || path.first() != rules_.own_folders.at(artifact_.name).folder)
+        return std::nullopt;
+    const auto inside = path.without_first();
+    return Version::parse(inside.first()) && !inside.parent().empty() ? std::optional(inside.without_first())
+                                                                      : std::nullopt;
+}
+
+bool Placement::is_followed_by(const std::vector<PlacedEntry>& files) const {
+    return own_folder_.empty() || std::all_of(files.begin(), files.end(), [&](const PlacedEntry& file) {
+               return file.wanted.first() == own_folder_.str() || file.wanted.first() == "licenses";
+           });
+}
+
+std::vector<std::string> Placement::excluded_defaults() const {
+    auto paths = artifact_.name == "cuda_cudart" ? rules_.linked_by_default : std::vector<std::string>();
+    std::erase_if(paths, [&](const std::string& path) { return !is_excluded(RelativePath(path)); });
+    return paths;
+}
+
 std::optional<RelativePath> Placement::place_library(const Entry& entry) const {
     auto inside = entry.path.without_first();
-    const auto series = cuda_major_ != 0 ? library_series(entry) : std::nullopt;
+    const auto series = artifact_.cuda_major != 0 ? library_series(entry) : std::nullopt;
     if (series) {
-        if (*series != std::to_string(cuda_major_) || (*series == inside.str() && entry.is_link()))
+        if (*series != std::to_string(artifact_.cuda_major) || (*series == inside.str() && entry.is_link()))
             return std::nullopt;
         inside = inside.without_first();
     }
     if (!platform_.is_windows()) return RelativePath("lib64") / inside.str();
     if (!series) return entry.path;
     if (lowercase(inside.name()).ends_with(".dll")) return RelativePath("bin") / inside.str();
-    return RelativePath(platform_.name == "win-arm64" ? "lib/arm64" : "lib/x64") / inside.str();
+    return RelativePath("lib") / rules_.arch / inside.str();
 }
 
 bool Placement::is_excluded(const RelativePath& path) const {
-    return std::any_of(exclude_.begin(), exclude_.end(), [&](const std::string& pattern) {
-        // On Linux, `lib/x` is a path in the prefix just as `lib64/x` is.
-        const auto tidy = tidy_glob(pattern);
-        const bool through_link = (tidy + '/').starts_with("lib/") && !platform_.is_windows();
-        return glob_matches(through_link ? "lib64" + tidy.substr(3) : tidy, path);
-    });
-}
-
-bool Placement::is_pkg_config(const RelativePath& path, std::uint64_t size) const {
-    return !platform_.is_windows() && path.parent().str() == "pkg-config" && path.name().ends_with(".pc") &&
-           size <= limits::mib;
+    return any_glob_matches(exclude_, path.str());
 }
 
 void Placement::require_libraries(const FileIndex& index) const {
-    if (cuda_major_ == 0) return;
+    if (artifact_.cuda_major == 0) return;
     std::set<std::string> found;
     for (const auto& entry : index) {
         if (auto series = library_series(entry)) found.insert(std::move(*series));
     }
-    if (found.empty() || found.contains(std::to_string(cuda_major_))) return;
+    if (found.empty() || found.contains(std::to_string(artifact_.cuda_major))) return;
     throw Error(ErrorKind::usage,
                 fmt::format("{} has no build for CUDA {}: its archive holds libraries for CUDA {}",
-                            component_, cuda_major_, join({found.begin(), found.end()}, ", ")),
+                            artifact_.name, artifact_.cuda_major, join({found.begin(), found.end()}, ", ")),
                 "choose another release of it, or of CUDA");
-}
-
-std::string relocate_pkg_config(std::string_view text) {
-    std::string result(text);
-    // Replaces each `start`, up to the first of `stops` after it.
-    const auto rewrite = [&](std::string_view start, std::string_view stops, std::string_view with) {
-        for (auto at = result.find(start); at != std::string::npos;
-             at = result.find(start, at + with.size())) {
-            result.replace(at, result.find_first_of(stops, at + start.size()) - at, with);
-        }
-    };
-    rewrite("cudaroot=", "\r\n", "cudaroot=${pcfiledir}/..");
-    rewrite("/usr/local/cuda", "/ \r\n", "${pcfiledir}/..");
-    rewrite("/targets/", "/ \r\n", "");
-    for (const std::string end : {"\n", "\r", "/"})
-        result = replace_all(result, "${cudaroot}/lib" + end, "${cudaroot}/lib64" + end);
-    return result;
 }
 
 }  // namespace minictk::layout

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/entry.hpp"
-#include "model/selection.hpp"
+#include "formats/layout_rules.hpp"
+#include "model/receipt.hpp"
 
 namespace minictk::layout {
 
@@ -16,22 +16,29 @@ public:
 
     /// The path in the prefix of an entry of the archive, or nothing if it is left out.
     [[nodiscard]] std::optional<RelativePath> place(const Entry& entry) const;
-    /// Whether the file placed at `path` goes through `relocate_pkg_config`.
-    [[nodiscard]] bool is_pkg_config(const RelativePath& path, std::uint64_t size) const;
-    /// Throws if the archive keeps its libraries by CUDA major, and has none for this toolkit's.
-    void require_libraries(const FileIndex& index) const;
+    /// As `place` for each, with the rules that depend on the shape of the whole archive. Throws if it keeps
+    /// its libraries by CUDA major, and has none for this toolkit's.
+    [[nodiscard]] std::vector<PlacedEntry> place_all(const FileIndex& index) const;
+
+    /// Such as `nsight-compute-2025.3.1`; empty for a component that is merged with the others.
+    [[nodiscard]] const RelativePath& own_folder() const { return own_folder_; }
+    /// False for files that an earlier minictk placed by rules that no longer hold.
+    [[nodiscard]] bool is_followed_by(const std::vector<PlacedEntry>& files) const;
+    /// The component's libraries that nvcc links by default and the exclusions leave out.
+    [[nodiscard]] std::vector<std::string> excluded_defaults() const;
+    [[nodiscard]] bool is_excluded(const RelativePath& path) const;
 
 private:
     [[nodiscard]] std::optional<RelativePath> place_library(const Entry& entry) const;
-    [[nodiscard]] bool is_excluded(const RelativePath& path) const;
+    [[nodiscard]] std::optional<RelativePath> below_version_folder(const RelativePath& path) const;
+    void require_libraries(const FileIndex& index) const;
 
     Platform platform_;
-    std::string component_;
-    std::uint64_t cuda_major_;
+    const formats::LayoutRules& rules_;
+    Artifact artifact_;
     std::vector<std::string> exclude_;
+    std::vector<std::string> parts_;  ///< patterns of the paths in the archive that are wanted; none for all
+    RelativePath own_folder_;
 };
-
-/// Makes a `.pc` file find the prefix from its own place, and the folders that the archives really have.
-std::string relocate_pkg_config(std::string_view text);
 
 }  // namespace minictk::layout

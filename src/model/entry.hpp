@@ -27,6 +27,12 @@ struct Entry {
     [[nodiscard]] bool same_content(const Entry& other) const {
         return type == other.type && sha256 == other.sha256 && target == other.target;
     }
+    [[nodiscard]] Entry with_content(const Digest& digest, std::uint64_t bytes) const {
+        auto changed = *this;
+        changed.sha256 = digest;
+        changed.size = bytes;
+        return changed;
+    }
     bool operator==(const Entry&) const = default;
 };
 

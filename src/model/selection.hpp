@@ -45,6 +45,10 @@ struct Artifact {
     std::uint64_t size = 0;
     std::optional<Digest> contents;  ///< of the unpacked files, where known
     std::optional<Platform> target;  ///< the platform that it is built for, if that is not the toolkit's
+    /// If only some of the archive is wanted: the components that later releases made of those files.
+    std::vector<std::string> parts;
+    /// If an install can do without it: the components that bring it along. Receipts do not keep this.
+    std::vector<std::string> optional_for;
 
     /// Its name, and its platform unless that is the toolkit's. No two in one prefix have the same.
     [[nodiscard]] std::string label() const {

@@ -1,5 +1,7 @@
 #include "ops/api.hpp"
 
+#include <algorithm>
+
 #include "prefix/prefix.hpp"
 #include "text/text.hpp"
 
@@ -19,7 +21,8 @@ Component describe(const Artifact& artifact) {
             .variant = artifact.variant,
             .cuda_major = artifact.cuda_major,
             .needs = artifact.needs,
-            .contents_sha256 = artifact.contents ? artifact.contents->hex() : ""};
+            .contents_sha256 = artifact.contents ? artifact.contents->hex() : "",
+            .parts = artifact.parts};
 }
 
 Listing describe(const Selection& selection) {
@@ -27,6 +30,23 @@ Listing describe(const Selection& selection) {
                     .host_platform = std::string(selection.platform.name)};
     for (const auto& artifact : selection.artifacts) listing.components.push_back(describe(artifact));
     return listing;
+}
+
+std::vector<Artifact> distinct_archives(const Selections& selections) {
+    std::map<std::tuple<std::string, RelativePath, Digest>, Artifact> distinct;
+    for (const auto& selection : selections) {
+        for (const auto& artifact : selection.artifacts) {
+            auto& first =
+                distinct.try_emplace({artifact.release.product, artifact.path, artifact.sha256}, artifact)
+                    .first->second;
+            if (artifact.optional_for.empty()) first.optional_for.clear();
+        }
+    }
+    std::vector<Artifact> artifacts;
+    for (const auto& [key, artifact] : distinct) artifacts.push_back(artifact);
+    std::stable_sort(artifacts.begin(), artifacts.end(),
+                     [](const auto& a, const auto& b) { return a.size > b.size; });
+    return artifacts;
 }
 
 Receipt require_receipt(const sys::Path& root) {

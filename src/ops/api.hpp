@@ -29,6 +29,9 @@ auto in_session(const Settings& settings, const Observer& observer, Operation op
 Component describe(const Artifact& artifact);
 Listing describe(const Selection& selection);
 
+/// Each archive once, largest first. It is optional only if every selection can do without it.
+std::vector<Artifact> distinct_archives(const Selections& selections);
+
 /// The prefix's receipt; having none is an error.
 Receipt require_receipt(const sys::Path& root);
 /// As `require_receipt`, for those who do not lock the prefix: warns if it is in the middle of a change.

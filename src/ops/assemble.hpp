@@ -14,6 +14,7 @@ struct Assembly {
     std::set<RelativePath> damaged;       ///< as in `Wanted`
     sys::Time now{};                      ///< the time that the receipt gives to changed files
     std::vector<layout::MergeWarning> warnings;
+    std::vector<std::string> notes;  ///< on optional components that were left out
 };
 
 /// Lays the kept and the newly staged components out as one tree. It reads the prefix and changes nothing.

@@ -14,7 +14,10 @@ namespace {
 void require_space(const Wanted& wanted, const sys::Path& stage, const sys::Path& root) {
     std::uint64_t needed = 0;
     for (const auto& component : wanted.to_fetch)
-        needed += component.exclude.empty() ? component.artifact.size : 0;
+        needed += component.exclude.empty() && component.artifact.parts.empty() &&
+                          component.artifact.optional_for.empty()
+                      ? component.artifact.size
+                      : 0;
     const auto space = sys::space(stage);
     if (!space || space->free >= needed) return;
     throw Error(ErrorKind::failure,
@@ -30,6 +33,28 @@ sys::Time time_of_change(const Settings& settings) {
         std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
 }
 
+Change unmade_change(const Wanted& wanted, bool is_planned) {
+    Change change{.was_needed = is_planned};
+    for (const auto& component : wanted.kept)
+        change.statuses[component.artifact.label()] = Component::Status::kept;
+    for (const auto& component : wanted.to_fetch) {
+        if (is_planned) change.statuses[component.artifact.label()] = Component::Status::planned;
+    }
+    return change;
+}
+
+/// Whether the prefix has all that was asked for, and lacks at most the paths and optional components that an
+/// earlier minictk did not know of.
+bool lacks_only_extras(const Wanted& wanted, const ForeignPolicy& policy, const prefix::Disk& disk) {
+    const auto is_optional = [](const WantedComponent& component) {
+        return !component.artifact.optional_for.empty();
+    };
+    return disk.receipt() && wanted.kept.size() == disk.receipt()->components.size() &&
+           wanted.damaged.empty() &&
+           std::all_of(wanted.to_fetch.begin(), wanted.to_fetch.end(), is_optional) &&
+           !deletes_any(disk, policy);
+}
+
 Change attempt_change(Session& session, const Wanted& wanted, const ForeignPolicy& policy,
                       prefix::Prefix* prefix, prefix::Disk& disk) {
     const auto open_stage = [&]() -> prefix::Stage& {
@@ -37,11 +62,7 @@ Change attempt_change(Session& session, const Wanted& wanted, const ForeignPolic
     };
     const bool fetches = !wanted.to_fetch.empty();
     StagedComponents staged;
-    if (fetches && prefix == nullptr) {
-        for (const auto& component : wanted.to_fetch)
-            staged.statuses[component.artifact.label()] = Component::Status::planned;
-        return {.was_needed = true, .statuses = staged.statuses};
-    }
+    if (fetches && prefix == nullptr) return unmade_change(wanted, true);
     if (fetches) {
         auto& stage = open_stage();
         require_space(wanted, stage.folder(), disk.root());
@@ -55,12 +76,17 @@ Change attempt_change(Session& session, const Wanted& wanted, const ForeignPolic
         const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
         if (std::any_of(components.begin(), components.end(), is_new)) session.reporter().warn(text);
     }
-    const bool is_needed = differs(assembly, disk, policy);
-    if (is_needed && prefix != nullptr) {
+    for (const auto& note : assembly.notes) session.reporter().note(note);
+    Change change{.was_needed = differs(assembly, disk, policy)};
+    for (const auto& component : assembly.receipt.components) {
+        const auto label = component.artifact.label();
+        change.statuses[label] = staged.statuses.try_emplace(label, Component::Status::kept).first->second;
+    }
+    if (change.was_needed && prefix != nullptr) {
         if (!fetches) open_stage();
         commit(assembly, *prefix, disk, policy, session.reporter());
     }
-    return {.was_needed = is_needed, .statuses = staged.statuses};
+    return change;
 }
 
 }  // namespace
@@ -70,6 +96,11 @@ Change change_prefix(Session& session, const Wanted& wanted, const ForeignPolicy
     try {
         return attempt_change(session, wanted, policy, prefix, disk);
     } catch (const Error& error) {
+        if (error.cause() == ErrorCause::no_permission && lacks_only_extras(wanted, policy, disk)) {
+            session.reporter().note(
+                fmt::format("leaving the toolkit as an earlier run made it: {}", error.what()));
+            return unmade_change(wanted, false);
+        }
         auto* cache = session.cache();
         const auto folder = sys::is_present(disk.root()) ? disk.root() : disk.root().parent_path();
         if (error.cause() != ErrorCause::no_space || cache == nullptr || !cache->make_room_for(folder)) throw;

@@ -12,7 +12,8 @@ namespace minictk::ops {
 
 struct Change {
     bool was_needed = false;
-    std::map<std::string, Component::Status> statuses;  ///< of the components that were not kept, by label
+    std::map<std::string, Component::Status>
+        statuses;  ///< of every component that the prefix now has, by label
 };
 
 /// Stages, assembles and commits what is wanted, unless the prefix already holds it. With no `prefix`, only

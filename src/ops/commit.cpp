@@ -59,7 +59,10 @@ bool may_swap(prefix::Disk& disk, const ForeignPolicy& policy, bool keeps_files)
 }
 
 bool differs(const Assembly& assembly, prefix::Disk& disk, const ForeignPolicy& policy) {
-    if (assembly.receipt != disk.receipt() || !assembly.damaged.empty()) return true;
+    return assembly.receipt != disk.receipt() || !assembly.damaged.empty() || deletes_any(disk, policy);
+}
+
+bool deletes_any(const prefix::Disk& disk, const ForeignPolicy& policy) {
     if (!policy.replaces()) return false;
     const auto foreign = disk.foreign_files();
     return std::any_of(foreign.begin(), foreign.end(),
@@ -87,6 +90,11 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
     for (const auto& entry : plan.write) {
         if (const auto text = assembly.texts.find(entry.sha256); text != assembly.texts.end())
             prefix.stage().add(text->second, entry);
+    }
+    // Below the root, a generated file is a second path for a component's, which need not take room of its
+    // own.
+    for (const auto& entry : assembly.receipt.generated) {
+        if (entry.is_file() && !entry.path.parent().empty()) prefix.stage().share(entry.sha256);
     }
     if (!plan.edited.empty())
         reporter.warn("replacing or removing files that were changed since they were installed: " +

@@ -13,6 +13,9 @@ void refuse_foreign_files(const prefix::Disk& disk, const ForeignPolicy& policy)
 /// `keeps_files` says whether any component is to be taken over from the old tree.
 bool may_swap(prefix::Disk& disk, const ForeignPolicy& policy, bool keeps_files);
 
+/// Whether the prefix holds a foreign file that the policy deletes.
+bool deletes_any(const prefix::Disk& disk, const ForeignPolicy& policy);
+
 /// Whether `commit` would do anything.
 bool differs(const Assembly& assembly, prefix::Disk& disk, const ForeignPolicy& policy);
 

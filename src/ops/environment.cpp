@@ -1,12 +1,47 @@
 #include <algorithm>
+#include <set>
 
+#include "formats/layout_rules.hpp"
+#include "layout/pkg_config.hpp"
 #include "ops/api.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
+namespace {
 
-Environment Toolkit::environment() const {
+void add_linux_paths(Environment& environment, const sys::Path& root, const Receipt& receipt, bool stubs) {
+    std::vector<std::string> libraries{sys::text(root / "lib64")};
+    if (stubs) {
+        // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
+        // RPATHs.
+        const auto folder = root / "driver-stubs";
+        if (!sys::is_present(folder / "libcuda.so.1")) {
+            throw Error(
+                ErrorKind::failure, fmt::format("{} has no stub of the driver", sys::text(root)),
+                fmt::format("cudart brings one: run `minictk install {} --mode add -c cudart` on this prefix",
+                            receipt.cuda.label()));
+        }
+        libraries.push_back(sys::text(folder));
+        environment.prepend.push_back(
+            {"LIBRARY_PATH", {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")}});
+    }
+    environment.prepend.emplace_back("LD_LIBRARY_PATH", libraries);
+
+    std::set<std::string> folders;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& file : files) {
+            if (layout::is_pkg_config(file.entry, receipt.platform))
+                folders.insert(sys::text(sys::below(root, file.entry.path.parent())));
+        }
+    }
+    if (!folders.empty())
+        environment.prepend.push_back({"PKG_CONFIG_PATH", {folders.begin(), folders.end()}});
+}
+
+}  // namespace
+
+Environment Toolkit::environment(bool stubs) const {
     const auto& root = prefix();
     const auto receipt = ops::peek_receipt(root, Reporter(observer_));
     const auto home = sys::text(root);
@@ -19,13 +54,15 @@ Environment Toolkit::environment() const {
     Environment result{.set = {{"CUDA_PATH", home}, {"CUDA_HOME", home}, {"CUDAToolkit_ROOT", home}},
                        .prepend = {{"PATH", {sys::text(root / "bin")}}}};
     if (!receipt.platform.is_windows()) {
-        // Never the stubs, which would hide the real driver.
-        result.prepend.push_back({"LD_LIBRARY_PATH", {sys::text(root / "lib64")}});
+        add_linux_paths(result, root, receipt, stubs);
         return result;
     }
+    if (stubs)
+        Reporter(observer_).warn(
+            "a Windows toolkit has no stubs: its programs link without a driver, but need one to start");
     result.set.emplace_back(fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1)),
                             home);
-    const auto libraries = root / "bin" / (receipt.platform.name == "win-arm64" ? "arm64" : "x64");
+    const auto libraries = root / "bin" / formats::layout_rules(receipt.platform).arch;
     if (sys::status(libraries).is_folder()) result.prepend[0].second.push_back(sys::text(libraries));
     return result;
 }

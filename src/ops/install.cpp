@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "choose/cache_key.hpp"
 #include "choose/compatibility.hpp"
-#include "layout/glob.hpp"
+#include "layout/placement.hpp"
 #include "ops/api.hpp"
 #include "ops/change.hpp"
 #include "ops/commit.hpp"
-#include "ops/selector.hpp"
+#include "ops/select.hpp"
+#include "text/glob.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
@@ -56,10 +58,10 @@ std::optional<Receipt> read_old_receipt(const sys::Path& root, const Target& tar
     return old;
 }
 
-/// The version of the toolkit that adding to `old` gives. Throws, or warns, if its parts do not fit together.
-Version judge_addition(const Selection& selection, const Receipt& old, const Reporter& reporter) {
+/// Throws, or warns, if adding to `old` gives a toolkit whose components do not fit together.
+void judge_addition(const Selection& selection, const Receipt& old, const Reporter& reporter) {
     const auto toolkit = choose::after_adding(artifacts_of(old.components), selection.artifacts);
-    auto version = choose::toolkit_version(toolkit, old.cuda);
+    const auto version = choose::toolkit_version(toolkit, old.cuda);
     // A product that is already there is judged again only if the toolkit's major changes under it.
     choose::require_products_fit(version.number(0) != old.cuda.number(0) ? toolkit : selection.artifacts,
                                  version);
@@ -67,7 +69,6 @@ Version judge_addition(const Selection& selection, const Receipt& old, const Rep
     if (warning &&
         std::any_of(selection.artifacts.begin(), selection.artifacts.end(), choose::must_match_major))
         reporter.warn(*warning);
-    return version;
 }
 
 /// Adds the component's changed or missing entries to `damaged`, and returns whether mending them takes the
@@ -93,7 +94,7 @@ bool gives_same_files(const InstalledComponent& installed, const ops::WantedComp
     const auto& had = installed.artifact;
     const auto& artifact = wanted.artifact;
     return had.name == artifact.name && had.sha256 == artifact.sha256 &&
-           had.cuda_major == artifact.cuda_major &&
+           had.cuda_major == artifact.cuda_major && had.parts == artifact.parts &&
            (!artifact.contents || artifact.contents == had.contents) && installed.exclude == wanted.exclude;
 }
 
@@ -104,10 +105,10 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
     const bool is_add = target.mode == Mode::add;
     const auto& old = disk.receipt();
     ops::Wanted wanted{.platform = selection.platform,
-                       .cuda = is_add && old ? judge_addition(selection, *old, reporter)
-                                             : selection.releases.front().version};
+                       .cuda = is_add && old ? old->cuda : selection.releases.front().version};
+    if (is_add && old) judge_addition(selection, *old, reporter);
     std::set<std::string> exclude;
-    for (const auto& pattern : target.exclude) exclude.insert(layout::tidy_glob(pattern));
+    for (const auto& pattern : target.exclude) exclude.insert(tidy_glob(pattern));
 
     std::map<formats::ComponentId, const InstalledComponent*> others;
     if (old) {
@@ -119,11 +120,18 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
     }
     for (const auto& artifact : selection.artifacts) {
         ops::WantedComponent component{.artifact = artifact, .exclude = {exclude.begin(), exclude.end()}};
+        const layout::Placement placement(selection.platform, artifact, component.exclude);
+        if (const auto lost = placement.excluded_defaults(); !lost.empty()) {
+            reporter.warn(fmt::format(
+                "--exclude leaves out {}, which nvcc links by default, so it will not link programs",
+                join(lost, " and ")));
+        }
         const auto found = others.extract(formats::component_id(artifact));
         // Damage is looked for even if the archive differs: a file that is the same in both is kept only if
         // it is sound.
         if (found && !find_damage(*found.mapped(), disk, is_add, wanted.damaged) &&
-            old->platform == selection.platform && gives_same_files(*found.mapped(), component)) {
+            old->platform == selection.platform && gives_same_files(*found.mapped(), component) &&
+            placement.is_followed_by(found.mapped()->files)) {
             component.artifact.contents = found.mapped()->artifact.contents;
             wanted.kept.push_back({.artifact = component.artifact,
                                    .exclude = component.exclude,
@@ -133,8 +141,14 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
         }
     }
     std::vector<std::string> removed;
-    for (const auto& [name, component] : others) {
-        if (is_add) {
+    std::set<formats::ComponentId> staying;
+    const bool adds_to_old = is_add && old;
+    for (const auto& artifact : adds_to_old
+                                    ? choose::after_adding(artifacts_of(old->components), selection.artifacts)
+                                    : selection.artifacts)
+        staying.insert(formats::component_id(artifact));
+    for (const auto& [id, component] : others) {
+        if (staying.contains(id)) {
             wanted.kept.push_back(*component);
         } else {
             removed.push_back(component->artifact.label());
@@ -143,12 +157,12 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
     return {std::move(wanted), std::move(removed)};
 }
 
-Outcome outcome_of(const Selection& selection, const ops::Selector& selector, const sys::Path& root) {
+Outcome outcome_of(const Selection& selection, const Request& request, const sys::Path& root) {
     auto [version, platform, components] = ops::describe(selection);
     return {.version = version,
             .host_platform = platform,
             .prefix = root,
-            .cache_key = selector.cache_key(selection),
+            .cache_key = choose::cache_key(selection, !request.lock.empty()),
             .components = std::move(components)};
 }
 
@@ -165,24 +179,32 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
                     "install a toolkit there first, with --mode replace");
     }
     if (!is_add && !policy.protection) refuse_inputs_inside(root, request, session, target.force);
-    const ops::Selector selector(session, request, !target.dry_run);
-
+    const auto select = [&](const Receipt* onto) {
+        return ops::select(
+                   session, request,
+                   {.platforms = {std::string(platform.name)}, .onto = onto, .may_store = !target.dry_run})
+            .selections.front();
+    };
+    // What is added depends on the receipt, so that has to wait for the lock.
+    auto selection = is_add ? Selection() : select(nullptr);
     std::optional<prefix::Prefix> locked;
     if (!target.dry_run) locked.emplace(root, reporter, target.force);
     prefix::Disk disk(root, read_old_receipt(root, target, platform), reporter);
-    const auto selection = selector.select(platform, is_add && disk.receipt() ? &*disk.receipt() : nullptr);
+    if (is_add) selection = select(disk.receipt() ? &*disk.receipt() : nullptr);
     // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) ops::refuse_foreign_files(disk, policy);
     const auto [wanted, removed] = compare(selection, target, disk, reporter);
     auto change = ops::change_prefix(session, wanted, policy, locked ? &*locked : nullptr, disk);
 
-    auto outcome = outcome_of(selection, selector, root);
+    auto outcome = outcome_of(selection, request, root);
     outcome.removed = removed;
     outcome.changed = change.was_needed;
-    for (std::size_t i = 0; i < selection.artifacts.size(); ++i)
-        outcome.components[i].status =
-            change.statuses.try_emplace(selection.artifacts[i].label(), Component::Status::kept)
-                .first->second;
+    outcome.components.clear();
+    for (const auto& artifact : selection.artifacts) {
+        const auto status = change.statuses.find(artifact.label());
+        if (status != change.statuses.end())
+            outcome.components.emplace_back(ops::describe(artifact)).status = status->second;
+    }
     return outcome;
 }
 
@@ -203,8 +225,9 @@ Outcome resolve(const Request& request, const Target& target, const Settings& se
         const auto platform = ops::platform_of(request.host_platform);
         const auto root = sys::real_path(target.prefix);
         const auto onto = target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
-        const ops::Selector selector(session, request, true);
-        return outcome_of(selector.select(platform, onto ? &*onto : nullptr), selector, root);
+        const auto selected = ops::select(
+            session, request, {.platforms = {std::string(platform.name)}, .onto = onto ? &*onto : nullptr});
+        return outcome_of(selected.selections.front(), request, root);
     });
 }
 

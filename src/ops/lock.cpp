@@ -4,7 +4,7 @@
 
 #include "hash/contents.hpp"
 #include "ops/api.hpp"
-#include "ops/selector.hpp"
+#include "ops/select.hpp"
 #include "ops/unpack_all.hpp"
 #include "prefix/output_file.hpp"
 
@@ -15,36 +15,36 @@ namespace {
 /// Keeps no file, only each archive's content hash.
 class ContentHasher final : public Consumer {
 public:
-    explicit ContentHasher(std::size_t count) : hashes_(count) {}
-    [[nodiscard]] const Digest& hash_of(std::size_t artifact) const { return hashes_[artifact]; }
+    explicit ContentHasher(const std::vector<Artifact>& artifacts) : artifacts_(artifacts) {
+        for (const auto& artifact : artifacts) hashes_[artifact.sha256];
+    }
+    [[nodiscard]] std::optional<Digest> hash_of(const Artifact& artifact) const {
+        return hashes_.at(artifact.sha256);
+    }
 
     std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
         const auto to_none = [](const auto& /*call*/) {};
         return std::make_unique<archive::RelayingSink<decltype(to_none)>>(to_none);
     }
     void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& /*files*/) override {
-        hashes_[artifact] = hash::contents(index);
+        hashes_.at(artifacts_[artifact].sha256) = hash::contents(index);
     }
 
 private:
-    std::vector<Digest> hashes_;
+    const std::vector<Artifact>& artifacts_;
+    std::map<Digest, std::optional<Digest>> hashes_;
 };
 
 /// Gives every artifact its content hash, from the verified archive and never from a pack.
 void add_contents(Session& session, Selections& lock, const sys::Path& scratch) {
-    std::vector<Artifact> artifacts;
-    std::map<Digest, std::size_t> positions;
-    for (const auto& selection : lock) {
-        for (const auto& artifact : selection.artifacts) {
-            if (positions.try_emplace(artifact.sha256, artifacts.size()).second)
-                artifacts.push_back(artifact);
-        }
-    }
-    ContentHasher hasher(artifacts.size());
+    const auto artifacts = distinct_archives(lock);
+    ContentHasher hasher(artifacts);
     unpack_all(session, artifacts, providers(session, false), scratch, hasher);
     for (auto& selection : lock) {
-        for (auto& artifact : selection.artifacts)
-            artifact.contents = hasher.hash_of(positions.at(artifact.sha256));
+        for (auto& artifact : selection.artifacts) artifact.contents = hasher.hash_of(artifact);
+        // An optional archive that could not be had is left out, so that the lock file promises only what it
+        // hashes.
+        std::erase_if(selection.artifacts, [](const Artifact& artifact) { return !artifact.contents; });
     }
 }
 
@@ -54,7 +54,7 @@ void add_contents(Session& session, Selections& lock, const sys::Path& scratch) 
 LockOutcome lock(const Request& request, const LockOptions& options, const Settings& settings,
                  const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        auto selections = ops::Selector(session, request, true).select_each(options.platforms);
+        auto selections = ops::select(session, request, {.platforms = options.platforms}).selections;
         std::optional<prefix::OutputFile> file;
         if (!options.output.empty()) file.emplace(options.output, session.reporter());
         if (options.contents) {

@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "acquire/download.hpp"
 #include "ops/api.hpp"
-#include "ops/selector.hpp"
+#include "ops/select.hpp"
+#include "ops/unpack_all.hpp"
 #include "prefix/workspace.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
@@ -17,28 +18,21 @@ RelativePath place_of(const Artifact& artifact) {
     return acquire::product_folder(artifact.release.product) / artifact.path.str();
 }
 
-/// Each archive once, largest first.
-std::vector<Artifact> archives_of(const Selections& lock) {
-    std::map<RelativePath, Artifact> by_place;
-    for (const auto& selection : lock) {
-        for (const auto& artifact : selection.artifacts) {
-            const auto place = place_of(artifact);
-            if (by_place.try_emplace(place, artifact).first->second.sha256 == artifact.sha256) continue;
-            throw Error(ErrorKind::check, fmt::format("two different archives have the path {}", place.str()),
-                        "mirror them into separate folders");
-        }
+void refuse_shared_paths(const std::vector<Artifact>& artifacts) {
+    std::set<RelativePath> places;
+    for (const auto& artifact : artifacts) {
+        if (places.insert(place_of(artifact)).second) continue;
+        throw Error(ErrorKind::check,
+                    fmt::format("two different archives have the path {}", place_of(artifact).str()),
+                    "mirror them into separate folders");
     }
-    std::vector<Artifact> artifacts;
-    for (const auto& [place, artifact] : by_place) artifacts.push_back(artifact);
-    std::stable_sort(artifacts.begin(), artifacts.end(),
-                     [](const auto& a, const auto& b) { return a.size > b.size; });
-    return artifacts;
 }
 
 MirrorOutcome mirror(Session& session, const Selections& lock,
                      const std::vector<formats::Manifest>& manifests, const sys::Path& folder) {
     auto& reporter = session.reporter();
-    const auto artifacts = archives_of(lock);
+    const auto artifacts = distinct_archives(lock);
+    refuse_shared_paths(artifacts);
     sys::make_folders(folder);
     // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
     const auto work = folder / ".minictk-mirror";
@@ -55,7 +49,12 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
                                 sys::status(sys::real_path(path)).size == artifact.size;
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
-            acquire::download(session.fetcher(), artifact, partial, jobs > 1);
+            try {
+                acquire::download(session.fetcher(), artifact, partial, jobs > 1);
+            } catch (const Error& error) {
+                if (can_do_without(artifact, error, reporter)) return;
+                throw;
+            }
             sys::make_folders(path.parent_path());
             sys::move(partial, path);
             reporter.emit({.kind = Event::Kind::finished,
@@ -87,9 +86,9 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
 MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings,
                      const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        const ops::Selector selector(session, request, true);
-        const auto selections = selector.select_each(options.platforms);
-        return ops::mirror(session, selections, selector.manifests(), sys::real_path(options.output));
+        auto [selections, manifests] = ops::select(session, request, {.platforms = options.platforms});
+        if (manifests.empty()) manifests = ops::manifests_of(session, selections.front().releases);
+        return ops::mirror(session, selections, manifests, sys::real_path(options.output));
     });
 }
 

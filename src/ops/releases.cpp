@@ -4,7 +4,8 @@
 #include "acquire/manifests.hpp"
 #include "choose/components.hpp"
 #include "ops/api.hpp"
-#include "ops/selector.hpp"
+#include "ops/candidates.hpp"
+#include "ops/select.hpp"
 #include "prefix/output_file.hpp"
 #include "text/text.hpp"
 #include "work/workers.hpp"
@@ -61,13 +62,14 @@ Listing list_release(const std::string& product, const std::string& version, con
                      const Settings& settings, const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
         Selection all{.platform = ops::platform_of(host_platform)};
-        const auto release = ops::choose_release(session, choose::product_name(product), version);
-        const auto manifest = ops::obtain_manifests(session, {release}, true).front();
+        ops::Candidates candidates(session, choose::product_name(product), version, session.own_pins(), true);
+        const auto manifest = candidates.next().value();
+        candidates.report();
         all.releases = {manifest.release()};
         for (const auto& name : manifest.components()) {
             for (auto& build : manifest.builds(name, all.platform)) all.artifacts.push_back(std::move(build));
         }
-        if (all.artifacts.empty()) throw choose::no_build_for(manifest, all.platform);
+        if (all.artifacts.empty()) throw choose::NoBuild(manifest, all.platform);
         return ops::describe(all);
     });
 }
@@ -103,7 +105,9 @@ std::vector<PinCheck> check_pins(const std::string& product, const std::vector<s
 AddedPin add_pin(const std::string& product, const std::string& version, const std::filesystem::path& file,
                  const Settings& settings, const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) -> AddedPin {
-        const auto release = ops::choose_release(session, choose::product_name(product), version);
+        const auto name = choose::product_name(product);
+        const choose::WantedRelease release{
+            .product = name, .version = choose::release_version(name, version, session.all_pins())};
         const auto fetched = acquire::fetch_manifest(session.fetcher(), release, nullptr);
         if (const auto* failure = std::get_if<Error>(&fetched)) throw Error(*failure);
         const auto& [bytes, origin] = std::get<acquire::RawManifest>(fetched);

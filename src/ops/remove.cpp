@@ -1,4 +1,3 @@
-#include "choose/compatibility.hpp"
 #include "choose/names.hpp"
 #include "ops/api.hpp"
 #include "ops/change.hpp"
@@ -36,7 +35,7 @@ std::vector<std::string> remove(Session& session, const Target& target,
 
     std::map<std::string, std::string> going;
     for (const auto& name : choose::split_lists(names)) {
-        const auto identity = choose::component_identity(name, installed);
+        const auto identity = choose::read_name(name, installed).meaning;
         if (!keys.contains(identity)) {
             throw Error(ErrorKind::usage, fmt::format("{} is not installed in {}", identity, sys::text(root)),
                         "`minictk list` shows what is");
@@ -56,9 +55,7 @@ std::vector<std::string> remove(Session& session, const Target& target,
         removed.push_back(key);
     }
 
-    const Wanted wanted{.platform = receipt.platform,
-                        .cuda = choose::toolkit_version(artifacts_of(kept), receipt.cuda),
-                        .kept = kept};
+    const Wanted wanted{.platform = receipt.platform, .cuda = receipt.cuda, .kept = kept};
     const ForeignPolicy policy{.protection = prefix::why_protected(root, target.home)};
     try {
         change_prefix(session, wanted, policy, &locked, disk);

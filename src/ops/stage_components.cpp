@@ -5,6 +5,7 @@
 #include <set>
 
 #include "hash/contents.hpp"
+#include "layout/pkg_config.hpp"
 #include "layout/placement.hpp"
 #include "ops/unpack_all.hpp"
 
@@ -13,36 +14,28 @@ namespace {
 
 class Stager final : public Consumer {
 public:
-    Stager(const Wanted& wanted, prefix::Stage& stage) : wanted_(wanted.to_fetch), stage_(stage) {
+    Stager(const Wanted& wanted, prefix::Stage& stage)
+        : platform_(wanted.platform), wanted_(wanted.to_fetch), stage_(stage) {
         for (const auto& [artifact, exclude] : wanted_)
-            placements_.emplace_back(wanted.platform, artifact, exclude);
+            placements_.emplace_back(platform_, artifact, exclude);
     }
 
     StagedComponents take_result() { return std::move(result_); }
 
     std::unique_ptr<archive::Sink> sink(std::size_t artifact) override {
-        return std::make_unique<FileSink>(*this, [&placement = placements_[artifact]](const Entry& file) {
-            const auto path = placement.place(file);
-            return !path                                       ? Handling::skip
-                   : placement.is_pkg_config(*path, file.size) ? Handling::relocate
-                                                               : Handling::write;
-        });
+        return std::make_unique<FileSink>(
+            *this, [&placement = placements_[artifact]](const Entry& file) { return placement.place(file); });
     }
 
     void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) override {
-        const auto& placement = placements_[artifact];
-        placement.require_libraries(index);
         InstalledComponent component{.artifact = wanted_[artifact].artifact,
-                                     .exclude = wanted_[artifact].exclude};
+                                     .exclude = wanted_[artifact].exclude,
+                                     .files = placements_[artifact].place_all(index)};
         component.artifact.contents = hash::contents(index);
         std::set<Digest> lacking;
-        for (auto entry : index) {
-            const auto path = placement.place(entry);
-            if (!path) continue;
-            entry.path = *path;
-            if (entry.is_file() && placement.is_pkg_config(*path, entry.size)) use_relocated(entry);
-            if (entry.is_file() && !stage_.has(entry.sha256)) lacking.insert(entry.sha256);
-            component.files.push_back({.entry = entry, .wanted = *path});
+        for (auto& file : component.files) {
+            use_relocated(file.entry);
+            if (file.entry.is_file() && !stage_.has(file.entry.sha256)) lacking.insert(file.entry.sha256);
         }
         if (!lacking.empty()) stage_again(index, lacking, files);
         const std::lock_guard guard(mutex_);
@@ -51,50 +44,53 @@ public:
     }
 
 private:
-    enum class Handling { skip, write, relocate };
+    /// Gives the path in the prefix of a file that is to be staged.
+    using Filter = std::function<std::optional<RelativePath>(const Entry&)>;
 
     class FileSink final : public archive::Sink {
     public:
-        FileSink(Stager& stager, std::function<Handling(const Entry&)> choose)
-            : stager_(stager), choose_(std::move(choose)) {}
+        FileSink(Stager& stager, Filter filter) : stager_(stager), filter_(std::move(filter)) {}
 
         void begin(const Entry& file) override {
-            handling_ = choose_(file);
-            if (handling_ == Handling::write) file_ = stager_.stage_.create(file.executable);
+            const auto path = filter_(file);
+            if (path && layout::is_pkg_config({.path = *path, .size = file.size}, stager_.platform_)) {
+                pkg_config_ = path;
+            } else if (path) {
+                file_ = stager_.stage_.create(file.executable);
+            }
         }
         void write(std::string_view bytes) override {
             if (file_) file_->write(bytes);
-            if (handling_ == Handling::relocate) text_ += bytes;
+            if (pkg_config_) text_ += bytes;
         }
         void end(const Entry& file) override {
             if (file_) stager_.stage_.add(*std::exchange(file_, std::nullopt), file);
-            if (handling_ == Handling::relocate) stager_.add_relocated(file, std::exchange(text_, {}));
+            if (pkg_config_)
+                stager_.add_relocated(file, *std::exchange(pkg_config_, std::nullopt),
+                                      std::exchange(text_, {}));
         }
 
     private:
         Stager& stager_;
-        std::function<Handling(const Entry&)> choose_;
-        Handling handling_ = Handling::skip;
+        Filter filter_;
         std::optional<sys::File> file_;
+        std::optional<RelativePath> pkg_config_;
         std::string text_;
     };
 
-    void add_relocated(const Entry& original, std::string_view text) {
-        const auto content = layout::relocate_pkg_config(text);
-        auto entry = original;
-        entry.size = content.size();
-        entry.sha256 = hash::sha256(content);
+    void add_relocated(const Entry& original, const RelativePath& path, std::string_view text) {
+        const auto content = layout::relocate_pkg_config(text, path, platform_);
+        const auto entry = original.with_content(hash::sha256(content), content.size());
         stage_.add(content, entry);
         const std::lock_guard guard(mutex_);
-        relocated_.emplace(original.sha256, entry);
+        relocated_.emplace(std::pair(original.sha256, path.parent()), entry);
     }
 
     void use_relocated(Entry& entry) {
+        if (!layout::is_pkg_config(entry, platform_)) return;
         const std::lock_guard guard(mutex_);
-        const auto found = relocated_.find(entry.sha256);
-        if (found == relocated_.end()) return;
-        entry.size = found->second.size;
-        entry.sha256 = found->second.sha256;
+        const auto found = relocated_.find({entry.sha256, entry.path.parent()});
+        if (found != relocated_.end()) entry = entry.with_content(found->second.sha256, found->second.size);
     }
 
     /// Tar stores a hard-linked file's bytes once, under its first name. If `--exclude` skipped that name but
@@ -105,17 +101,18 @@ private:
             if (entry.is_file() && lacking.contains(entry.sha256)) holders.insert(entry.path);
         }
         FileSink sink(*this, [&](const Entry& file) {
-            return holders.contains(file.path) ? Handling::write : Handling::skip;
+            return holders.contains(file.path) ? std::optional(RelativePath()) : std::nullopt;
         });
         for (std::size_t part = 0; part < files.parts(); ++part) files.read(part, sink);
     }
 
+    Platform platform_;
     const std::vector<WantedComponent>& wanted_;
     prefix::Stage& stage_;
     std::vector<layout::Placement> placements_;
     std::mutex mutex_;
     StagedComponents result_;
-    std::map<Digest, Entry> relocated_;  ///< by the hash of the file as the archive has it
+    std::map<std::pair<Digest, RelativePath>, Entry> relocated_;  ///< by the original's hash, and the folder
 };
 
 }  // namespace

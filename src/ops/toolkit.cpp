@@ -45,7 +45,17 @@ Ownership Toolkit::owner(const std::filesystem::path& file) const {
             if (std::any_of(files.begin(), files.end(), is_it)) found.owners.push_back(artifact.label());
         }
         for (const auto& entry : receipt.generated) {
-            if (entry.path.str() == found.path) found.owners.emplace_back("minictk");
+            if (entry.path.str() != found.path) continue;
+            // A second path for a component's file counts as the component's.
+            const auto is_original = [&](const PlacedEntry& placed) {
+                return entry.is_link() ? entry.target.ends_with("../" + placed.entry.path.str())
+                                       : entry.same_content(placed.entry) && !entry.path.parent().empty();
+            };
+            for (const auto& [artifact, exclude, files] : receipt.components) {
+                if (std::any_of(files.begin(), files.end(), is_original))
+                    found.owners.push_back(artifact.label());
+            }
+            if (found.owners.empty()) found.owners.emplace_back("minictk");
         }
         if (!found.owners.empty()) return found;
     }

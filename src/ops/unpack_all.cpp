@@ -76,13 +76,19 @@ private:
         while (const auto task = take_waiting(at_most)) {
             const auto archive = std::make_shared<OpenArchive>();
             archive->artifact = task->artifact;
-            archive->files.emplace(session_, artifacts_[task->artifact], task->search,
-                                   scratch_ / fmt::format("download-{}", task->artifact), budget_);
-            const auto parts = archive->parts_left = archive->files->parts();
+            const auto& artifact = artifacts_[task->artifact];
+            try {
+                archive->files.emplace(session_, artifact, task->search,
+                                       scratch_ / fmt::format("download-{}", task->artifact), budget_);
+            } catch (const Error& error) {
+                if (!can_do_without(artifact, error, session_.reporter())) throw;
+            }
+            const auto parts = archive->parts_left = archive->files ? archive->files->parts() : 0;
 
             const std::lock_guard guard(mutex_);
             for (std::size_t number = 0; number < parts; ++number)
                 ready_.emplace(size_of(*task) / parts, Part{.archive = archive, .number = number});
+            if (parts == 0) --open_;
             --unfetched_;
             changed_.notify_all();
         }
@@ -141,19 +147,31 @@ private:
 
 }  // namespace
 
+bool can_do_without(const Artifact& artifact, const Error& error, const Reporter& reporter) {
+    const bool is_offline = error.cause() == ErrorCause::offline;
+    const bool is_absent =
+        error.cause() == ErrorCause::not_at_source || error.cause() == ErrorCause::forbidden;
+    if (artifact.optional_for.empty() || (!is_offline && !is_absent)) return false;
+    reporter.note(fmt::format("skipping {}, which would come with {}: the {} does not have it",
+                              artifact.label(), join_some(artifact.optional_for),
+                              is_offline ? "cache" : "source"));
+    return true;
+}
+
 void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
                 const std::vector<Provider>& providers, const sys::Path& scratch, Consumer& consumer) {
     std::vector<Task> tasks;
     std::vector<std::string> missing;
     for (const auto& artifact : artifacts) {
         tasks.push_back({.artifact = tasks.size(), .search = {.providers = providers}});
-        if (std::none_of(providers.begin(), providers.end(),
+        if (artifact.optional_for.empty() &&
+            std::none_of(providers.begin(), providers.end(),
                          [&](const Provider& provider) { return provider.may_have(artifact); }))
             missing.push_back(fmt::format("{} {}", artifact.name, artifact.version));
     }
     if (!missing.empty())
         throw Error(ErrorKind::fetch, "not in the cache: " + join(missing, ", "),
-                    "run once without --offline");
+                    "run once without --offline", ErrorCause::offline);
     Scheduler scheduler(session, artifacts, scratch, consumer);
     while (!tasks.empty()) tasks = scheduler.run(tasks);
 }

@@ -16,8 +16,12 @@ public:
     virtual void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) = 0;
 };
 
-/// Fetches and unpacks the artifacts, several at once. The first failure stops them all.
-/// Downloads that the cache cannot take go to the folder `scratch`.
+/// Whether the artifact is optional and the error only says that it cannot be had. If so, notes that it is
+/// skipped.
+bool can_do_without(const Artifact& artifact, const Error& error, const Reporter& reporter);
+
+/// Fetches and unpacks the artifacts that are required or can be had, several at once. The first failure
+/// stops them all. Downloads that the cache cannot take go to the folder `scratch`.
 void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
                 const std::vector<Provider>& providers, const sys::Path& scratch, Consumer& consumer);
 

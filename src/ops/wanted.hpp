@@ -17,7 +17,7 @@ struct WantedComponent {
 /// What a prefix should hold. Replace, add, remove and repair differ only in how they fill this in.
 struct Wanted {
     Platform platform;
-    Version cuda;
+    Version cuda;              ///< the toolkit's version if it has neither nvcc nor cudart
     InstalledComponents kept;  ///< those whose files the prefix already has
     std::vector<WantedComponent> to_fetch;
     std::set<RelativePath> damaged;  ///< to be written again, even if the receipt does not change

@@ -41,6 +41,7 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
     }
 
     std::vector<sys::Path> paths;
+    std::map<Digest, std::size_t> first_taken;  // the position of the first entry with each content
     for (const auto& entry : entries) {
         reporter.check();
         if (entry.is_link()) {
@@ -49,12 +50,17 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
         }
         const std::chrono::seconds seconds(entry.mtime);
         const auto mtime = std::chrono::floor<std::chrono::seconds>(now) == seconds ? now : seconds;
-        auto path = take_blob(entry, mtime);
+        const auto twin = first_taken.try_emplace(entry.sha256, paths.size()).first->second;
+        auto path = twin < paths.size() ? link_twin(entry, entries[twin], paths[twin]) : std::nullopt;
+        if (!path) path = take_blob(entry, mtime);
         if (!path && sources_.contains(entry.sha256))
             path = copy(sources_.at(entry.sha256), entry, mtime, reporter);
         for (auto [old, end] = installed.equal_range(entry.sha256); !path && old != end; ++old) {
-            if (disk.status(old->second).is_file())
-                path = copy(sys::below(disk.root(), old->second), entry, mtime, reporter);
+            const auto& kept = disk.listed().at(old->second);
+            const auto source = sys::below(disk.root(), kept.path);
+            if (shared_.contains(entry.sha256) && disk.has_content(kept))
+                path = link_twin(entry, kept, source);
+            if (!path && disk.status(kept.path).is_file()) path = copy(source, entry, mtime, reporter);
         }
         if (!path) {
             throw Error(ErrorKind::check,
@@ -64,6 +70,13 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
         paths.push_back(std::move(*path));
     }
     return paths;
+}
+
+std::optional<sys::Path> Stage::link_twin(const Entry& entry, const Entry& twin, const sys::Path& source) {
+    if (!shared_.contains(entry.sha256) || entry.mtime != twin.mtime || entry.executable != twin.executable)
+        return std::nullopt;
+    auto path = next_path();
+    return sys::try_hard_link(source, path) ? std::nullopt : std::optional(std::move(path));
 }
 
 std::optional<sys::Path> Stage::take_blob(const Entry& entry, sys::Time mtime) {

@@ -18,6 +18,9 @@ public:
 
     [[nodiscard]] const sys::Path& folder() const { return folder_; }
 
+    /// Lets files with this content be hard links to each other, where the file system has those.
+    void share(const Digest& content) { shared_.insert(content); }
+
     // Any thread may call these four.
     sys::File create(bool executable);
     /// Closes a file from `create`, which now holds the entry's content.
@@ -39,6 +42,7 @@ private:
     };
 
     sys::Path next_path();
+    std::optional<sys::Path> link_twin(const Entry& entry, const Entry& twin, const sys::Path& source);
     std::optional<sys::Path> take_blob(const Entry& entry, sys::Time mtime);
     std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
                                   const Reporter& reporter);
@@ -48,6 +52,7 @@ private:
     mutable std::mutex mutex_;
     std::multimap<Digest, Blob> untaken_;
     std::map<Digest, sys::Path> sources_;
+    std::set<Digest> shared_;
 };
 
 }  // namespace minictk::prefix

@@ -30,6 +30,7 @@ bool is_at_or_below(RelativePath path, const std::set<RelativePath>& paths) {
 
 Receipt with_times_of_change(Receipt next, Disk& disk, const std::set<RelativePath>& damaged,
                              std::int64_t now) {
+    if (damaged.empty() && next == disk.receipt()) return next;
     const auto tree = next.tree();
     const auto ends = new_link_ends(tree, disk.listed());
     const auto time_of = [&](const Entry& file) {

@@ -7,18 +7,20 @@
 namespace minictk {
 namespace {
 
+/// Swapping two neighbours counts as one edit, like adding, dropping or changing a letter.
 std::size_t edit_distance(std::string_view one, std::string_view other) {
-    std::vector<std::size_t> row(other.size() + 1);
-    std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char c : one) {
-        auto diagonal = row[0]++;
-        for (std::size_t i = 1; i < row.size(); ++i) {
-            const auto best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == other[i - 1] ? 0 : 1)});
-            diagonal = row[i];
-            row[i] = best;
+    std::vector<std::vector<std::size_t>> cost(one.size() + 1, std::vector<std::size_t>(other.size() + 1));
+    std::iota(cost[0].begin(), cost[0].end(), std::size_t{0});
+    for (std::size_t i = 1; i <= one.size(); ++i) {
+        cost[i][0] = i;
+        for (std::size_t j = 1; j <= other.size(); ++j) {
+            cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                                   cost[i - 1][j - 1] + (one[i - 1] == other[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && one[i - 1] == other[j - 2] && one[i - 2] == other[j - 1])
+                cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
-    return row.back();
+    return cost.back().back();
 }
 
 }  // namespace
@@ -136,7 +138,7 @@ bool is_identifier(std::string_view text) {
 
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
     std::optional<std::string> best;
-    auto bound = std::max<std::size_t>(2, word.size() / 3) + 1;
+    std::size_t bound = word.size() < 9 ? 2 : 3;
     for (const auto& candidate : candidates) {
         if (const auto distance = edit_distance(word, candidate); distance < bound) {
             bound = distance;

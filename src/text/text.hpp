@@ -35,7 +35,7 @@ bool is_plain_text(std::string_view text);
 /// Not empty, starts with a letter or digit, and holds only those and `_ . + -`: safe in a path or a URL.
 bool is_identifier(std::string_view text);
 
-/// The candidate that `word` is most likely a misspelling of.
+/// The candidate that `word` is a misspelling of, by one letter or, if it is long, by two.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 /// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Such text is
 /// shown only by the type that has parsed it.

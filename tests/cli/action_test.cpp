@@ -52,4 +52,19 @@ TEST_CASE("the action exports a Windows toolkit's variables, and takes a path as
     CHECK_THAT(file_text(box / "output"), contains("stubs-path=\n"));
 }
 
+TEST_CASE("the action exports the stubs only when asked") {
+    if (sys::on_windows) SKIP_TEST("the stubs are links");
+    Sandbox box;
+    MockRelease release;
+    release.add("cuda_cudart").files.file("lib/stubs/libcuda.so");
+    box.publish(release);
+    REQUIRE(action_step(box, {}) == exits(0));
+    CHECK_THAT(file_text(box / "env"), !contains("stubs"));
+    REQUIRE(action_step(box, {{"INPUT_STUBS", "true"}}) == exits(0));
+    CHECK_THAT(file_text(box / "env"), contains("driver-stubs") && contains("lib64/stubs"));
+    CHECK(action_step(box, {{"INPUT_STUBS", "true"},
+                            {"INPUT_INSTALL_MODE", "add"},
+                            {"CUDA_PATH", text(box.prefix())}}) == exits(2, {"stubs"}));
+}
+
 }  // namespace minictk::test

@@ -196,9 +196,14 @@ TEST_CASE_METHOD(OneArchive, "a name that is not text is exit 3") {
     refuses(exits(3, {"cuda_cudart"}));
 }
 
-TEST_CASE_METHOD(WindowsArchive, "names that differ only by case are exit 3 for Windows") {
-    files.file("include/Same.h", "one").file("include/same.h", "two");
-    refuses(exits(3, {"Same.h", "same.h"}));
+TEST_CASE_METHOD(WindowsArchive, "of names that differ only by case, a fixed one wins for Windows") {
+    const bool capital_first = GENERATE(true, false);
+    for (const std::string name : {capital_first ? "Same.h" : "same.h", capital_first ? "same.h" : "Same.h"})
+        files.file("include/" + name, name);
+    REQUIRE(install() == exits(0, {"warning", "Same.h", "same.h"}));
+    CHECK(names_in(box.prefix() / "include") == Strings{"Same.h", "cuda_cudart.h"});
+    CHECK(file_text(box.prefix() / "include/Same.h") == "Same.h");
+    CHECK(box.run({"verify"}) == exits(0));
 }
 
 TEST_CASE_METHOD(WindowsArchive, "components whose names differ only by case share one path for Windows") {

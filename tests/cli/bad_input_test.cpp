@@ -10,7 +10,7 @@ struct Installed {
         release.add("libcublas");
         release.add("cuda_cudart");
         box.publish(release);
-        REQUIRE(box.install({"-c", "cublas"}) == exits(0));
+        REQUIRE(box.install({"-c", "cublas", "--no-deps"}) == exits(0));
     }
 
     void check_refused(const Strings& command, const Ending& ending) const {

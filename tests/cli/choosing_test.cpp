@@ -90,7 +90,8 @@ TEST_CASE("groups name their members, and all leaves out the driver") {
     Sandbox box;
     box.publish(linux_toolkit());
     CHECK(chosen(box, "13.0.2", "compiler") == words("cuda_cccl cuda_crt cuda_cudart cuda_nvcc libnvvm"));
-    CHECK(chosen(box, "13.0.2", "math") == words("libcublas libcusolver libcusparse libnvjitlink"));
+    CHECK(chosen(box, "13.0.2", "math") ==
+          words("cuda_cccl cuda_crt cuda_cudart libcublas libcusolver libcusparse libnvjitlink"));
     CHECK(chosen(box, "13.0.2", "debug") == words("cuda_sanitizer_api"));
     CHECK(chosen(box, "13.0.2", "all") == chosen(box, "13.0.2", "mini,math,debug"));
     CHECK(chosen(box, "13.0.2", "nvidia_driver") == words("nvidia_driver"));
@@ -102,9 +103,10 @@ TEST_CASE("a list of components may be written in any way") {
     for (const std::string list :
          {"cuda_nvrtc,libcublas", "cublas nvrtc", "CUDA-NVRTC\r\n  LibCuBLAS\n", ",nvrtc, ,cublas,nvrtc,"}) {
         CAPTURE(list);
-        CHECK(chosen(box, "13.0.2", list) == words("cuda_nvrtc libcublas"));
+        CHECK(chosen(box, "13.0.2", list) == words("cuda_cccl cuda_crt cuda_cudart cuda_nvrtc libcublas"));
     }
-    CHECK(chosen(box, "13.0.2", "nvrtc", {"--components", "cublas"}) == words("cuda_nvrtc libcublas"));
+    CHECK(chosen(box, "13.0.2", "nvrtc", {"--components", "cublas"}) ==
+          words("cuda_cccl cuda_crt cuda_cudart cuda_nvrtc libcublas"));
 }
 
 TEST_CASE("cuda_cccl and cccl are one component") {
@@ -114,7 +116,7 @@ TEST_CASE("cuda_cccl and cccl are one component") {
     renamed.add("cccl", "linux-x86_64");
     renamed.add("cuda_nvcc", "linux-x86_64");
     box.publish(renamed);
-    CHECK(chosen(box, "13.0.2", "cccl") == words("cuda_cccl"));
+    CHECK(chosen(box, "13.0.2", "cccl", {"--no-deps"}) == words("cuda_cccl"));
     CHECK(chosen(box, "13.3.0", "cuda_cccl,cccl") == words("cccl"));
     CHECK(chosen(box, "13.3.0", "nvcc") == words("cccl cuda_nvcc"));
 }
@@ -125,8 +127,10 @@ TEST_CASE("components bring what they need in that release") {
     CHECK(chosen(box, "11.8.0", "nvcc") == words("cuda_cccl cuda_cudart cuda_nvcc"));
     CHECK(chosen(box, "12.8.1", "nvcc") == words("cuda_cccl cuda_cudart cuda_nvcc"));
     CHECK(chosen(box, "13.0.2", "nvcc") == words("cuda_cccl cuda_crt cuda_cudart cuda_nvcc libnvvm"));
-    CHECK(chosen(box, "11.8.0", "cusolver") == words("libcublas libcusolver libcusparse"));
-    CHECK(chosen(box, "12.8.1", "cusolver") == words("libcublas libcusolver libcusparse libnvjitlink"));
+    CHECK(chosen(box, "11.8.0", "cusolver") ==
+          words("cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse"));
+    CHECK(chosen(box, "12.8.1", "cusolver") ==
+          words("cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse libnvjitlink"));
     CHECK(chosen(box, "13.0.2", "nvcc,cusolver", {"--no-deps"}) == words("cuda_nvcc libcusolver"));
 }
 
@@ -137,7 +141,7 @@ TEST_CASE("a dependency that the prefix already has is left as it is") {
     REQUIRE(box.install({"-c", "nvjitlink"}) == exits(0));
     box.publish(MockRelease::toolkit("13.0.2"));
     REQUIRE(box.install({"-c", "cusparse", "--mode", "add"}) == exits(0));
-    CHECK(box.installed() == words("libcusparse libnvjitlink"));
+    CHECK(box.installed() == words("cuda_cccl cuda_crt cuda_cudart libcusparse libnvjitlink"));
     CHECK(file_text(box.prefix() / "include/libnvjitlink.h") == older.build("libnvjitlink").header());
 }
 

@@ -22,8 +22,9 @@ TEST_CASE("archives of each format lose their top folder and are merged") {
 
     REQUIRE(box.install() == exits(0));
     CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
-    CHECK(names_in(box.prefix()) ==
-          Strings{".minictk", "LICENSE", "include", "licenses", "share", "version.json"});
+    auto names = names_in(box.prefix());
+    CHECK(std::erase(names, "extras") + std::erase(names, "targets") == (sys::on_windows ? 0 : 2));
+    CHECK(names == Strings{".minictk", "LICENSE", "include", "licenses", "share", "version.json"});
     CHECK(box.installed().size() == 5);
     for (const auto& [name, format] : formats) {
         CHECK(sha256_hex(file_text(box.prefix() / "share" / name)) == sha256_hex(noise(100'000) + name));

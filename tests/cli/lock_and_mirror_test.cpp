@@ -156,7 +156,7 @@ TEST_CASE_METHOD(Locked, "a spoiled lock file is refused with the cause", "[lock
     for (const auto& [from, to, cause] : {
              Edit{"  \"format\": 1,\n", "<<<<<<< HEAD\n  \"format\": 1,\n=======\n>>>>>>> theirs\n",
                   "conflict"},
-             Edit{"\"format\": 1", "\"format\": 2, \"novelty\": true", "newer"},
+             Edit{"\"format\": 1", "\"format\": 3, \"novelty\": true", "newer"},
              Edit{"\"format\": 1", "\"format\": 1, \"format\": 1", "format"},
              Edit{"\"size\"", "\"content_sha256\": \"\", \"size\"", "content_sha256"},
              Edit{cupti_hash(), cupti_hash().substr(1), "sha256"},

@@ -49,7 +49,7 @@ TEST_CASE("--json describes each archive, and a real install adds the prefix and
 
     for (const auto& document : {planned, installed}) {
         const auto components = document.at("components").items();
-        REQUIRE(components.size() == 2);
+        REQUIRE(components.size() == 5);
         for (const auto& component : components) {
             const auto bytes = release.build(component.at("name").string()).bytes();
             CHECK(component.at("version").string() == "13.0.2");
@@ -70,7 +70,7 @@ TEST_CASE("cache-key hashes the resolved components and the manifest") {
                release.manifest_sha256() + "\n";
     };
     CHECK(cache_key(box, {"--host-platform", "win-64", "-c", "cusparse NVRTC,libcufile"}) ==
-          expected("win-64", "cuda_nvrtc,libcusparse,libnvjitlink"));
+          expected("win-64", "cuda_cccl,cuda_crt,cuda_cudart,cuda_nvrtc,libcusparse,libnvjitlink"));
     CHECK(cache_key(box, {"--host-platform", "linux-sbsa", "-c", "cusparse", "--no-deps"}) ==
           expected("linux-aarch64", "libcusparse"));
     CHECK(names_in(box.work()).empty());
@@ -86,7 +86,7 @@ TEST_CASE("versions lists the pinned releases in order, each once") {
     REQUIRE(result == exits(0));
     for (const auto* version : {"11.4.2", "12.8.1", "13.0.2", "13.4.1"})
         CHECK(lines_with(result.out, version) == 1);
-    CHECK(lines_with(result.out, "13.2.2") == 0);
+    CHECK(lines_with(result.out, "13.2.9") == 0);
     const auto at = [&](const char* version) { return result.out.find(version); };
     CHECK((at("11.4.2") < at("12.8.1")) == (at("12.8.1") < at("13.0.2")));
 
@@ -139,7 +139,7 @@ TEST_CASE("variables give the defaults of flags, and flags win") {
     Sandbox box;
     box.publish(MockRelease::toolkit());
     const Server server(box.source());
-    const Strings command{"install", "13.0.2", "-c", "cublas", "--no-cache"};
+    const Strings command{"install", "13.0.2", "-c", "nvrtc", "--no-cache"};
     const Launch base{.env = {{"MINICTK_BASE_URL", server.url()}}};
 
     CHECK(box.run(command + Strings{"--base-url", text(box.source())}, base) == exits(0));

@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Products, "--with brings the variant for the toolkit and what i
     CHECK(box.run(served({"verify", "--repair", "--no-cache"})) == exits(0));
     CHECK(fetched() == Strings{"cudnn"});
     REQUIRE(install(request) == exits(0));
-    CHECK(box.installed() == Strings{"cuda_cupti"});
+    CHECK(box.installed() == Strings{"cuda_cudart", "cuda_cupti"});
 }
 
 TEST_CASE_METHOD(Products, "an added product is for the prefix's CUDA", "[products]") {
@@ -127,6 +127,36 @@ TEST_CASE_METHOD(Products, "a product and its manifest change the cache key", "[
     cudnn.release_date = "2025-10-10";
     box.publish(cudnn);
     CHECK(first != cache_key(one));
+}
+
+TEST_CASE_METHOD(Products, "a pattern takes the newest release that has a build for the toolkit",
+                 "[products]") {
+    MockRelease older("9.10.2", "cudnn");
+    older.add("cudnn", key, "cuda11");
+    box.publish(older);
+    REQUIRE(with("cudnn=9.x", "11.8.0") == exits(0, {"9.10.2"}));
+    CHECK(file_text(box.prefix() / "include/cudnn.h") == older.build("cudnn").header());
+    REQUIRE(with("cudnn=9.x", "13.0.2") == exits(0, {"warning", "9.14.0", "does not have 9.28.1"}));
+    CHECK(with("cudnn=9.14", "11.8.0") == exits(2, {"CUDA 11"}));
+}
+
+TEST_CASE_METHOD(Products, "only 'not found' makes a pattern take an older release", "[products]") {
+    CHECK(install(request, "12.x") == exits(0, {"warning", "12.8.1", "does not have"}));
+    put_file(box.source() / "redistrib_12.9.0.json", "<html>Sign in</html>");
+    CHECK(install(request, "12.x") == exits(4, {"12.9.0", "HTML"}));
+    CHECK(install(request, "12.7.x") == exits(2));
+}
+
+TEST_CASE_METHOD(Products, "NCCL's release follows the toolkit's major", "[products]") {
+    for (const std::string version : {"2.32.6-cuda12.9", "2.32.6-cuda13.5"}) {
+        MockRelease nccl(version, "nccl");
+        nccl.add("nccl", key);
+        box.publish(nccl);
+    }
+    for (const std::string cuda : {"12.8.1", "13.0.2"}) {
+        REQUIRE(with("nccl=2.32", cuda) == exits(0));
+        CHECK_THAT(file_text(box.prefix() / "include/nccl.h"), contains("2.32.6-cuda" + cuda.substr(0, 2)));
+    }
 }
 
 }  // namespace minictk::test

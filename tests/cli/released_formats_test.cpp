@@ -8,15 +8,26 @@ using namespace minictk::test;
 // The files in tests/formats were written by releases, from a made-up toolkit. They are never edited: a new
 // format gets new files.
 
-TEST_CASE("a format 1 lock file installs from a format 1 cache, and gives the format 1 receipt") {
+TEST_CASE("a format 1 lock file installs from a format 1 cache, and a format 1 receipt gains today's paths") {
     const Sandbox box;
     const auto samples = source_folder() / "tests/formats";
     std::filesystem::copy(samples / "cache-1", box.cache(), std::filesystem::copy_options::recursive);
-    REQUIRE(box.run({"install", "--lock", text(samples / "lock-1.json"), "--host-platform", "linux-64",
-                     "--exclude", "*.a", "--offline"}) == exits(0));
+    const Strings install{
+        "install", "--lock",   text(samples / "lock-1.json"), "--host-platform", "linux-64", "--exclude",
+        "*.a",     "--offline"};
+    REQUIRE(box.run(install) == exits(0));
     CHECK(file_text(box.prefix() / "lib64/libdnn.so") == "dnn\n");
-    if (!sys::on_windows)
-        CHECK(file_text(box.prefix() / ".minictk/receipt.json") == file_text(samples / "receipt-1.json"));
+    if (sys::on_windows) return;
+
+    const auto receipt = box.prefix() / ".minictk/receipt.json";
+    const auto current = snapshot(box.prefix());
+    CHECK_THAT(file_text(receipt), contains("\"format\": 1"));
+    std::filesystem::remove_all(box.prefix() / "targets");
+    std::filesystem::remove_all(box.cache());
+    put_file(receipt, file_text(samples / "receipt-1.json"));
+    CHECK(box.run({"verify"}) == exits(0));
+    REQUIRE(box.run(install) == exits(0));
+    CHECK(snapshot(box.prefix()) == current);
 }
 
 TEST_CASE("a format 1 journal and pins file open whole") {

@@ -20,8 +20,26 @@ say "a host compiler that is too new: CUDA 13.0 stops at GCC 15"
 (
   need_conda gxx
   (($(g++ -dumpversion | cut -d . -f 1) > 15)) || fail "conda-forge's g++ is not new enough for this test"
-  expect 1 'host compiler is too new' minictk doctor
+  expect 1 "host compiler is too new.* it tried $kept/gxx/bin/g" minictk doctor
+  eval "$(grep -o 'export NVCC_PREPEND_FLAGS=.*' output)"
+  minictk run -- nvcc "$root/tests/system/consumers/kernel.cu" -o kernel
+  expect 0 '^ok +nvcc compiles and links' minictk doctor
+  unset NVCC_PREPEND_FLAGS
+  CUDAHOSTCXX=/usr/bin/g++ expect 0 '^ok +nvcc compiles and links .* with /usr/bin/g\+\+' minictk doctor
 )
+
+say "a driver of an older minor"
+need_standin 12.8.1
+minictk install 12.8.1 --base-url "$standin" -c nvcc --quiet -p twelve
+PATH=$work/mock:$PATH expect 0 '^warning +.*but not its PTX' minictk doctor -p twelve
+need_standin 13.0.2
+
+say "an --exclude that breaks nvcc, and the hint mends it"
+minictk install 13.0.2 --base-url "$standin" -c nvcc --quiet --exclude '*.a'
+expect 1 "--exclude '\*.a' left out" minictk doctor
+grep -q 'minictk install 13.0.2 --mode add -c cuda_cudart' output || fail "no hint"
+minictk install 13.0.2 --mode add -c cuda_cudart --base-url "$standin" --quiet
+expect 0 '^ok +nvcc compiles and links' minictk doctor
 
 say "a missing component, and the hint mends it"
 minictk remove libnvvm --force

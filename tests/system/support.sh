@@ -51,21 +51,22 @@ expect() {
   fi
 }
 
-# Sets `standin` to a folder that serves the given CUDA release, made of NVIDIA's real binaries.
+# need_standin VERSION [COMPONENTS]: sets `standin` to a folder that serves that CUDA release, made of NVIDIA's real
+# binaries: the default components, or else the listed ones.
 need_standin() {
-  standin=$kept/standin-$1
+  standin=$kept/standin-$1${2:+-whole}
   [[ ! -f $standin/redistrib_$1.json ]] || return 0
   [[ -x $shared/tools/make-standin ]] || skip "there is no make-standin in $shared/tools"
   command -v micromamba > /dev/null || skip "make-standin needs micromamba"
   need_packages xz-utils patch
-  "$shared/tools/make-standin" "$standin" "$1" --fast > /dev/null
+  "$shared/tools/make-standin" "$standin" "$1" --fast ${2:+--components "$2"} > /dev/null
 }
 
-# Puts a conda-forge package's programs on PATH.
+# need_conda PACKAGE [FLAGS]: puts a conda-forge package's programs on PATH.
 need_conda() {
   if [[ ! -d $kept/$1/bin ]]; then
     command -v micromamba > /dev/null || skip "$1 needs micromamba"
-    micromamba create -qy -p "$kept/$1" -c conda-forge "$1" > /dev/null
+    micromamba create -qy -p "$kept/$1" -c conda-forge "$@" > /dev/null
   fi
   PATH=$kept/$1/bin:$PATH
 }

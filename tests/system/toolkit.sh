@@ -5,35 +5,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 # Nothing of a CUDA that the machine already has may help.
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH PKG_CONFIG_PATH
-mkdir project
-cat > project/kernel.cu << 'END'
-#include <cstdio>
-#include <cuda_fp16.h>
-__global__ void twice(float* value) { *value *= 2; }
-int main(int argc, char**) {
-    if (argc > 1) twice<<<1, 1>>>(nullptr);
-    std::printf("runtime %d.%d\n", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
-}
-END
-cat > project/CMakeLists.txt << 'END'
-cmake_minimum_required(VERSION 3.25)
-project(kernel CXX)
-set(CMAKE_CUDA_ARCHITECTURES 80)
-enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
-add_executable(kernel kernel.cu)
-target_link_libraries(kernel CUDA::cudart CUDA::nvrtc)
-message(STATUS "uses ${CMAKE_CUDA_COMPILER} and ${CUDA_cudart_LIBRARY}")
-END
-cat > project/host.c << 'END'
-#include <cuda_runtime_api.h>
-#include <stdio.h>
-int main(void) { return puts(cudaGetErrorName(cudaSuccess)) < 0; }
-END
+project=$root/tests/system/consumers
 
 compiles() {
   rm -f kernel
-  "$1/bin/nvcc" project/kernel.cu -o kernel
+  "$1/bin/nvcc" "$project/kernel.cu" -o kernel
   expect 0 "^runtime $series$" ./kernel
 }
 
@@ -52,14 +28,14 @@ for release in ${MINICTK_TEST_RELEASES:-13.0.2 12.8.1}; do
 
   say "$release: CMake"
   expect 0 "uses $moved/bin/nvcc and $moved/lib(64)?/libcudart.so" \
-    minictk run -p "$moved" -- cmake -S project -B "build-$release" -G Ninja
+    minictk run -p "$moved" -- cmake -S "$project" -B "build-$release" -G Ninja
   cmake --build "build-$release" > /dev/null
   expect 0 "^runtime $series$" minictk run -p "$moved" -- "build-$release/kernel"
 
   say "$release: pkg-config"
   read -ra flags < <(PKG_CONFIG_LIBDIR=$moved/pkg-config pkg-config --cflags --libs "cudart-$series")
   [[ ${flags[*]} == "-I$moved/"*" -L$moved/"* ]] || fail "pkg-config gave ${flags[*]}"
-  gcc project/host.c "${flags[@]}" -o host
+  gcc "$project/host.c" "${flags[@]}" -o host
   expect 0 '^cudaSuccess$' minictk run -p "$moved" -- ./host
 
   say "$release: nvcc alone"

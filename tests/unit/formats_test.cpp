@@ -86,7 +86,15 @@ TEST_CASE("the catalog names only components and products that it knows") {
         check({name});
         check(needs);
     }
-    for (const auto& [alias, name] : known.aliases) check({name});
+    for (const auto& [name, uses] : known.uses) {
+        check({name});
+        check(uses);
+    }
+    for (const auto& [name, part] : known.parts) check({name, part.whole});
+    for (const auto& [name, patterns] : known.files) check({name});
+    for (const auto& [alias, name] : known.aliases) {
+        if (name != "all" && !known.groups.contains(name)) check({name});
+    }
     for (const auto& [name, product] : known.products) check(product.needs);
 }
 

@@ -3,11 +3,12 @@
 
 #include "formats/receipt.hpp"
 #include "hash/sha256.hpp"
-#include "layout/glob.hpp"
 #include "layout/merge.hpp"
+#include "layout/pkg_config.hpp"
 #include "layout/placement.hpp"
 #include "minictk/error.hpp"
 #include "support/catch.hpp"
+#include "text/glob.hpp"
 #include "text/text.hpp"
 #include "unit/tree_rules.hpp"
 
@@ -41,9 +42,7 @@ InstalledComponent random_component(const std::string& name, std::mt19937& rando
 }  // namespace
 
 TEST_CASE("globs match whole paths and the folders above them") {
-    const auto matches = [](const char* pattern, const char* path) {
-        return layout::glob_matches(pattern, RelativePath(path));
-    };
+    const auto matches = [](const char* pattern, const char* path) { return glob_matches(pattern, path); };
     CHECK(matches("*_static.a", "lib64/libcudart_static.a"));
     CHECK(matches("./include/cccl/", "include/cccl/cub/cub.cuh"));
     CHECK(matches("bin/nv[a-d]?", "bin/nvcc"));
@@ -73,12 +72,20 @@ TEST_CASE("an exclusion may name the library folder by its link, however the pat
     }
 }
 
-TEST_CASE("a pkg-config file finds the prefix from its own place") {
-    CHECK(layout::relocate_pkg_config(
-              "cudaroot=/usr/local/cuda-13.0\nlibdir=${cudaroot}/targets/sbsa-linux/lib\n"
-              "includedir=${cudaroot}/targets/sbsa-linux/include\nLibs: -L${libdir}\n") ==
+TEST_CASE("a pkg-config file finds the prefix from its own place, and links") {
+    const auto relocated = [](const std::string& text, const char* path) {
+        auto once = layout::relocate_pkg_config(text, RelativePath(path), {});
+        CHECK(layout::relocate_pkg_config(once, RelativePath(path), {}) == once);
+        return once;
+    };
+    CHECK(relocated("cudaroot=/usr/local/cuda-13.0\nlibdir=${cudaroot}/targets/sbsa-linux/lib\n"
+                    "includedir=${cudaroot}/targets/sbsa-linux/include\nLibs: -L${libdir} -lcudart\n",
+                    "pkg-config/x.pc") ==
           "cudaroot=${pcfiledir}/..\nlibdir=${cudaroot}/lib64\nincludedir=${cudaroot}/include\nLibs: "
-          "-L${libdir}\n");
+          "-L${libdir} -lcudart\n");
+    CHECK(relocated("prefix=/usr/local\nexec_prefix=${prefix}\nLibs: -lnvjitlink -lcuda",
+                    "lib64/pkgconfig/x.pc") ==
+          "prefix=${pcfiledir}/../..\nexec_prefix=${prefix}\nLibs: -lnvJitLink -L${libdir}/stubs -lcuda");
 }
 
 TEST_CASE("property: a merged tree is sound, and the same in any order") {

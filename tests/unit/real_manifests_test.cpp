@@ -87,9 +87,9 @@ TEST_CASE("dependencies follow each real release's shape") {
     CHECK(names({load("cuda", "13.5.0")}, "win-arm64", {"nvcc"}) ==
           Strings{"cccl", "cuda_crt", "cuda_cudart", "cuda_nvcc", "libnvvm"});
     CHECK(names({load("cuda", "11.8.0")}, "linux-64", {"cusolver"}) ==
-          Strings{"libcublas", "libcusolver", "libcusparse"});
+          Strings{"cuda_cccl", "cuda_cudart", "cuda_nvcc", "libcublas", "libcusolver", "libcusparse"});
     CHECK(names({load("cuda", "12.8.1")}, "linux-64", {"cusparse"}) ==
-          Strings{"libcusparse", "libnvjitlink"});
+          Strings{"cuda_cccl", "cuda_cudart", "cuda_nvcc", "libcusparse", "libnvjitlink"});
 }
 
 TEST_CASE("every real manifest of another product resolves, or says that it has no such build") {

@@ -80,6 +80,7 @@ void require_exported_prefix(const Call& call, const sys::Path& prefix) {
 Inputs::Inputs(const Call& call)
     : restores(is_on(call, "restore-cache")),
       saves(is_on(call, "save-cache")),
+      stubs(is_on(call, "stubs")),
       key_suffix(input(call, "cache-key-suffix")) {
     const auto arguments = as_arguments(call);
     const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
@@ -99,6 +100,11 @@ Inputs::Inputs(const Call& call)
     if (!target.prefix.has_filename())
         target.prefix = target.prefix.parent_path();  // "link/" is still the link
     target.force = target.mode == Mode::replace;
+    if (target.mode == Mode::add && stubs) {
+        throw Error(ErrorKind::usage,
+                    "stubs cannot be set with install-mode 'add', which leaves the environment as it is",
+                    "set it on the call that made the toolkit");
+    }
     if (target.mode == Mode::add) require_exported_prefix(call, target.prefix);
 
     // Without GitHub's cache there is none, unless a self-hosted runner sets MINICTK_CACHE_DIR.

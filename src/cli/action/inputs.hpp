@@ -17,6 +17,7 @@ struct Inputs {
     Settings settings;
     bool restores = true;
     bool saves = true;
+    bool stubs = false;
     std::string key_suffix;
 
     [[nodiscard]] bool uses_githubs_cache() const { return restores || saves; }

@@ -82,7 +82,9 @@ int run_action_install(const Call& call) {
     }
     std::sort(names.begin(), names.end());
     if (inputs.target.mode == Mode::replace) {
-        github::export_toolkit(Toolkit({.prefix = outcome.prefix}).environment(), call.environment);
+        github::export_toolkit(
+            Toolkit({.prefix = outcome.prefix}, {}, call.console.observer()).environment(inputs.stubs),
+            call.environment);
         github::append(call.environment, "GITHUB_ENV",
                        github::lines({{"CTK_CACHE_KEY", outcome.cache_key},
                                       {"CTK_CACHE_COMPONENTS", join(names, ",")}}));

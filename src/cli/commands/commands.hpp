@@ -29,4 +29,7 @@ Command versions_command();
 /// The fields of a component that `components` and `list` both print.
 Json archive_fields(const Component& component);
 
+/// A component's name for a table, which says so if only a part of it is installed.
+std::string label_of(const Component& component);
+
 }  // namespace minictk::cli

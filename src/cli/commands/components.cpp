@@ -41,9 +41,15 @@ Json archive_fields(const Component& component) {
                     .set("size", component.size);
     if (!component.variant.empty()) json.set("variant", component.variant);
     if (component.cuda_major != 0) json.set("cuda_major", component.cuda_major);
+    if (!component.parts.empty()) json.set("parts", component.parts);
     if (!component.needs.empty()) json.set("needs", component.needs);
     if (!component.contents_sha256.empty()) json.set("contents_sha256", component.contents_sha256);
     return json;
+}
+
+std::string label_of(const Component& component) {
+    return component.parts.empty() ? component.name
+                                   : fmt::format("{} (only {})", component.name, join(component.parts, ", "));
 }
 
 Command components_command() {

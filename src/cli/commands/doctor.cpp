@@ -1,3 +1,5 @@
+#include <array>
+
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 
@@ -9,9 +11,8 @@ int run_doctor(const Call& call) {
     std::size_t problems = 0;
     auto json = Json::array();
     for (const auto& [check, state, text, hint] : toolkit.diagnose(call.environment)) {
-        const char* word = state == Finding::State::ok        ? "ok"
-                           : state == Finding::State::skipped ? "skipped"
-                                                              : "problem";
+        const char* word =
+            std::array{"ok", "skipped", "problem", "warning"}.at(static_cast<std::size_t>(state));
         problems += state == Finding::State::problem ? 1 : 0;
         json.push(Json::object().set("check", check).set("state", word).set("text", text).set("hint", hint));
         if (call.wants_json()) continue;

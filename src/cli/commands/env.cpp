@@ -7,7 +7,7 @@ namespace minictk::cli {
 namespace {
 
 int run_env(const Call& call) {
-    const auto toolkit = open_toolkit(call).environment();
+    const auto toolkit = open_toolkit(call).environment(call.arguments.has("--stubs"));
     const auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
     if (call.wants_json()) {
         auto json = Json::object();
@@ -32,6 +32,7 @@ Command env_command() {
             .summary = "Print the toolkit's environment, for a shell to evaluate",
             .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github"},
             .options = {prefix_option(),
+                        stubs_option(),
                         {"--shell", "sh|fish|powershell|github",
                          "The syntax; in a workflow, github exports to later steps"}},
             .run = run_env};

@@ -7,7 +7,9 @@ namespace {
 
 Json to_json(const Outcome& outcome, bool is_dry_run) {
     const auto describe = [](const Component& component) -> Json {
-        return Json::object()
+        auto json = Json::object();
+        if (!component.parts.empty()) json.set("parts", component.parts);
+        return std::move(json)
             .set("name", component.name)
             .set("product", component.product)
             .set("version", component.version)
@@ -34,7 +36,7 @@ void print_plan(Console& console, const Outcome& outcome) {
     std::uint64_t bytes = 0;
     for (const auto& component : outcome.components) {
         const bool is_kept = component.status == Component::Status::kept;
-        rows.push_back({component.name, component.version, human_size(component.size),
+        rows.push_back({label_of(component), component.version, human_size(component.size),
                         is_kept ? "already installed" : ""});
         bytes += is_kept ? 0 : component.size;
     }
@@ -89,7 +91,8 @@ Command install_command() {
         {"--dry-run", "", "Show what would be installed, and change nothing"}};
     return {.name = "install",
             .summary = "Install a toolkit, or add to one",
-            .examples = {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude '*_static.a'",
+            .examples = {"install 13.0.2",
+                         "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude 'lib/libcublas*.a'",
                          "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
                          "install --lock minictk.lock"},
             .options = selection_options() + own + source_options() + trust_options() + cache_options(),

@@ -30,7 +30,7 @@ int run_list(const Call& call) {
     std::vector<std::vector<std::string>> rows{{"COMPONENT", "VERSION", "FROM", "FILES", "SIZE"}};
     std::uint64_t bytes = 0;
     for (const auto& component : components) {
-        rows.push_back({component.name, component.version, component.product + ' ' + component.release,
+        rows.push_back({label_of(component), component.version, component.product + ' ' + component.release,
                         std::to_string(component.files), human_size(component.installed_size)});
         bytes += component.installed_size;
     }

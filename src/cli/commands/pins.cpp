@@ -76,7 +76,7 @@ Command pins_command() {
                       {"--pins", "FILE", "The file to add to (default: minictk-pins.tsv)"}};
     return {.name = "pins",
             .summary = "Check pins against a server, or add one",
-            .examples = {"pins check", "pins add 13.2.2 --pins pins.tsv"},
+            .examples = {"pins check", "pins add 13.9.0 --pins pins.tsv"},
             .children = {{.name = "check",
                           .summary = "Compare the pins with a server's manifests",
                           .examples = {"pins check", "pins check 13.0.2 --mirror /srv/cuda"},
@@ -84,7 +84,7 @@ Command pins_command() {
                           .run = run_check},
                          {.name = "add",
                           .summary = "Fetch a manifest on trust, and write its hash to a pins file",
-                          .examples = {"pins add 13.2.2 --pins pins.tsv"},
+                          .examples = {"pins add 13.9.0 --pins pins.tsv"},
                           .options = add + source_options(),
                           .run = run_add}}};
 }

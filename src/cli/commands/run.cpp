@@ -5,7 +5,8 @@ namespace minictk::cli {
 namespace {
 
 int run_run(const Call& call) {
-    const auto environment = open_toolkit(call).environment().applied_to(call.environment);
+    const auto environment =
+        open_toolkit(call).environment(call.arguments.has("--stubs")).applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
@@ -24,6 +25,7 @@ Command run_command() {
         .summary = "Run a command in the toolkit's environment",
         .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build"},
         .options = {prefix_option(),
+                    stubs_option(),
                     {"COMMAND", "", "The program and its arguments, after --", Option::Count::at_least_one}},
         .run = run_run};
 }

@@ -1,10 +1,10 @@
-#include "layout/glob.hpp"
+#include "text/glob.hpp"
 
 #include <algorithm>
 
 #include "text/text.hpp"
 
-namespace minictk::layout {
+namespace minictk {
 namespace {
 
 /// How much of `pattern` the character `c` uses up, or 0 if it does not match.
@@ -56,10 +56,15 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
 
 }  // namespace
 
-bool glob_matches(std::string_view pattern, const RelativePath& path) {
+bool glob_matches(std::string_view pattern, std::string_view path) {
     // The second form matches whatever lies below a folder that matches.
     const auto tidy = tidy_glob(pattern);
-    return matches_whole(tidy, path.str()) || matches_whole(tidy + "/*", path.str());
+    return matches_whole(tidy, path) || matches_whole(tidy + "/*", path);
+}
+
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view path) {
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const auto& pattern) { return glob_matches(pattern, path); });
 }
 
 std::string tidy_glob(std::string_view pattern) {
@@ -68,4 +73,4 @@ std::string tidy_glob(std::string_view pattern) {
     return join(names, "/");
 }
 
-}  // namespace minictk::layout
+}  // namespace minictk

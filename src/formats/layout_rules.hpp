@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/platform.hpp"
+
+namespace minictk::formats {
+
+/// What pins/layout.json says about one platform. pins/README.md explains each rule.
+struct LayoutRules {
+    using Patterns = std::vector<std::string>;
+
+    struct AlsoAt {
+        std::string component;  ///< empty for any
+        std::string from;
+        std::string name;  ///< a pattern for what lies directly in `from`; empty for all that lies below it
+        std::string to;
+        std::string suffix;
+    };
+    struct OwnFolder {
+        std::string folder;
+        std::map<std::string, Patterns> programs;
+    };
+
+    std::string targets;  ///< its folder in `targets/`; empty on Windows
+    std::string arch;
+    std::vector<AlsoAt> also_at;
+    std::map<std::string, OwnFolder> own_folders;  ///< by component
+    std::map<std::string, std::string> pkg_config_flags;
+    std::vector<std::string> linked_by_default;
+};
+
+const LayoutRules& layout_rules(Platform platform);
+
+}  // namespace minictk::formats

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/manifest.hpp"
+#include "model/receipt.hpp"
+#include "ops/session.hpp"
+
+// From a request to a selection. This fetches manifests or reads a lock file; `choose` does the choosing.
+namespace minictk::ops {
+
+/// The named platform, or this machine's.
+Platform platform_of(const std::string& name);
+
+struct SelectOptions {
+    /// None means all of the lock file's, or else this machine's.
+    std::vector<std::string> platforms;
+    /// The receipt of the prefix that is being added to. A dependency that it has is left out.
+    const Receipt* onto = nullptr;
+    bool may_store = true;  ///< whether manifests go into the cache
+};
+
+struct Selected {
+    Selections selections;                     ///< sorted by the platform's name
+    std::vector<formats::Manifest> manifests;  ///< none if they come from a lock file
+};
+
+Selected select(Session& session, const Request& request, const SelectOptions& options);
+
+/// The manifests with exactly these hashes, whatever the pins say.
+std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases);
+
+}  // namespace minictk::ops

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.25)
+project(kernel CXX)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_executable(kernel kernel.cu)
+target_link_libraries(kernel CUDA::cudart)
+message(STATUS "uses ${CMAKE_CUDA_COMPILER} and ${CUDA_cudart_LIBRARY}")
