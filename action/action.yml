@@ -30,6 +30,10 @@ inputs:
     description: A file from `minictk lock`, in place of cuda-version, cuda-components and products.
   products:
     description: Other products for the same folder, such as "cudnn=9.14.0, cutensor=2.3".
+  target-platforms:
+    description: Platforms to cross-compile for, such as linux-aarch64, separated by commas or line ends.
+  files:
+    description: Which files to install. One of all (the default), build and runtime.
   exclude:
     description: Patterns of files to leave out, separated by commas or line ends.
   stubs:
@@ -123,6 +127,8 @@ runs:
         INPUT_ALLOW_UNPINNED: ${{ inputs.allow-unpinned }}
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
+        INPUT_TARGET_PLATFORMS: ${{ inputs.target-platforms }}
+        INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}
@@ -172,6 +178,8 @@ runs:
         INPUT_ALLOW_UNPINNED: ${{ inputs.allow-unpinned }}
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
+        INPUT_TARGET_PLATFORMS: ${{ inputs.target-platforms }}
+        INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}

@@ -35,6 +35,8 @@ struct Component {
 
     /// If only some of the archive is installed: the components that later releases made of those files.
     std::vector<std::string> parts = {};
+    std::string target_platform = {};  ///< empty for the toolkit's own
+    std::string file_set = "all";      ///< as `Request::files`
 
     // Only `Toolkit::list` fills these in.
     std::vector<std::string> exclude = {};

@@ -41,6 +41,7 @@ struct LockOptions {
     std::vector<std::string> platforms;  ///< in place of `Request::host_platform`; none means this machine's
     bool contents = false;
     std::filesystem::path output;  ///< empty means that no file is written
+    std::vector<std::string> exclude = {};
 };
 
 struct LockOutcome {

@@ -19,6 +19,8 @@ struct Request {
     std::string host_platform;            ///< empty means this machine's
     bool no_deps = false;
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
+    std::vector<std::string> target_platforms = {};
+    std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
 };
 
 enum class Mode { replace, add };

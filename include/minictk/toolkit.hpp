@@ -47,7 +47,8 @@ struct Verification {
 struct Finding {
     enum class State { ok, skipped, problem, warning };
 
-    std::string check;  ///< files, components, compile, driver or run; later releases may add checks
+    std::string check;  ///< files, components, libraries, compile, cross, driver or run; later releases may
+                        ///< add checks
     State state = State::ok;
     std::string text;
     std::string hint;

@@ -10,7 +10,7 @@ namespace minictk::choose {
 std::string cache_key(const Selection& selection, bool from_lock) {
     std::vector<std::string> names;
     for (const auto& artifact : selection.artifacts) {
-        auto name = artifact.name;
+        auto name = artifact.label();
         if (artifact.release.product != cuda_product) name += fmt::format(":cuda{}", artifact.cuda_major);
         if (from_lock) name += ':' + artifact.sha256.hex();
         if (artifact.contents) name += ':' + artifact.contents->hex();

@@ -8,10 +8,15 @@
 
 namespace minictk::choose {
 
+bool serves(const Artifact& installed, FileSet purpose) {
+    return installed.file_set != FileSet::runtime || purpose == FileSet::runtime;
+}
+
 std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added) {
     for (const auto& had : installed) {
         const auto same = std::find_if(added.begin(), added.end(), [&](const Artifact& artifact) {
             return (!artifact.parts.empty() || !artifact.optional_for.empty()) &&
+                   serves(had, artifact.file_set) &&
                    formats::component_id(artifact) == formats::component_id(had);
         });
         if (same == added.end() || (same->parts.empty() && !had.parts.empty())) continue;

@@ -10,6 +10,9 @@
 // Judging a toolkit whose components may come from several releases of CUDA.
 namespace minictk::choose {
 
+/// Whether an installed component will do as a dependency: one with no headers does not for a build.
+bool serves(const Artifact& installed, FileSet purpose);
+
 /// `added`, changed so that it takes nothing away from `installed`: an optional component or a part that is
 /// already there is dropped, and a new part joins those that are.
 std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added);

@@ -22,19 +22,24 @@ Names listed_for(const std::string& identity, const formats::Catalog::Lists& lis
     return lists.contains(identity) ? lists.at(identity) : Names();
 }
 
+/// Picks the archives of one platform: the toolkit's own, or a `target`.
 class Chooser {
 public:
-    Chooser(const Query& query, const std::vector<Manifest>& manifests)
-        : query_(query), manifests_(manifests), cuda_(manifests.front()) {
+    Chooser(const Query& query, const std::vector<Manifest>& manifests, std::optional<Platform> target)
+        : query_(query),
+          target_(target),
+          platform_(target.value_or(query.platform)),
+          manifests_(manifests),
+          cuda_(manifests.front()) {
         for (const auto& artifact : query.installed) {
-            if (artifact.target) continue;
+            if (artifact.target != target || !serves(artifact, query.file_set)) continue;
             if (artifact.parts.empty()) installed_.insert(catalog().identity(artifact.name));
             installed_.insert(artifact.parts.begin(), artifact.parts.end());
         }
         for (const auto& manifest : manifests) {
             for (const auto& key : manifest.components()) {
                 keys_.push_back(key);
-                if (!manifest.has(key, query.platform)) continue;
+                if (!manifest.has(key, platform_)) continue;
                 // If a manifest lists a renamed component under both names, the older name is used.
                 const auto identity = catalog().identity(key);
                 if (!offers_.contains(identity) || offers_[identity].key != identity)
@@ -43,7 +48,8 @@ public:
         }
     }
 
-    Choice run() {
+    /// Adds to `choice`, which for a target already has the toolkit's own archives.
+    void run(Choice& choice) {
         auto wanted = expand(query_.components.empty() ? Names{"mini"} : split_lists(query_.components));
         for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
             add_defaults(*product, wanted);
@@ -52,17 +58,17 @@ public:
         for (const auto& identity : wanted) {
             if (!add(identity, {})) skipped.push_back(identity);
         }
-        if (chosen_.empty()) refuse_nothing(skipped);
+        if ((target_ || chosen_.empty()) && !is_among(platform_.name, cuda_.platforms()))
+            throw NoBuild(cuda_, platform_);
+        if (chosen_.empty() && !target_) refuse_nothing(skipped);
         // These come last, so that nothing which is required is taken for optional.
         for (; !optional_.empty(); optional_.pop_front())
             add(optional_.front().first, optional_.front().second);
 
-        Choice choice{.selection = {.platform = query_.platform}};
         if (!skipped.empty())
-            choice.notes.push_back(fmt::format("skipping {}: not in {} for {}", join(skipped, ", "), title(),
-                                               query_.platform.name));
+            choice.notes.push_back(
+                fmt::format("skipping {}: not in {} for {}", join(skipped, ", "), title(), platform_.name));
         auto& selection = choice.selection;
-        for (const auto& manifest : manifests_) selection.releases.push_back(manifest.release());
         // Another product's build must suit the toolkit as it will be, so CUDA's own components come first.
         const auto& version = cuda_.release().version;
         pick_builds(true, version, selection.artifacts);
@@ -70,7 +76,6 @@ public:
                                              query_.toolkit.value_or(version));
         pick_builds(false, toolkit, selection.artifacts);
         std::sort(selection.artifacts.begin(), selection.artifacts.end(), std::mem_fn(&Artifact::precedes));
-        return choice;
     }
 
 private:
@@ -124,7 +129,7 @@ private:
         if (!name.own || (offer == offers_.end() && !is_group)) return;
         const auto actual =
             is_group ? release.label()
-                     : offer->second.manifest->builds(offer->second.key, query_.platform).front().version;
+                     : offer->second.manifest->builds(offer->second.key, platform_).front().version;
         const bool may_be_the_releases =
             text.find('=') != std::string::npos && release.starts_with(*name.own);
         if (!may_be_the_releases && !Version::parse(actual).value_or(*name.own).starts_with(*name.own))
@@ -134,8 +139,8 @@ private:
 
     void add_defaults(const Manifest& product, std::set<std::string>& wanted) const {
         auto defaults = catalog().products.at(product.release().product).defaults;
-        std::erase_if(defaults, [&](const std::string& name) { return !product.has(name, query_.platform); });
-        if (defaults.empty()) throw NoBuild(product, query_.platform);
+        std::erase_if(defaults, [&](const std::string& name) { return !product.has(name, platform_); });
+        if (defaults.empty()) throw NoBuild(product, platform_);
         wanted.insert(defaults.begin(), defaults.end());
     }
 
@@ -152,8 +157,27 @@ private:
                                        : catalog().products.at(product).needs;
     }
 
+    /// If the component is of no use here, as a compiler is at run time: those that take its place.
+    [[nodiscard]] std::optional<Names> substitutes_for(const std::string& identity) const {
+        const bool is_runtime = query_.file_set == FileSet::runtime;
+        if (is_runtime && catalog().at_run_time.contains(identity)) return catalog().at_run_time.at(identity);
+        if (target_ && catalog().for_a_target.contains(identity)) return catalog().for_a_target.at(identity);
+        if ((is_runtime || target_) && is_among(identity, catalog().tools)) return Names();
+        return std::nullopt;
+    }
+
+    [[nodiscard]] bool is_installed(const std::string& identity) const {
+        return installed_.contains(identity) || installed_.contains(holder_of(identity));
+    }
+
     /// `bringer` is empty for a component that is required. Returns false if this release lacks it.
     bool add(const std::string& identity, const std::string& bringer) {
+        if (const auto others = substitutes_for(identity)) {
+            for (const auto& other : *others) {
+                if (!query_.no_deps && !is_installed(other)) add(other, bringer);
+            }
+            return true;
+        }
         const auto holder = holder_of(identity);
         if (!offers_.contains(holder)) return false;
         auto& pick = chosen_[holder];
@@ -164,7 +188,7 @@ private:
         if (!is_new || query_.no_deps) return true;
 
         const auto bring = [&](const std::string& other, bool is_required) {
-            if (installed_.contains(other) || installed_.contains(holder_of(other))) return;
+            if (is_installed(other)) return;
             if (is_required) {
                 add(other, {});
             } else {
@@ -173,6 +197,7 @@ private:
         };
         for (const auto& need : needs_of(identity))
             bring(need, bringer.empty() && holder == identity && offers_.contains(need));
+        if (query_.file_set == FileSet::runtime) return true;
         for (const auto& used : listed_for(identity, catalog().uses)) bring(used, false);
         return true;
     }
@@ -181,9 +206,13 @@ private:
         for (const auto& [identity, pick] : chosen_) {
             const auto& [manifest, key] = offers_.at(identity);
             if ((manifest == &cuda_) != of_cuda) continue;
-            auto& artifact = artifacts.emplace_back(pick_build(*manifest, key, query_.platform, toolkit));
+            auto& artifact = artifacts.emplace_back(pick_build(*manifest, key, platform_, toolkit));
+            artifact.target = target_;
+            artifact.file_set = query_.file_set;
             if (pick.is_whole) artifact.needs = needs_of(identity);
-            std::erase_if(artifact.needs, [&](const std::string& need) { return !offers_.contains(need); });
+            std::erase_if(artifact.needs, [&](const std::string& need) {
+                return !offers_.contains(need) || substitutes_for(need);
+            });
             if (!pick.is_whole) artifact.parts.assign(pick.parts.begin(), pick.parts.end());
             if (!pick.is_required)
                 artifact.optional_for.assign(pick.optional_for.begin(), pick.optional_for.end());
@@ -191,16 +220,21 @@ private:
     }
 
     [[noreturn]] void refuse_nothing(const Names& skipped) const {
-        if (!is_among(query_.platform.name, cuda_.platforms())) throw NoBuild(cuda_, query_.platform);
+        if (query_.file_set == FileSet::runtime && skipped.empty()) {
+            throw Error(ErrorKind::usage, "nothing to install: no running program uses these components",
+                        "name the libraries that your program loads, or use --files build");
+        }
         throw Error(
             ErrorKind::usage,
             skipped.empty() ? "nothing to install: the list of components is empty"
                             : fmt::format("nothing to install: {} has no {} for {}", title(),
-                                          join(skipped, " or "), query_.platform.name),
+                                          join(skipped, " or "), platform_.name),
             fmt::format("`minictk components {}` lists what it has", cuda_.release().version.label()));
     }
 
     const Query& query_;
+    std::optional<Platform> target_;
+    Platform platform_;
     const std::vector<Manifest>& manifests_;
     const Manifest& cuda_;
     Names keys_;                           ///< of every manifest, for any platform
@@ -213,7 +247,11 @@ private:
 }  // namespace
 
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests) {
-    return Chooser(query, manifests).run();
+    Choice choice{.selection = {.platform = query.platform}};
+    for (const auto& manifest : manifests) choice.selection.releases.push_back(manifest.release());
+    Chooser(query, manifests, std::nullopt).run(choice);
+    for (const auto target : query.targets) Chooser(query, manifests, target).run(choice);
+    return choice;
 }
 
 }  // namespace minictk::choose

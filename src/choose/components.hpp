@@ -11,6 +11,8 @@ struct Query {
     Platform platform;
     std::vector<std::string> components;  ///< as the user wrote them; none means `mini`
     bool no_deps = false;
+    std::vector<Platform> targets;
+    FileSet file_set = FileSet::all;
     /// When adding to a prefix that has a receipt: its version and its components.
     std::optional<Version> toolkit;
     std::vector<Artifact> installed;

@@ -157,4 +157,8 @@ Platform platform_named(std::string_view text, std::string_view host) {
     return Platform::named(text);
 }
 
+bool is_toolkit_file(std::string_view name) {
+    return holder_of(plain_file_name(lowercase(name)).first, catalog().files).has_value();
+}
+
 }  // namespace minictk::choose

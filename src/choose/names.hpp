@@ -28,4 +28,7 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys);
 /// Takes Docker's and uname's names too. One with no operating system is for that of `host`.
 Platform platform_named(std::string_view text, std::string_view host);
 
+/// Whether one of the toolkit's components has a header, library or tool of that name.
+bool is_toolkit_file(std::string_view name);
+
 }  // namespace minictk::choose

@@ -34,7 +34,7 @@ NoBuild::NoBuild(const formats::Manifest& manifest, Platform platform)
           manifest,
           fmt::format("{} has no build for {}",
                       release_title(manifest.release().product, manifest.release().version), platform.name),
-          fmt::format("it is built for {}; choose another release or --host-platform",
+          fmt::format("it is built for {}; choose another release or platform",
                       join(manifest.platforms(), ", "))) {}
 
 std::optional<Version> cuda_named_in(std::string_view text) {

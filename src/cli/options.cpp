@@ -78,6 +78,10 @@ Option mode_option() {
     return {"--mode", "replace|add", "Leave exactly this (default), or add it to what is there"};
 }
 
+Option exclude_option() {
+    return {"--exclude", "GLOB", "Leave out files by their path in the prefix", repeated};
+}
+
 Option stubs_option() {
     return {"--stubs", "",
             "Let programs that need the driver link and start without one; hides a real driver"};
@@ -93,7 +97,11 @@ Options selection_options() {
         {"-c,--components", "LIST",
          "Components, or the groups mini (default), compiler, math, debug, clang, torch and all", repeated},
         {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
-        {"--no-deps", "", "Leave out the components that the named ones need"}};
+        {"--no-deps", "", "Leave out the components that the named ones need"},
+        {"--target-platform", "PLATFORM",
+         "Add headers and libraries to build for linux-aarch64, linux-tegra or win-arm64", repeated},
+        {"--files", "all|build|runtime",
+         "Every file (default), what a build needs, or what a running program needs"}};
 }
 
 Options source_options() {
@@ -128,7 +136,9 @@ Request read_request(const Call& call, bool takes_lock) {
             .with = given.list("--with"),
             .host_platform = given.text("--host-platform"),
             .no_deps = given.has("--no-deps"),
-            .lock = takes_lock ? read_path_flag(call, "--lock") : sys::Path()};
+            .lock = takes_lock ? read_path_flag(call, "--lock") : sys::Path(),
+            .target_platforms = given.list("--target-platform"),
+            .files = given.text("--files")};
 }
 
 Settings read_settings(const Call& call) {

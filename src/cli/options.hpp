@@ -11,6 +11,7 @@ Option product_option();
 Option lock_option();
 Option pins_option();
 Option mode_option();
+Option exclude_option();
 Option stubs_option();
 Option cache_dir_option();
 /// The version, the components and other products; not the platform.

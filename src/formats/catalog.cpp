@@ -13,6 +13,8 @@ Catalog read_catalog() {
     result.groups = cuda.at("groups").string_lists();
     result.needs = cuda.at("needs").string_lists();
     result.uses = cuda.at("uses").string_lists();
+    result.at_run_time = cuda.at("at_run_time").string_lists();
+    result.for_a_target = cuda.at("for_a_target").string_lists();
     for (const auto& [name, part] : cuda.at("parts").members())
         result.parts[name] = {.whole = part.at("of").string(), .files = part.at("files").strings()};
     for (const auto& [name, other] : cuda.at("renamed").members()) result.renamed[name] = other.string();

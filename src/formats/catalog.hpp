@@ -29,6 +29,8 @@ struct Catalog {
     Lists needs;
     Lists uses;  ///< dependencies that an install can do without
     std::map<std::string, Part> parts;
+    Lists at_run_time;   ///< components that no running program uses, and what takes their place
+    Lists for_a_target;  ///< likewise, those that serve only the machine that builds
     std::map<std::string, std::string> renamed;
     Names toolkit;
     Names driver;

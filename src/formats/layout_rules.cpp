@@ -7,10 +7,18 @@
 namespace minictk::formats {
 namespace {
 
+std::vector<std::string> strings_at(const JsonView& json, std::string_view key) {
+    const auto list = json.find(key);
+    return list ? list->strings() : std::vector<std::string>();
+}
+
 LayoutRules read_layout_rules(Platform platform) {
     const auto read = [](std::string_view text) { return JsonView::parse(text, "pins/layout.json", ""); };
     const auto own = read(embedded::layout).at("platforms").at(platform.name);
-    LayoutRules rules{.targets = own.string_at("targets"), .arch = own.string_at("arch")};
+    LayoutRules rules{.targets = own.string_at("targets"),
+                      .targets_alias = own.string_at("targets_alias"),
+                      .arch = own.string_at("arch"),
+                      .builds_for = strings_at(own, "builds_for")};
     const auto json = read(replace_all(std::string(embedded::layout), "{arch}", rules.arch));
     json.require_format(1);
     const std::string os = platform.is_windows() ? "win" : "linux";
@@ -27,6 +35,13 @@ LayoutRules read_layout_rules(Platform platform) {
                                    .programs = rule.at("programs").string_lists()};
     for (const auto& [flag, better] : json.at("pkg_config_flags").members())
         rules.pkg_config_flags[flag] = better.string();
+    for (const auto& [name, rule] : json.at("file_sets").members()) {
+        rules.file_sets[find_file_set(name).value()] = {.only = strings_at(rule, "only"),
+                                                        .leave_out = strings_at(rule, "leave_out"),
+                                                        .except = strings_at(rule, "except")};
+    }
+    rules.cross_compilers = json.at("cross_compilers").at(os).strings();
+    rules.plugins = json.at("plugins").strings();
     rules.linked_by_default = json.at("linked_by_default").at(os).strings();
     return rules;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/file_set.hpp"
 #include "model/platform.hpp"
 
 namespace minictk::formats {
@@ -23,9 +24,19 @@ struct LayoutRules {
         std::string folder;
         std::map<std::string, Patterns> programs;
     };
+    struct FileRules {
+        Patterns only;  ///< none for all
+        Patterns leave_out;
+        Patterns except;
+    };
 
     std::string targets;  ///< its folder in `targets/`; empty on Windows
+    std::string targets_alias;
     std::string arch;
+    std::vector<std::string> builds_for;  ///< names of platforms
+    std::vector<std::string> cross_compilers;
+    std::map<FileSet, FileRules> file_sets;
+    Patterns plugins;
     std::vector<AlsoAt> also_at;
     std::map<std::string, OwnFolder> own_folders;  ///< by component
     std::map<std::string, std::string> pkg_config_flags;

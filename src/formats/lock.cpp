@@ -40,17 +40,17 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
     std::vector<Artifact> artifacts;
     std::set<std::string> names;
     for (const auto& item : json.items()) {
-        refuse_unknown_keys(
-            item, {"contents_sha256", "cuda_major", "license", "name", "needs", "optional_for", "parts",
-                   "product", "relative_path", "sha256", "size", "title", "variant", "version"});
+        refuse_unknown_keys(item, {"contents_sha256", "cuda_major", "file_set", "license", "name", "needs",
+                                   "optional_for", "parts", "product", "relative_path", "sha256", "size",
+                                   "target_platform", "title", "variant", "version"});
         const auto product = item.at("product");
         const auto release = std::find_if(releases.begin(), releases.end(), [&](const Release& listed) {
             return listed.product == product.string();
         });
         if (release == releases.end()) product.fail("is not among the releases");
         auto artifact = read_artifact(item, *release);
-        if (!names.insert(artifact.name).second) {
-            item.fail(fmt::format("lists the component '{}' a second time", artifact.name));
+        if (!names.insert(artifact.label()).second) {
+            item.fail(fmt::format("lists the component '{}' a second time", artifact.label()));
         }
         artifacts.push_back(std::move(artifact));
     }
@@ -63,7 +63,8 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
 
 std::string write_lock(const Selections& lock) {
     auto platforms = Json::object();
-    int format = 1;
+    const auto& exclude = lock.at(0).exclude;
+    int format = exclude.empty() ? 1 : 2;
     for (const auto& selection : lock) {
         format = std::max(format, format_for(selection.artifacts));
         platforms.set(selection.platform.name,
@@ -71,8 +72,9 @@ std::string write_lock(const Selections& lock) {
                           return write_artifact(artifact).set("product", artifact.release.product);
                       }));
     }
-    return Json::object()
-        .set("format", format)
+    auto json = Json::object();
+    if (!exclude.empty()) json.set("exclude", exclude);
+    return json.set("format", format)
         .set("releases", Json::array(lock.at(0).releases, write_release))
         .set("platforms", std::move(platforms))
         .dump();
@@ -82,7 +84,7 @@ Selections read_lock(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
     json.require_format(newest_lock_format);
-    refuse_unknown_keys(json, {"format", "platforms", "releases"});
+    refuse_unknown_keys(json, {"exclude", "format", "platforms", "releases"});
     const auto releases = read_releases(json.at("releases"));
     Selections lock;
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
@@ -90,6 +92,7 @@ Selections read_lock(std::string_view bytes, const std::string& origin) {
         if (!platform || platform->name != name) artifacts.fail("is not the name of a platform");
         lock.push_back(
             {.platform = *platform, .releases = releases, .artifacts = read_artifacts(artifacts, releases)});
+        if (const auto exclude = json.find("exclude")) lock.back().exclude = exclude->strings();
     }
     if (lock.empty()) json.at("platforms").fail("is empty");
     return lock;

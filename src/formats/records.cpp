@@ -36,6 +36,7 @@ Json write_artifact(const Artifact& artifact) {
     if (!artifact.parts.empty()) json.set("parts", artifact.parts);
     if (!artifact.optional_for.empty()) json.set("optional_for", artifact.optional_for);
     if (artifact.target) json.set("target_platform", artifact.target->name);
+    if (artifact.file_set != FileSet::all) json.set("file_set", name_of(artifact.file_set));
     if (artifact.contents) json.set("contents_sha256", artifact.contents->hex());
     return json;
 }
@@ -59,12 +60,18 @@ Artifact read_artifact(const JsonView& json, Release release) {
     }
     if (const auto bringers = json.find("optional_for")) artifact.optional_for = bringers->strings();
     if (const auto target = json.find("target_platform")) artifact.target = read_platform(*target);
+    if (const auto name = json.find("file_set")) {
+        const auto set = find_file_set(name->string());
+        if (!set) name->fail("must be all, build or runtime");
+        artifact.file_set = *set;
+    }
     return artifact;
 }
 
 int format_for(const std::vector<Artifact>& artifacts) {
     const auto is_new = [](const Artifact& artifact) {
-        return artifact.target || !artifact.parts.empty() || !artifact.optional_for.empty();
+        return artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
+               !artifact.optional_for.empty();
     };
     return std::any_of(artifacts.begin(), artifacts.end(), is_new) ? 2 : 1;
 }

@@ -17,21 +17,24 @@ Json property(std::string_view name, std::string_view value) {
 
 Json describe(const InstalledComponent& component) {
     const auto& artifact = component.artifact;
+    auto properties = Json::array();
+    properties.push(property("product", artifact.release.product))
+        .push(property("release", artifact.release.version.label()))
+        .push(property("manifest_sha256", artifact.release.manifest.hex()))
+        .push(property("relative_path", artifact.path.str()));
+    if (artifact.target) properties.push(property("target_platform", artifact.target->name));
+    if (artifact.file_set != FileSet::all) properties.push(property("file_set", name_of(artifact.file_set)));
     auto json =
         Json::object()
             .set("type", "library")
-            .set("bom-ref", artifact.name)
+            .set("bom-ref", artifact.label())
             .set("name", artifact.name)
             .set("version", artifact.version)
             .set("description", artifact.title)
             .set("supplier", Json::object().set("name", "NVIDIA"))
             .set("hashes", Json::array().push(
                                Json::object().set("alg", "SHA-256").set("content", artifact.sha256.hex())))
-            .set("properties", Json::array()
-                                   .push(property("product", artifact.release.product))
-                                   .push(property("release", artifact.release.version.label()))
-                                   .push(property("manifest_sha256", artifact.release.manifest.hex()))
-                                   .push(property("relative_path", artifact.path.str())));
+            .set("properties", std::move(properties));
     if (is_identifier(artifact.version)) {
         json.set("purl", replace_all(fmt::format("pkg:generic/nvidia/{}@{}", artifact.name, artifact.version),
                                      "+", "%2B"));
@@ -46,17 +49,18 @@ Json describe(const InstalledComponent& component) {
 Json dependencies(const Receipt& receipt) {
     auto json = Json::array();
     std::vector<std::string> all;
-    std::map<std::string, std::string> names;  // by identity
+    std::map<ComponentId, std::string> labels;
     for (const auto& component : receipt.components)
-        names[catalog().identity(component.artifact.name)] = component.artifact.name;
-    for (const auto& component : receipt.components) {
+        labels[component_id(component.artifact)] = component.artifact.label();
+    for (const auto& [artifact, exclude, files] : receipt.components) {
         std::vector<std::string> present;
-        for (const auto& need : component.artifact.needs) {
-            if (names.contains(need)) present.push_back(names.at(need));
+        for (const auto& need : artifact.needs) {
+            const auto found = labels.find({need, component_id(artifact).second});
+            if (found != labels.end()) present.push_back(found->second);
         }
         std::sort(present.begin(), present.end());
-        json.push(Json::object().set("ref", component.artifact.name).set("dependsOn", present));
-        all.push_back(component.artifact.name);
+        json.push(Json::object().set("ref", artifact.label()).set("dependsOn", present));
+        all.push_back(artifact.label());
     }
     json.push(Json::object().set("ref", toolkit_reference).set("dependsOn", all));
     return json;

@@ -68,12 +68,8 @@ public:
         offer_text(RelativePath("version.json"), formats::write_version_json(cuda, components_), false);
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
+        add_targets();
         if (!rules_.extends_layout) return std::move(generated_);
-
-        for (const auto& [name, folder] : {std::pair("include", "include"), std::pair("lib", "lib64")}) {
-            if (layout_.targets.empty() || !holds(RelativePath(folder))) continue;
-            offer_link(RelativePath("targets") / layout_.targets / name, RelativePath(folder));
-        }
         for (const auto& rule : layout_.also_at) {
             for (const auto& component : components_) {
                 if (rule.component.empty() || rule.component == component.artifact.label())
@@ -120,6 +116,27 @@ private:
         const auto digest = hash::sha256(text);
         if (offer(path, {.executable = executable, .size = text.size(), .mtime = newest_, .sha256 = digest}))
             generated_.texts[digest] = text;
+    }
+
+    void add_targets() {
+        if (layout_.targets.empty()) return;
+        const RelativePath targets("targets");
+        bool is_cross = false;
+        for (const auto& [artifact, exclude, files] : components_) {
+            if (!artifact.target) continue;
+            is_cross = true;
+            const auto& other = formats::layout_rules(*artifact.target);
+            if (!other.targets_alias.empty() && holds(targets / other.targets) && rules_.links)
+                offer(targets / other.targets_alias, {.type = Entry::Type::link, .target = other.targets});
+        }
+        // Once there is any `targets`, nvcc looks nowhere else, so then even another installer's toolkit
+        // needs these.
+        if (!rules_.extends_layout && !is_cross) return;
+        for (const auto& [name, folder] : {std::pair("include", "include"), std::pair("lib", "lib64")}) {
+            const RelativePath path(folder);
+            if (holds(path) || (is_cross && rules_.is_taken(path)))
+                offer_link(targets / layout_.targets / name, path);
+        }
     }
 
     /// A link for each file, so that a copier that follows links copies no other component's.

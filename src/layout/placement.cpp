@@ -33,8 +33,8 @@ bool is_library_alias(const Entry& entry) {
 }  // namespace
 
 Placement::Placement(Platform platform, const Artifact& artifact, std::vector<std::string> exclude)
-    : platform_(platform),
-      rules_(formats::layout_rules(platform)),
+    : platform_(artifact.target.value_or(platform)),
+      rules_(formats::layout_rules(platform_)),
       artifact_(artifact),
       exclude_(std::move(exclude)) {
     for (auto& pattern : exclude_) {
@@ -58,9 +58,12 @@ std::optional<RelativePath> Placement::place(const Entry& entry) const {
     std::optional<RelativePath> path = entry.path;
     const auto first = entry.path.first();
     if (entry.is_file() && (entry.path.str() == "LICENSE" || entry.path.str() == "LICENSE.txt")) {
-        path = RelativePath("licenses") / artifact_.name / first;
-    } else if ((!parts_.empty() && !any_glob_matches(parts_, entry.path.str())) ||
-               (is_library_alias(entry) && !platform_.is_windows())) {
+        const auto license =
+            RelativePath("licenses") / artifact_.name / (artifact_.target ? platform_.name : "") / first;
+        return is_excluded(license) ? std::nullopt : std::optional(license);
+    }
+    if ((!parts_.empty() && !any_glob_matches(parts_, entry.path.str())) ||
+        (is_library_alias(entry) && !platform_.is_windows())) {
         path.reset();
     } else if (!own_folder_.empty()) {
         path = own_folder_ / below_version_folder(entry.path).value_or(entry.path).str();
@@ -69,7 +72,31 @@ std::optional<RelativePath> Placement::place(const Entry& entry) const {
     } else if (first == "visual_studio_integration" && platform_.is_windows()) {
         path = RelativePath("extras") / entry.path.str();
     }
+    if (path && !is_in_file_set(*path)) path.reset();
+    if (path && artifact_.target) path = place_for_target(*path);
     return path && !is_excluded(*path) ? path : std::nullopt;
+}
+
+bool Placement::is_in_file_set(const RelativePath& path) const {
+    if (artifact_.file_set == FileSet::all) return true;
+    const auto& [only, leave_out, except] = rules_.file_sets.at(artifact_.file_set);
+    return (only.empty() || any_glob_matches(only, path.str())) &&
+           (!any_glob_matches(leave_out, path.str()) || any_glob_matches(except, path.str()));
+}
+
+/// `path` is where the entry would lie in the target's own toolkit. Only headers and libraries are kept.
+std::optional<RelativePath> Placement::place_for_target(const RelativePath& path) const {
+    const auto inside = path.without_first();
+    if (platform_.is_windows()) {
+        // The headers are the same for both processors.
+        if (path.first() != "lib" || !lowercase(path.name()).ends_with(".lib")) return std::nullopt;
+        if (inside.first() == rules_.arch) return path;
+        return inside.parent().empty() ? std::optional(path.parent() / rules_.arch / inside.str())
+                                       : std::nullopt;
+    }
+    if (!is_among(path.first(), {"include", "lib64"}) || inside.first() == "pkgconfig") return std::nullopt;
+    return RelativePath("targets") / rules_.targets / (path.first() == "lib64" ? "lib" : "include") /
+           inside.str();
 }
 
 std::vector<PlacedEntry> Placement::place_all(const FileIndex& index) const {
@@ -103,8 +130,13 @@ bool Placement::is_followed_by(const std::vector<PlacedEntry>& files) const {
 }
 
 std::vector<std::string> Placement::excluded_defaults() const {
-    auto paths = artifact_.name == "cuda_cudart" ? rules_.linked_by_default : std::vector<std::string>();
-    std::erase_if(paths, [&](const std::string& path) { return !is_excluded(RelativePath(path)); });
+    std::vector<std::string> paths;
+    if (artifact_.name != "cuda_cudart" || artifact_.file_set == FileSet::runtime) return paths;
+    for (const auto& library : rules_.linked_by_default) {
+        const RelativePath own(library);
+        const auto path = artifact_.target ? place_for_target(own) : own;
+        if (path && is_excluded(*path)) paths.push_back(path->str());
+    }
     return paths;
 }
 

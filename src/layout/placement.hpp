@@ -29,11 +29,13 @@ public:
     [[nodiscard]] bool is_excluded(const RelativePath& path) const;
 
 private:
+    [[nodiscard]] bool is_in_file_set(const RelativePath& path) const;
+    [[nodiscard]] std::optional<RelativePath> place_for_target(const RelativePath& path) const;
     [[nodiscard]] std::optional<RelativePath> place_library(const Entry& entry) const;
     [[nodiscard]] std::optional<RelativePath> below_version_folder(const RelativePath& path) const;
     void require_libraries(const FileIndex& index) const;
 
-    Platform platform_;
+    Platform platform_;  ///< that the archive is built for
     const formats::LayoutRules& rules_;
     Artifact artifact_;
     std::vector<std::string> exclude_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/digest.hpp"
+#include "model/file_set.hpp"
 #include "model/platform.hpp"
 #include "model/relative_path.hpp"
 #include "model/version.hpp"
@@ -45,6 +46,7 @@ struct Artifact {
     std::uint64_t size = 0;
     std::optional<Digest> contents;  ///< of the unpacked files, where known
     std::optional<Platform> target;  ///< the platform that it is built for, if that is not the toolkit's
+    FileSet file_set = FileSet::all;
     /// If only some of the archive is wanted: the components that later releases made of those files.
     std::vector<std::string> parts;
     /// If an install can do without it: the components that bring it along. Receipts do not keep this.
@@ -70,6 +72,7 @@ struct Selection {
     Platform platform;
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
+    std::vector<std::string> exclude;  ///< a lock file's own patterns
 };
 
 /// A lock file: the same releases, resolved for one or more platforms.

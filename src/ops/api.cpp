@@ -22,7 +22,9 @@ Component describe(const Artifact& artifact) {
             .cuda_major = artifact.cuda_major,
             .needs = artifact.needs,
             .contents_sha256 = artifact.contents ? artifact.contents->hex() : "",
-            .parts = artifact.parts};
+            .parts = artifact.parts,
+            .target_platform = std::string(formats::component_id(artifact).second),
+            .file_set = std::string(name_of(artifact.file_set))};
 }
 
 Listing describe(const Selection& selection) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "choose/compatibility.hpp"
+#include "formats/layout_rules.hpp"
 #include "hash/sha256.hpp"
 #include "layout/generated.hpp"
 #include "layout/pkg_config.hpp"
@@ -32,7 +33,8 @@ public:
 
     /// Whether the prefix is another installer's toolkit. Once minictk has laid it out, it stays minictk's.
     [[nodiscard]] bool are_a_toolkit(Platform platform) const {
-        if (are_ignored_ || disk_.is_listed_folder("targets")) return false;
+        if (are_ignored_ || disk_.is_listed_folder("targets/" + formats::layout_rules(platform).targets))
+            return false;
         // A Windows toolkit has no `targets` to show whose it is, and people copy their own DLLs into it.
         if (platform.is_windows())
             return hold(RelativePath("bin/nvcc.exe")) || hold(RelativePath("version.json"));

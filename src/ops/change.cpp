@@ -13,11 +13,11 @@ namespace {
 /// An archive unpacks to at least its own size, which is all that is known beforehand.
 void require_space(const Wanted& wanted, const sys::Path& stage, const sys::Path& root) {
     std::uint64_t needed = 0;
-    for (const auto& component : wanted.to_fetch)
-        needed += component.exclude.empty() && component.artifact.parts.empty() &&
-                          component.artifact.optional_for.empty()
-                      ? component.artifact.size
-                      : 0;
+    for (const auto& [artifact, exclude] : wanted.to_fetch) {
+        const bool is_whole = exclude.empty() && artifact.parts.empty() && !artifact.target &&
+                              artifact.file_set == FileSet::all;
+        if (is_whole && artifact.optional_for.empty()) needed += artifact.size;
+    }
     const auto space = sys::space(stage);
     if (!space || space->free >= needed) return;
     throw Error(ErrorKind::failure,

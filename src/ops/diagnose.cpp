@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "choose/names.hpp"
 #include "layout/placement.hpp"
 #include "ops/api.hpp"
 #include "ops/driver.hpp"
+#include "ops/libraries.hpp"
 #include "ops/test_kernel.hpp"
 #include "prefix/disk.hpp"
 #include "sys/machine.hpp"
@@ -30,9 +32,18 @@ Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporte
             .hint = "run `minictk verify --repair`"};
 }
 
-std::string add_hint(const Receipt& receipt, const std::string& components) {
-    return fmt::format("run `minictk install {} --mode add -c {}` on this prefix", receipt.cuda.label(),
-                       components);
+/// `like` is a component whose platform and files the added ones are to have.
+std::string add_hint(const Receipt& receipt, const std::string& components, const Artifact& like = {}) {
+    return fmt::format(
+        "run `minictk install {} --mode add -c {}{}{}` on this prefix", receipt.cuda.label(), components,
+        like.target ? fmt::format(" --target-platform {}", like.target->name) : "",
+        like.file_set != FileSet::all ? fmt::format(" --files {}", name_of(like.file_set)) : "");
+}
+
+bool is_for_running_only(const Receipt& receipt) {
+    return !receipt.components.empty() &&
+           std::all_of(receipt.components.begin(), receipt.components.end(),
+                       [](const auto& component) { return component.artifact.file_set == FileSet::runtime; });
 }
 
 Finding check_components(const Receipt& receipt) {
@@ -44,16 +55,46 @@ Finding check_components(const Receipt& receipt) {
     if (missing.empty())
         return {.check = "components", .state = State::ok, .text = "every component has those that it needs"};
     std::vector<std::string> gaps;
-    std::vector<std::string> names;
+    std::set<std::string> names;
     for (const auto& id : missing) {
         gaps.push_back(
             fmt::format("{} (needed by {})", id.first, join(ops::dependents(receipt.components, id), ", ")));
-        names.push_back(id.first);
+        names.insert(id.first);
+    }
+    Artifact needing;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& need : artifact.needs) {
+            if (missing.contains({need, formats::component_id(artifact).second})) needing = artifact;
+        }
     }
     return {.check = "components",
             .state = State::problem,
             .text = "missing component: " + join(gaps, ", "),
-            .hint = add_hint(receipt, join(names, ","))};
+            .hint = add_hint(receipt, join({names.begin(), names.end()}, ","), needing)};
+}
+
+Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
+    const auto missing = receipt.platform.name == sys::host_platform()
+                             ? ops::missing_libraries(root, receipt, environment)
+                             : std::nullopt;
+    if (!missing) {
+        return {.check = "libraries",
+                .state = State::skipped,
+                .text = fmt::format("what the libraries load is checked only with ldd, on {}",
+                                    receipt.platform.name)};
+    }
+    if (missing->empty()) return {.check = "libraries", .text = "every library finds those that it loads"};
+    std::vector<std::string> gaps;
+    std::vector<std::string> nvidias;
+    for (const auto& [library, needing] : *missing) {
+        gaps.push_back(fmt::format("{} (needed by {})", library, needing));
+        if (choose::is_toolkit_file(library)) nvidias.push_back(library);
+    }
+    return {.check = "libraries",
+            .state = State::problem,
+            .text = "missing library: " + join(gaps, ", "),
+            .hint = nvidias.empty() ? "install the system's packages that have them"
+                                    : add_hint(receipt, join(nvidias, ","), {.file_set = FileSet::runtime})};
 }
 
 /// Why the toolkit is not even tried, if it is not.
@@ -78,7 +119,7 @@ std::optional<Finding> check_compiler_is_usable(const sys::Path& root, const Rec
                        .state = State::problem,
                        .text = fmt::format("--exclude '{}' left out {}, which nvcc links by default",
                                            join(exclude, "' or '"), join(lost, " and ")),
-                       .hint = add_hint(receipt, artifact.name)};
+                       .hint = add_hint(receipt, artifact.name, artifact)};
     }
     return std::nullopt;
 }
@@ -124,12 +165,23 @@ std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
     const Reporter reporter(observer_);
     const auto receipt = ops::peek_receipt(prefix(), reporter);
     std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
+    const auto environment = Toolkit(target_).environment().applied_to(variables);
     std::optional<ops::TestKernel> kernel;
-    const auto unusable = check_compiler_is_usable(prefix(), receipt, variables);
-    if (!unusable)
-        kernel.emplace(*sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables),
-                       Toolkit(target_).environment().applied_to(variables));
-    const bool compiles = findings.emplace_back(unusable ? *unusable : kernel->compile()).state == State::ok;
+    if (is_for_running_only(receipt)) {
+        findings.push_back(check_libraries(prefix(), receipt, environment));
+    } else if (const auto unusable = check_compiler_is_usable(prefix(), receipt, variables)) {
+        findings.push_back(*unusable);
+    } else {
+        kernel.emplace(sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables).value(),
+                       environment);
+        findings.push_back(kernel->compile());
+    }
+    const bool compiles = kernel && findings.back().state == State::ok;
+    for (const auto target : Platform::all()) {
+        const auto is_for_it = [&](const auto& component) { return component.artifact.target == target; };
+        if (kernel && std::any_of(receipt.components.begin(), receipt.components.end(), is_for_it))
+            findings.push_back(kernel->link_for(target));
+    }
 
     const auto driver = ops::find_driver(variables);
     const bool can_run =

@@ -95,7 +95,8 @@ bool gives_same_files(const InstalledComponent& installed, const ops::WantedComp
     const auto& artifact = wanted.artifact;
     return had.name == artifact.name && had.sha256 == artifact.sha256 &&
            had.cuda_major == artifact.cuda_major && had.parts == artifact.parts &&
-           (!artifact.contents || artifact.contents == had.contents) && installed.exclude == wanted.exclude;
+           had.file_set == artifact.file_set && (!artifact.contents || artifact.contents == had.contents) &&
+           installed.exclude == wanted.exclude;
 }
 
 /// Sorts the selection into what the prefix already has and what must be fetched. Also gives the names of the
@@ -108,7 +109,9 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
                        .cuda = is_add && old ? old->cuda : selection.releases.front().version};
     if (is_add && old) judge_addition(selection, *old, reporter);
     std::set<std::string> exclude;
-    for (const auto& pattern : target.exclude) exclude.insert(tidy_glob(pattern));
+    for (const auto& patterns : {selection.exclude, target.exclude}) {
+        for (const auto& pattern : patterns) exclude.insert(tidy_glob(pattern));
+    }
 
     std::map<formats::ComponentId, const InstalledComponent*> others;
     if (old) {

@@ -55,6 +55,7 @@ LockOutcome lock(const Request& request, const LockOptions& options, const Setti
                  const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
         auto selections = ops::select(session, request, {.platforms = options.platforms}).selections;
+        for (auto& selection : selections) selection.exclude = options.exclude;
         std::optional<prefix::OutputFile> file;
         if (!options.output.empty()) file.emplace(options.output, session.reporter());
         if (options.contents) {

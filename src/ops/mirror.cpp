@@ -59,7 +59,7 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
             sys::move(partial, path);
             reporter.emit({.kind = Event::Kind::finished,
                            .text = fmt::format("{} ({})", artifact.version, human_size(artifact.size)),
-                           .component = artifact.name,
+                           .component = artifact.label(),
                            .done = artifact.size,
                            .total = artifact.size});
         }

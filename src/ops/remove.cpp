@@ -48,7 +48,11 @@ std::vector<std::string> remove(Session& session, const Target& target,
     });
     std::vector<std::string> removed;
     for (const auto& [identity, key] : going) {
-        if (const auto needing = dependents(kept, {identity, {}}); !needing.empty() && !target.force) {
+        std::vector<std::string> needing;
+        for (const auto& [artifact, exclude, files] : kept) {
+            if (is_among(identity, artifact.needs)) needing.push_back(artifact.label());
+        }
+        if (!needing.empty() && !target.force) {
             throw Error(ErrorKind::failure, fmt::format("{} is needed by {}", key, join(needing, ", ")),
                         "remove those too, or pass --force");
         }

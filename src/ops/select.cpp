@@ -6,6 +6,7 @@
 #include "choose/compatibility.hpp"
 #include "choose/components.hpp"
 #include "choose/names.hpp"
+#include "choose/targets.hpp"
 #include "formats/lock.hpp"
 #include "model/limits.hpp"
 #include "ops/candidates.hpp"
@@ -67,11 +68,24 @@ std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, con
     return manifests;
 }
 
+FileSet file_set_of(const Request& request) {
+    if (const auto set = find_file_set(request.files.empty() ? "all" : request.files)) return *set;
+    throw Error(ErrorKind::usage, fmt::format("unknown set of files '{}'", request.files),
+                "use all, build or runtime");
+}
+
 Selected from_manifests(Session& session, const Request& request, const Platforms& platforms,
                         const SelectOptions& options) {
+    const auto file_set = file_set_of(request);
+    std::vector<Platform> hosts;
+    for (const auto& [name, platform] : platforms) hosts.push_back(platform);
+    std::vector<std::vector<Platform>> targets;
+    for (const auto host : hosts)
+        targets.push_back(choose::targets_of(host, hosts, request.target_platforms));
+
     auto all = candidates_for(session, request, options.may_store);
     Selected selected{.manifests = first_manifests(all, options.onto)};
-    choose::Query query{.components = request.components, .no_deps = request.no_deps};
+    choose::Query query{.components = request.components, .no_deps = request.no_deps, .file_set = file_set};
     if (options.onto != nullptr) {
         query.toolkit = options.onto->cuda;
         query.installed = artifacts_of(options.onto->components);
@@ -80,8 +94,8 @@ Selected from_manifests(Session& session, const Request& request, const Platform
     std::map<std::string, choose::NoBuild> first_failures;
     while (choices.size() < platforms.size()) {
         try {
-            query.platform =
-                std::next(platforms.begin(), static_cast<std::ptrdiff_t>(choices.size()))->second;
+            query.platform = hosts[choices.size()];
+            query.targets = targets[choices.size()];
             choices.push_back(choose::components(query, selected.manifests));
         } catch (const choose::NoBuild& failure) {
             // That product's next older release is tried, for every platform again.
@@ -103,12 +117,20 @@ Selected from_manifests(Session& session, const Request& request, const Platform
 }
 
 Selections load_lock(const Request& request) {
-    if (!request.components.empty() || !request.with.empty() || request.no_deps) {
-        throw Error(ErrorKind::usage, "--lock cannot be combined with --components, --with or --no-deps",
+    if (!request.components.empty() || !request.with.empty() || request.no_deps ||
+        !request.target_platforms.empty()) {
+        throw Error(ErrorKind::usage,
+                    "--lock cannot be combined with --components, --with, --no-deps or --target-platform",
                     "the lock file says what to install; change it with `minictk lock`");
     }
     const auto origin = sys::text(request.lock);
     auto lock = formats::read_lock(sys::read_file(request.lock, limits::manifest_bytes), origin);
+    const auto locked = lock.front().artifacts.front().file_set;
+    if (!request.files.empty() && file_set_of(request) != locked) {
+        throw Error(ErrorKind::usage,
+                    fmt::format("{} locks --files {}, not {}", origin, name_of(locked), request.files),
+                    "leave --files out, or write another lock file with `minictk lock --files`");
+    }
     const auto& cuda = lock.front().releases.front();
     if (request.version.empty()) return lock;
     try {
@@ -161,6 +183,10 @@ Selected select(Session& session, const Request& request, const SelectOptions& o
     for (const auto& name : names) platforms.emplace(platform_of(name).name, platform_of(name));
     auto selected = request.lock.empty() ? from_manifests(session, request, platforms, options)
                                          : Selected{.selections = from_lock(session, request, platforms)};
+    for (const auto& [name, platform] : platforms) {
+        if (const auto warning = choose::wrong_arm_builds(platform, sys::host_platform()))
+            session.reporter().warn(*warning);
+    }
     if (options.onto != nullptr) {
         auto& artifacts = selected.selections.front().artifacts;
         artifacts = choose::additions_to(artifacts_of(options.onto->components), std::move(artifacts));

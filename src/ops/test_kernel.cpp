@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/layout_rules.hpp"
 #include "ops/driver.hpp"
 #include "sys/file.hpp"
 #include "text/text.hpp"
@@ -51,6 +52,12 @@ std::vector<sys::Path> compilers_here(const Variables& environment) {
     std::vector<sys::Path> compilers;
     for (const auto& [rank, path] : ranked) compilers.push_back(path);
     return compilers;
+}
+
+std::string first_lines(const std::string& output) {
+    auto lines = split(output, "\r\n");
+    lines.resize(std::min<std::size_t>(lines.size(), 4));
+    return join(lines, " | ");
 }
 
 }  // namespace
@@ -124,10 +131,31 @@ Finding TestKernel::compile() const {
         !line_with(output, "cannot find compiler").empty())
         return problem("nvcc finds no working host compiler: it tried " + compiler,
                        hint_at_another_compiler());
-    auto lines = split(output, "\r\n");
-    lines.resize(std::min<std::size_t>(lines.size(), 4));
-    return problem(fmt::format("nvcc cannot build a small kernel with {}: {}", compiler, join(lines, " | ")),
+    return problem(fmt::format("nvcc cannot build a small kernel with {}: {}", compiler, first_lines(output)),
                    "mend any problem above first");
+}
+
+Finding TestKernel::link_for(Platform target) const {
+    const auto& rules = formats::layout_rules(target);
+    for (const auto& name : rules.cross_compilers) {
+        const auto compiler = sys::find_program(name, environment_);
+        if (!compiler) continue;
+        const auto [exit_code, output] = build({"-target-dir", rules.targets}, sys::text(*compiler), "cross");
+        const auto what = fmt::format("a small kernel for {} with {}", target.name, sys::text(*compiler));
+        if (exit_code == 0) return {.check = "cross", .text = "nvcc links " + what};
+        return {
+            .check = "cross",
+            .state = Finding::State::problem,
+            .text = fmt::format("nvcc cannot link {}: {}", what, first_lines(output)),
+            .hint = fmt::format("check that this CUDA supports that compiler, and that `minictk list` shows "
+                                "cuda_cudart for {}",
+                                target.name)};
+    }
+    return {.check = "cross",
+            .state = Finding::State::skipped,
+            .text = fmt::format(
+                "no compiler for {} was found{}", target.name,
+                rules.cross_compilers.empty() ? "" : ", such as " + rules.cross_compilers.front())};
 }
 
 Finding TestKernel::run() const {

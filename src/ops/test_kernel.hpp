@@ -1,6 +1,7 @@
 #pragma once
 
 #include "minictk/toolkit.hpp"
+#include "model/platform.hpp"
 #include "sys/folder.hpp"
 #include "sys/process.hpp"
 
@@ -14,6 +15,8 @@ public:
 
     /// If the host compiler is too new, looks for one on this machine that works.
     [[nodiscard]] Finding compile() const;
+    /// Skipped if this machine has no compiler for the target.
+    [[nodiscard]] Finding link_for(Platform target) const;
     /// Once `compile` has succeeded.
     [[nodiscard]] Finding run() const;
 

@@ -167,7 +167,7 @@ void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
         if (artifact.optional_for.empty() &&
             std::none_of(providers.begin(), providers.end(),
                          [&](const Provider& provider) { return provider.may_have(artifact); }))
-            missing.push_back(fmt::format("{} {}", artifact.name, artifact.version));
+            missing.push_back(fmt::format("{} {}", artifact.label(), artifact.version));
     }
     if (!missing.empty())
         throw Error(ErrorKind::fetch, "not in the cache: " + join(missing, ", "),

@@ -67,4 +67,15 @@ TEST_CASE("the action exports the stubs only when asked") {
                             {"CUDA_PATH", text(box.prefix())}}) == exits(2, {"stubs"}));
 }
 
+TEST_CASE("the action takes target platforms and a set of files") {
+    Sandbox box;
+    box.publish(MockRelease::toolkit("13.0.2", {"linux-x86_64", "linux-sbsa", "linux-aarch64"}));
+    REQUIRE(action_step(box, {{"INPUT_HOST_PLATFORM", "linux-64"},
+                              {"INPUT_TARGET_PLATFORMS", "linux-aarch64\nlinux-tegra"},
+                              {"INPUT_FILES", "runtime"}}) == exits(0));
+    for (const auto* folder : {"targets/sbsa-linux", "targets/aarch64-linux"})
+        CHECK(names_in(box.prefix() / folder) == Strings{"lib"});
+    CHECK_THAT(file_text(box / "output"), contains("components=cuda_cudart\n"));
+}
+
 }  // namespace minictk::test

@@ -48,23 +48,24 @@ declare -A offers=(
 )
 
 toolkit=$work/toolkit
+# install COMPONENTS [FILES]. What builds with the files of `build` builds with all of them.
 install() {
   rm -rf "$toolkit" build program
-  minictk install "$release" --base-url "$source" -p "$toolkit" --quiet -c "$1"
+  minictk install "$release" --base-url "$source" -p "$toolkit" --quiet -c "$1" --files "${2:-build}"
 }
 inside() { minictk run -p "$toolkit" -- "$@"; }
 conda_program() { (need_conda "$1" && command -v "$1"); }
 
 check_alone() {
   local component=$1 header function shared static libraries
-  install "$component"
+  install "$component" all
   read -r header function shared static <<< "${offers[$component]:-}"
   if [[ -z ${MINICTK_TEST_MIRROR:-} && $component == cuda_cupti && ! -e $toolkit/include/cupti.h ]]; then
     # conda-forge has neither the headers nor the link libcupti.so for this build.
     shared=:libcupti.so.${release%%.*}
     printf 'extern "C" int %s();\n' "$function" > alone.cpp
   else
-    printf '#include <%s>\n' "${header:-cstdio}" > alone.cpp
+    printf '#include <%s>\n' cstddef "${header:-cstddef}" > alone.cpp
   fi
   echo "int main() { auto* volatile used = &${function:-main}; return !used; }" >> alone.cpp
   g++ -std=c++17 -w -c alone.cpp -I"$toolkit"/{include,include/cccl,nvvm/include}
@@ -149,6 +150,18 @@ for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
   install torch
   printf '#include <%s>\n' cublas_v2.h cublasLt.h cusolverDn.h cusparse.h thrust/complex.h > extension.cu
   inside nvcc -std=c++17 -c extension.cu -o extension.o
+
+  say "$release: a program that was built with cuBLAS and cuSOLVER starts with just the runtime files"
+  echo 'int main() { cusolverDnHandle_t handle; cusolverDnCreate(&handle); int v; return cublasGetProperty({}, &v); }' >> extension.cu
+  inside nvcc -std=c++17 extension.cu -lcusolver -lcublas -o libraries
+  install cusolver runtime
+  inside ./libraries
+  expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"
+  minictk remove -p "$toolkit" --force nvjitlink --quiet
+  expect 1 'missing library: libnvJitLink.so' minictk doctor -p "$toolkit"
+  read -ra mend < <(grep -o 'install [0-9.]* --mode add -c libnvJitLink[^`]*' output)
+  minictk "${mend[@]}" -p "$toolkit" --base-url "$source" --quiet
+  expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"
 
   for component in $(minictk components "$release" --base-url "$source" --json | jq -r '.components[].name'); do
     # A mirror need not hold all that its manifest lists.

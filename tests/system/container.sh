@@ -10,6 +10,8 @@ source "$root/tests/system/packaging/support.sh"
 [[ $HOSTTYPE == x86_64 ]] || skip "the stand-in's nvcc is for x86-64"
 need_rootfs
 need_packages buildah
+need_arm_standin
+arm_standin=$standin
 need_standin 13.0.2
 need_dist linux-x86_64
 (
@@ -82,3 +84,24 @@ END
 expect 0 '^built for 13000$' buildah run result sh -c 'nvcc /kernel.cu -o /kernel && /kernel'
 # shellcheck disable=SC2016 # for the container's shell to expand
 expect 0 '^/usr/local/cuda /usr/local/cuda/lib64$' buildah run result sh -c 'echo "$CUDA_PATH" "$LD_LIBRARY_PATH"'
+
+say "a program that was built there runs in the runtime image"
+buildah run result nvcc -cudart shared /kernel.cu -o /kernel
+build "${toolkit[@]}" --build-arg BASE=bare --target runtime -t runtime context
+start slim runtime
+files=$(buildah mount slim)
+cp "$(buildah mount result)/kernel" "$files/"
+expect 0 '^built for 13000$' buildah run slim /kernel
+[[ ! -e $files/usr/local/cuda/include && ! -e $files/usr/local/cuda/bin ]] || fail "it has headers or programs"
+expect 0 '^compute,utility$' buildah run slim printenv NVIDIA_DRIVER_CAPABILITIES
+
+say "an image for Arm builds with no emulation: its base has no program at all"
+start import scratch
+buildah config --arch arm64 import
+buildah commit --quiet --rm import empty-arm > /dev/null
+serve "$arm_standin"
+build -f "$root/packaging/Containerfile" --platform linux/arm64 --target runtime -t arm \
+  --build-arg={BASE=empty-arm,BOOTSTRAP_BASE=bare,CUDA_VERSION=12.4.1,COMPONENTS=nvcc,"MINICTK_BASE_URL=$url"} context
+expect 0 arm64 buildah inspect --type image --format '{{.OCIv1.Architecture}}' arm
+buildah from --pull-never --arch arm64 --name for-arm arm > /dev/null
+expect 0 AArch64 readelf -h "$(buildah mount for-arm)/usr/local/cuda/lib64/libcudart.so.12"

@@ -62,6 +62,12 @@ need_standin() {
   "$shared/tools/make-standin" "$standin" "$1" --fast ${2:+--components "$2"} > /dev/null
 }
 
+# As need_standin 12.4.1, with archives for Arm servers too.
+need_arm_standin() {
+  need_standin 12.4.1
+  grep -q linux-sbsa "$standin/redistrib_12.4.1.json" || "$shared/tools/add-arm-standin" "$standin"
+}
+
 # need_conda PACKAGE [FLAGS]: puts a conda-forge package's programs on PATH.
 need_conda() {
   if [[ ! -d $kept/$1/bin ]]; then

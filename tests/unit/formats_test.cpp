@@ -86,9 +86,11 @@ TEST_CASE("the catalog names only components and products that it knows") {
         check({name});
         check(needs);
     }
-    for (const auto& [name, uses] : known.uses) {
-        check({name});
-        check(uses);
+    for (const auto& lists : {known.uses, known.at_run_time, known.for_a_target}) {
+        for (const auto& [name, others] : lists) {
+            check({name});
+            check(others);
+        }
     }
     for (const auto& [name, part] : known.parts) check({name, part.whole});
     for (const auto& [name, patterns] : known.files) check({name});

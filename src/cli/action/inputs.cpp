@@ -47,6 +47,8 @@ Arguments as_arguments(const Call& call) {
     const auto components = input(call, "cuda-components");
     if (components != default_components) pass("--components", components);
     pass("--host-platform", input(call, "host-platform"));
+    pass("--target-platform", input(call, "target-platforms"));
+    pass("--files", input(call, "files"));
     pass("--with", input(call, "products"));
     pass("--lock", path_input(call, "lock-file"));
     pass("--prefix", path_input(call, "cuda-path"));

@@ -58,7 +58,7 @@ std::string job_summary(const Outcome& outcome, bool is_hit) {
     // In an indented block, no text from a manifest is read as Markdown or HTML.
     std::vector<std::vector<std::string>> rows;
     for (const auto& component : outcome.components)
-        rows.push_back({"  ", component.name, component.version, human_size(component.size)});
+        rows.push_back({"  ", label_of(component), component.version, human_size(component.size)});
     return fmt::format("### CUDA {} for {}\n\nCache {}.\n\n    {}\n{}\n", outcome.version,
                        outcome.host_platform, is_hit ? "hit" : "miss", printable(sys::text(outcome.prefix)),
                        table(rows));
@@ -77,7 +77,7 @@ int run_action_install(const Call& call) {
     std::vector<std::string> names;
     bool is_hit = !variable(call.environment, "RESTORED_CACHE_KEY").empty();
     for (const auto& component : outcome.components) {
-        names.push_back(component.name);
+        if (!is_among(component.name, names)) names.push_back(component.name);
         is_hit = is_hit && component.status != Component::Status::downloaded;
     }
     std::sort(names.begin(), names.end());

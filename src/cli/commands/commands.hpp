@@ -29,7 +29,14 @@ Command versions_command();
 /// The fields of a component that `components` and `list` both print.
 Json archive_fields(const Component& component);
 
-/// A component's name for a table, which says so if only a part of it is installed.
+/// The fields that say which of an archive's files are installed, and for which platform; none if that is all
+/// of them, for the toolkit's own.
+Json extent_fields(const Component& component);
+
+/// A component's name, with its platform unless that is the toolkit's.
+std::string name_of(const Component& component);
+
+/// As `name_of`, for a table: it also says if only some of the files are installed.
 std::string label_of(const Component& component);
 
 }  // namespace minictk::cli

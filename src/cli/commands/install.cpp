@@ -7,9 +7,7 @@ namespace {
 
 Json to_json(const Outcome& outcome, bool is_dry_run) {
     const auto describe = [](const Component& component) -> Json {
-        auto json = Json::object();
-        if (!component.parts.empty()) json.set("parts", component.parts);
-        return std::move(json)
+        return extent_fields(component)
             .set("name", component.name)
             .set("product", component.product)
             .set("version", component.version)
@@ -18,7 +16,7 @@ Json to_json(const Outcome& outcome, bool is_dry_run) {
     };
     std::vector<std::string> kept;
     for (const auto& component : outcome.components) {
-        if (component.status == Component::Status::kept) kept.push_back(component.name);
+        if (component.status == Component::Status::kept) kept.push_back(name_of(component));
     }
     auto json = Json::object()
                     .set("version", outcome.version)
@@ -81,18 +79,17 @@ int run_install(const Call& call) {
 }  // namespace
 
 Command install_command() {
-    const Options own{
-        lock_option(),
-        platform_option(),
-        prefix_option(),
-        mode_option(),
-        {"--exclude", "GLOB", "Leave out files by their path in the prefix", Option::Count::repeated},
-        {"--force", "", "Delete or overwrite files that minictk did not install"},
-        {"--dry-run", "", "Show what would be installed, and change nothing"}};
+    const Options own{lock_option(),
+                      platform_option(),
+                      prefix_option(),
+                      mode_option(),
+                      exclude_option(),
+                      {"--force", "", "Delete or overwrite files that minictk did not install"},
+                      {"--dry-run", "", "Show what would be installed, and change nothing"}};
     return {.name = "install",
             .summary = "Install a toolkit, or add to one",
-            .examples = {"install 13.0.2",
-                         "install 12.8 -c nvcc,cublas -p ~/cuda-12 --exclude 'lib/libcublas*.a'",
+            .examples = {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --files build",
+                         "install 12.8 -c nvcc --target-platform linux-aarch64",
                          "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
                          "install --lock minictk.lock"},
             .options = selection_options() + own + source_options() + trust_options() + cache_options(),

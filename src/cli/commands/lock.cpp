@@ -9,7 +9,8 @@ int run_lock(const Call& call) {
     const bool is_stdout = output == "-" || output == "/dev/stdout";
     const LockOptions options{.platforms = call.arguments.list("--host-platform"),
                               .contents = call.arguments.has("--contents"),
-                              .output = is_stdout ? sys::Path() : read_path(call, output)};
+                              .output = is_stdout ? sys::Path() : read_path(call, output),
+                              .exclude = call.arguments.list("--exclude")};
     if (output.empty()) throw Error(ErrorKind::usage, "--output is empty", "name a file, or - for stdout");
     const auto [text, listings] =
         lock(read_request(call, false), options, read_settings(call), call.console.observer());
@@ -30,6 +31,7 @@ int run_lock(const Call& call) {
 
 Command lock_command() {
     const Options own{platform_option(Option::Count::repeated),
+                      exclude_option(),
                       {"--contents", "", "Also hash each archive's unpacked files, which fetches them all"},
                       {"-o,--output", "FILE", "Where to write it; - for stdout (default: minictk.lock)"}};
     return {.name = "lock",

@@ -1,0 +1,44 @@
+#include "choose/targets.hpp"
+
+#include <algorithm>
+
+#include "choose/names.hpp"
+#include "formats/layout_rules.hpp"
+#include "minictk/error.hpp"
+#include "text/text.hpp"
+
+namespace minictk::choose {
+
+std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hosts,
+                                 const std::vector<std::string>& names) {
+    const auto& possible = formats::layout_rules(host).builds_for;
+    std::vector<Platform> targets;
+    for (const auto& name : split_lists(names)) {
+        const auto target = platform_named(name, host.name);
+        const auto builds_for_it = [&](Platform other) {
+            return other == target || is_among(target.name, formats::layout_rules(other).builds_for);
+        };
+        if (std::none_of(hosts.begin(), hosts.end(), builds_for_it)) {
+            throw Error(
+                ErrorKind::usage,
+                fmt::format("a {} toolkit cannot build for {}: {}", host.name, target.name,
+                            host.is_windows() != target.is_windows()
+                                ? "nvcc builds only for the operating system that it runs on"
+                                : "NVIDIA has no cross toolkit for that pair"),
+                fmt::format("build on that platform, with --host-platform {}{}", target.name,
+                            possible.empty() ? "" : "; this one builds for " + join(possible, " and ")));
+        }
+        if (is_among(target.name, possible) && std::count(targets.begin(), targets.end(), target) == 0)
+            targets.push_back(target);
+    }
+    return targets;
+}
+
+std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view machine) {
+    if (machine != "linux-tegra" || platform.name != "linux-aarch64") return std::nullopt;
+    return "linux-aarch64 is for Arm servers, and its libraries may not work on this Jetson; its own "
+           "platform "
+           "is linux-tegra";
+}
+
+}  // namespace minictk::choose

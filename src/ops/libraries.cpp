@@ -1,0 +1,34 @@
+#include "ops/libraries.hpp"
+
+#include "formats/layout_rules.hpp"
+#include "sys/folder.hpp"
+#include "text/glob.hpp"
+#include "text/text.hpp"
+
+namespace minictk::ops {
+
+std::optional<std::map<std::string, std::string>> missing_libraries(const sys::Path& root,
+                                                                    const Receipt& receipt,
+                                                                    const Variables& environment) {
+    const auto ldd = sys::find_program("ldd", environment);
+    if (!ldd || sys::on_windows) return std::nullopt;
+    std::map<std::string, std::string> missing;
+    for (const auto& [path, entry] : tree_of(receipt.components)) {
+        if (!entry.is_file() || path.parent().str() != "lib64" || !glob_matches("lib*.so*", path.name()) ||
+            any_glob_matches(formats::layout_rules(receipt.platform).plugins, path.name()))
+            continue;
+        const auto output = sys::run_captured(*ldd, {sys::text(sys::below(root, path))}, environment).output;
+        for (const auto& line : split(output, "\n")) {
+            // glibc writes "NAME => not found", and musl "Error loading shared library NAME: ...".
+            const auto words = split(line, " \t:");
+            const auto name = line.ends_with("=> not found")                      ? words[0]
+                              : line.starts_with("Error loading shared library ") ? words.at(4)
+                                                                                  : "";
+            if (!name.empty() && !name.starts_with("libcuda.so") && !name.starts_with("libnvidia-"))
+                missing.emplace(name, path.name());
+        }
+    }
+    return missing;
+}
+
+}  // namespace minictk::ops

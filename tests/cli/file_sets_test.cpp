@@ -1,0 +1,79 @@
+#include "support/all.hpp"
+#include "support/served.hpp"
+
+namespace minictk::test {
+namespace {
+
+struct FileSets : Served {
+    FileSets() {
+        auto release = MockRelease::toolkit("13.0.2", {"linux-x86_64"});
+        auto& files = release.build("libcublas").files;
+        for (const auto* path : {"lib/libcublas.so.13", "lib/libcublas_static.a", "lib/stubs/libcublas.so",
+                                 "lib/libculibos.a", "samples/a/libdemo.so", "doc/index.html"})
+            files.file(path);
+        box.publish(release);
+    }
+
+    [[nodiscard]] bool has(std::string_view path) const { return present(box.prefix() / path); }
+
+    Strings host{"--host-platform", "linux-64"};
+    Strings cublas = host + Strings{"-c", "cublas"};
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(FileSets,
+                 "--files build drops samples, documents and static twins, but not those linked by default") {
+    REQUIRE(install(cublas) == exits(0));
+    REQUIRE(install(cublas + Strings{"--files", "build"}) == exits(0));
+    CHECK_FALSE((has("lib64/libcublas_static.a") || has("samples") || has("doc")));
+    for (const auto* path : {"include/libcublas.h", "lib64/libcublas.so.13", "lib64/stubs/libcublas.so",
+                             "lib64/libcudart_static.a", "lib64/libculibos.a"})
+        CHECK(has(path));
+    CHECK_THAT(box.run({"list"}).out, contains("libcublas (only build files)"));
+    REQUIRE(install(cublas) == exits(0));
+    CHECK(has("lib64/libcublas_static.a"));
+}
+
+TEST_CASE_METHOD(FileSets, "--files runtime has shared libraries and licences, and fetches nothing else") {
+    REQUIRE(install(cublas + Strings{"--files", "runtime"}) == exits(0));
+    CHECK(fetched() == Strings{"libcublas"});
+    CHECK(snapshot(box.prefix()).without(".minictk").files() ==
+          Strings{"LICENSE", "lib64/libcublas.so.13", "licenses/libcublas/LICENSE", "version.json"});
+    const auto doctor = box.run({"doctor"}, {.env = {{"PATH", text(box / "nowhere")}}});
+    CHECK(doctor == exits(0));
+    CHECK_THAT(doctor.out, !contains("nvcc"));
+
+    REQUIRE(install(host + Strings{"-c", "nvcc,cusolver,sanitizer", "--files", "runtime", "--no-cache"}) ==
+            exits(0));
+    CHECK(fetched() == Strings{"cuda_cudart", "libcusolver", "libcusparse", "libnvjitlink"});
+    CHECK(install(host + Strings{"-c", "cccl", "--files", "runtime"}) == exits(2, {"no running program"}));
+    CHECK(install({"--files", "small"}) == exits(2, {"small", "runtime"}));
+}
+
+TEST_CASE_METHOD(FileSets, "a build's dependency that has only its runtime files gets the rest") {
+    REQUIRE(install(host + Strings{"-c", "cudart", "--files", "runtime"}) == exits(0));
+    REQUIRE(install(cublas + Strings{"--mode", "add"}) == exits(0));
+    CHECK(has("include/cuda_cudart.h"));
+}
+
+TEST_CASE_METHOD(FileSets, "a lock file records --files and --exclude, and takes more of --exclude") {
+    const auto lock = [&](const Strings& flags) {
+        REQUIRE(box.run(served(Strings{"lock", "13.0.2"} + flags)) == exits(0));
+        return JsonView::parse(file_text(box.work() / "minictk.lock"), "lock", "").at("format").integer();
+    };
+    CHECK(lock(host) == 1);
+    CHECK(lock(host + Strings{"--exclude", "doc"}) == 2);
+    CHECK(lock(cublas + Strings{"--files", "build", "--exclude", "lib/stubs"}) == 2);
+    const auto locked = served({"install", "--lock", "minictk.lock"}) + host;
+    REQUIRE(box.run(locked + Strings{"--exclude", "*culibos*"}) == exits(0));
+    CHECK_FALSE((has("lib64/stubs") || has("lib64/libculibos.a") || has("lib64/libcublas_static.a")));
+    CHECK(box.run(locked + Strings{"--files", "runtime"}) == exits(2, {"locks --files build"}));
+
+    const auto whole = snapshot(box.prefix());
+    flip_byte(box.prefix() / "lib64/libcublas.so.13");
+    REQUIRE(box.run(served({"verify", "--repair"})) == exits(0));
+    CHECK(snapshot(box.prefix()) == whole);
+}
+
+}  // namespace minictk::test
