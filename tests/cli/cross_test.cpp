@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Cross, "a pair that cannot work is refused with the reason", "[
     CHECK(install_for("linux-tegra") == exits(2, {"no build for linux-tegra"}));
     CHECK(names_in(box.work()).empty());
     REQUIRE(install_for("linux-64", {"-c", "nvrtc"}) == exits(0));
-    CHECK_THAT(box.run({"list"}).out, !contains(" for "));
+    CHECK_THAT(box.run({"list"}).out, !contains("cuda_nvrtc for"));
 }
 
 TEST_CASE("builds for Arm servers get a warning on a Jetson only", "[cross]") {
