@@ -1,5 +1,6 @@
 #include "ops/libraries.hpp"
 
+#include "choose/names.hpp"
 #include "formats/layout_rules.hpp"
 #include "sys/folder.hpp"
 #include "text/glob.hpp"
@@ -19,12 +20,17 @@ std::optional<std::map<std::string, std::string>> missing_libraries(const sys::P
             continue;
         const auto output = sys::run_captured(*ldd, {sys::text(sys::below(root, path))}, environment).output;
         for (const auto& line : split(output, "\n")) {
-            // glibc writes "NAME => not found", and musl "Error loading shared library NAME: ...".
+            // glibc writes "NAME => PATH" or "NAME => not found", and musl "Error loading shared
+            // library NAME: ...".
             const auto words = split(line, " \t:");
-            const auto name = line.ends_with("=> not found")                      ? words[0]
-                              : line.starts_with("Error loading shared library ") ? words.at(4)
-                                                                                  : "";
-            if (!name.empty() && !name.starts_with("libcuda.so") && !name.starts_with("libnvidia-"))
+            const bool is_musls = line.starts_with("Error loading shared library ") && words.size() > 4;
+            if (!is_musls && line.find(" => ") == std::string::npos) continue;
+            const auto& name = words[is_musls ? 4 : 0];
+            // Another CUDA on this machine does not go along when the toolkit is copied.
+            const bool is_elsewhere =
+                choose::is_toolkit_file(name) && !sys::is_present(root / "lib64" / sys::native(name));
+            const bool is_drivers = name.starts_with("libcuda.so") || name.starts_with("libnvidia-");
+            if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !is_drivers)
                 missing.emplace(name, path.name());
         }
     }

@@ -52,6 +52,11 @@ toolkit=$work/toolkit
 install() {
   rm -rf "$toolkit" build program
   minictk install "$release" --base-url "$source" -p "$toolkit" --quiet -c "$1" --files "${2:-build}"
+  add_soname_links
+}
+# Some of conda-forge's libraries lack theirs.
+add_soname_links() {
+  [[ -n ${MINICTK_TEST_MIRROR:-} || ! -d $toolkit/lib64 ]] || /sbin/ldconfig -n "$toolkit/lib64" 2> /dev/null
 }
 inside() { minictk run -p "$toolkit" -- "$@"; }
 conda_program() { (need_conda "$1" && command -v "$1"); }
@@ -74,7 +79,8 @@ check_alone() {
     [[ $libraries != - && ($libraries == "$shared" || -e $toolkit/lib64/lib${libraries%%,*}.a) ]] || continue
     read -ra libraries <<< "-l${libraries//,/ -l}"
     inside g++ alone.o -L"$toolkit"/{lib64,lib64/stubs,nvvm/lib64} "${libraries[@]}" -ldl -lrt -pthread -o program
-    LD_LIBRARY_PATH=$toolkit/nvvm/lib64 minictk run -p "$toolkit" --stubs -- ./program
+    LD_LIBRARY_PATH=$toolkit/nvvm/lib64 minictk run -p "$toolkit" --stubs -- sh -c './program && ldd ./program' > loaded
+    if grep -E '^\s*lib(cu|nv|npp)' loaded | grep -vF "=> $toolkit/"; then fail "that library is not the toolkit's"; fi
   done
 
   case $component in
@@ -158,9 +164,11 @@ for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
   inside ./libraries
   expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"
   minictk remove -p "$toolkit" --force nvjitlink --quiet
+  rm -f "$toolkit"/lib64/libnvJitLink*
   expect 1 'missing library: libnvJitLink.so' minictk doctor -p "$toolkit"
   read -ra mend < <(grep -o 'install [0-9.]* --mode add -c libnvJitLink[^`]*' output)
   minictk "${mend[@]}" -p "$toolkit" --base-url "$source" --quiet
+  add_soname_links
   expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"
 
   for component in $(minictk components "$release" --base-url "$source" --json | jq -r '.components[].name'); do

@@ -100,7 +100,7 @@ start import scratch
 buildah config --arch arm64 import
 buildah commit --quiet --rm import empty-arm > /dev/null
 serve "$arm_standin"
-build -f "$root/packaging/Containerfile" --platform linux/arm64 --target runtime -t arm \
+build -f "$root/packaging/Containerfile" --build-arg TARGETPLATFORM=linux/arm64 --target runtime -t arm \
   --build-arg={BASE=empty-arm,BOOTSTRAP_BASE=bare,CUDA_VERSION=12.4.1,COMPONENTS=nvcc,"MINICTK_BASE_URL=$url"} context
 expect 0 arm64 buildah inspect --type image --format '{{.OCIv1.Architecture}}' arm
 buildah from --pull-never --arch arm64 --name for-arm arm > /dev/null
