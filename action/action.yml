@@ -5,7 +5,7 @@ inputs:
   host-platform:
     description: linux-64, linux-aarch64, win-64, win-arm64, linux-tegra or linux-ppc64le. By default, the runner's.
   cuda-version:
-    description: A release, in quotes, such as "13.0.2", "13.0", "13.x" or "latest". Required without lock-file.
+    description: A release, in quotes, such as "13.0.2", "13.0", "13.x" or "latest". Required without lock-file or a minictk.toml.
   cuda-components:
     description: Components or groups, separated by commas, spaces or line ends.
     default: cuda_nvcc,cuda_cudart,cuda_crt,libnvvm,cuda_nvrtc,cuda_profiler_api,cuda_cccl,cuda_cupti,libnvjitlink,libcufile,libnvfatbin,libcudla
@@ -30,6 +30,9 @@ inputs:
     description: A file from `minictk lock`, in place of cuda-version, cuda-components and products.
   products:
     description: Other products for the same folder, such as "cudnn=9.14.0, cutensor=2.3".
+  locked:
+    description: With a minictk.toml, whether to fail rather than change minictk.lock.
+    default: "false"
   target-platforms:
     description: Platforms to cross-compile for, such as linux-aarch64, separated by commas or line ends.
   files:
@@ -128,6 +131,7 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
         INPUT_TARGET_PLATFORMS: ${{ inputs.target-platforms }}
+        INPUT_LOCKED: ${{ inputs.locked }}
         INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_STUBS: ${{ inputs.stubs }}
@@ -179,6 +183,7 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_PRODUCTS: ${{ inputs.products }}
         INPUT_TARGET_PLATFORMS: ${{ inputs.target-platforms }}
+        INPUT_LOCKED: ${{ inputs.locked }}
         INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_STUBS: ${{ inputs.stubs }}

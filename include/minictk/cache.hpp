@@ -12,10 +12,12 @@
 namespace minictk {
 
 struct CacheEntry {
-    std::string kind;    ///< packed, original, manifests, seen or partial; later releases may add kinds
+    std::string
+        kind;  ///< packed, original, manifests, seen, partial or toolkits; later releases may add kinds
     std::string sha256;  ///< of the archive or manifest; empty for a stray temporary file
     std::uint64_t size = 0;
-    std::int64_t last_used = 0;  ///< in seconds since 1970
+    std::int64_t last_used = 0;         ///< in seconds since 1970
+    std::filesystem::path prefix = {};  ///< of a toolkit; empty for the other kinds
 };
 
 std::vector<CacheEntry> cache_entries(const std::filesystem::path& cache_dir);

@@ -10,6 +10,7 @@
 #include "minictk/error.hpp"
 #include "minictk/event.hpp"
 #include "minictk/options.hpp"
+#include "minictk/project.hpp"
 #include "minictk/releases.hpp"
 #include "minictk/toolkit.hpp"
 
@@ -49,13 +50,15 @@ struct LockOutcome {
     std::vector<Listing> listings;  ///< one for each platform, by name
 };
 
-/// Resolves a request for several platforms, and writes that down as a lock file.
+/// Resolves a request for several platforms, and writes that down as a lock file. A project's own is written
+/// only if `output` names it.
 LockOutcome lock(const Request& request, const LockOptions& options = {}, const Settings& settings = {},
                  const Observer& observer = {});
 
 struct MirrorOptions {
     std::filesystem::path output;
     std::vector<std::string> platforms;  ///< none means all of the lock file's, or else this machine's
+    bool dry_run = false;
 };
 
 struct MirrorOutcome {

@@ -11,6 +11,13 @@
 // Later releases add members at the end only.
 namespace minictk {
 
+/// What to do about a project's lock file.
+enum class Relock {
+    as_needed,  ///< write it if it does not match the project's file, keeping the versions that this allows
+    never,      ///< throw a check error instead
+    update,     ///< move to the newest versions that the file allows
+};
+
 /// What to install.
 struct Request {
     std::string version;                  ///< "13.0.2", "13.0", "13.x" or "latest"
@@ -21,6 +28,9 @@ struct Request {
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
+    /// A `minictk.toml`, in place of all of the above but `host_platform`. The lock file beside it is used.
+    std::filesystem::path project = {};
+    Relock relock = Relock::as_needed;
 };
 
 enum class Mode { replace, add };

@@ -7,6 +7,7 @@
 #include "minictk/component.hpp"
 #include "minictk/event.hpp"
 #include "minictk/options.hpp"
+#include "minictk/toolkit.hpp"
 
 // Releases and their pins. `product` is "cuda" or another product's name, and `version` is as in `Request`.
 namespace minictk {
@@ -51,5 +52,8 @@ AddedPin add_pin(const std::string& product, const std::string& version, const s
 /// The first source that these settings lead to, with no password or token, so that it can be shown.
 /// Every spelling of NVIDIA's server gives the same text as the default settings do.
 std::string describe_source(const Settings& settings);
+
+/// The newest pinned release of CUDA that this machine's driver fully supports, as nvidia-smi reports it.
+std::string release_for_driver(const Variables& variables, const Settings& settings = {});
 
 }  // namespace minictk

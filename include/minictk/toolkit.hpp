@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -19,10 +20,15 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 
 /// The changes to the environment that make programs find a toolkit.
 struct Environment {
+    /// The variable that lists the folders which the last toolkit put on `search_paths`.
+    static constexpr const char* record = "MINICTK_PATHS";
+    static constexpr std::array search_paths{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"};
+
     std::vector<std::pair<std::string, std::string>> set;
     /// Search paths, each with the folders to put in front. `PATH` comes first.
     std::vector<std::pair<std::string, std::vector<std::string>>> prepend;
 
+    /// First takes the folders that `record` lists, which are the previous toolkit's, off the search paths.
     /// No search path gets an empty element, which would mean the working folder.
     [[nodiscard]] Variables applied_to(Variables variables) const;
 };

@@ -12,6 +12,8 @@ inline constexpr std::string_view manifests = "manifests-v1";  ///< a manifest f
 inline constexpr std::string_view seen = "seen-v1";        ///< the hash of the manifest last seen under a key
 inline constexpr std::string_view partial = "partial-v1";  ///< work in progress, and its locks
 
-inline constexpr std::array all{packed, original, manifests, seen, partial};
+inline constexpr std::string_view toolkits =
+    "toolkits-v1";  ///< an installed toolkit for each selection's hash
+inline constexpr std::array all{packed, original, manifests, seen, partial, toolkits};
 
 }  // namespace minictk::cache::bucket

@@ -1,6 +1,7 @@
 #include "cache/upkeep.hpp"
 
 #include "cache/buckets.hpp"
+#include "cache/toolkits.hpp"
 #include "sys/folder.hpp"
 #include "sys/lock.hpp"
 
@@ -16,6 +17,8 @@ std::uint64_t bytes_below(const sys::Path& path) {
 }
 
 bool remove_item(const Item& item) {
+    if (item.bucket == bucket::toolkits && sys::status(item.path).is_folder())
+        return remove_toolkit(item.path);
     std::optional<sys::FileLock> lock;
     if (item.bucket == bucket::partial && item.digest) {
         const auto path = item.path.parent_path() / (item.digest->hex() + ".lock");
@@ -24,9 +27,8 @@ bool remove_item(const Item& item) {
         if (path == item.path) return true;
     }
     if (!sys::status(item.path).exists()) return false;  // another run has removed it meanwhile
-    if (discard(item.path)) return true;
-    throw Error(ErrorKind::failure, "cannot remove all of " + sys::text(item.path),
-                "check the cache's permissions, and that nothing is mounted in it");
+    discard_or_throw(item.path);
+    return true;
 }
 
 }  // namespace
@@ -37,6 +39,12 @@ bool discard(const sys::Path& entry) {
     if (sys::remove_tree(aside)) return true;
     sys::try_move(aside, entry);
     return false;
+}
+
+void discard_or_throw(const sys::Path& entry) {
+    if (discard(entry)) return;
+    throw Error(ErrorKind::failure, "cannot remove all of " + sys::text(entry),
+                "check the cache's permissions, and that nothing is mounted in it");
 }
 
 std::vector<Item> items(const sys::Path& root) {

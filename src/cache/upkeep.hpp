@@ -24,6 +24,7 @@ std::vector<Item> items(const sys::Path& root);
 
 /// Removes an entry, moving it aside first so that no reader finds half of it. Returns whether it is gone.
 bool discard(const sys::Path& entry);
+void discard_or_throw(const sys::Path& entry);
 
 /// Removes the items that `is_unwanted` picks, but none that a run is working on, and returns them.
 std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(const Item&)>& is_unwanted);

@@ -17,6 +17,7 @@ Console::Console(const Variables& environment, const std::atomic<bool>& cancel)
 
 void Console::print(std::string_view text) {
     show({}, false);
+    has_printed_ = true;
     if (!sys::write(sys::Stream::out, text))
         throw Error(ErrorKind::failure, "cannot write to standard output");
 }

@@ -36,6 +36,8 @@ public:
     /// A line on stderr with no label.
     void complain(std::string_view text);
 
+    /// Whether anything has gone to stdout.
+    [[nodiscard]] bool has_printed() const { return has_printed_; }
     [[nodiscard]] bool is_terminal() const { return is_terminal_; }
     /// Shows an operation's events, and cancels it on Ctrl-C.
     Observer observer();
@@ -51,6 +53,7 @@ private:
     bool is_terminal_;
     bool has_colour_;
     bool annotates_ = false;
+    bool has_printed_ = false;
     std::optional<std::uint64_t> steps_before_crash_;
     ProgressBars progress_;
     std::size_t bars_shown_ = 0;

@@ -1,7 +1,10 @@
 #include "cli/github.hpp"
 
+#include <algorithm>
+
 #include "cli/console.hpp"
 #include "sys/file.hpp"
+#include "sys/process.hpp"
 #include "text/text.hpp"
 
 namespace minictk::cli::github {
@@ -31,9 +34,14 @@ void append(const Variables& environment, std::string_view file_variable, std::s
 Values variables(const Environment& toolkit, const Variables& environment, bool with_path) {
     auto values = toolkit.set;
     const auto applied = toolkit.applied_to(environment);
-    for (const auto& [name, folders] : toolkit.prepend) {
-        if (with_path || name != "PATH") values.emplace_back(name, applied.at(name));
+    for (const std::string name : Environment::search_paths) {
+        const bool is_extended = std::any_of(toolkit.prepend.begin(), toolkit.prepend.end(),
+                                             [&](const auto& path) { return path.first == name; });
+        const auto value = sys::variable(applied, name);
+        if ((with_path || name != "PATH") && (is_extended || value != sys::variable(environment, name)))
+            values.emplace_back(name, value);
     }
+    values.emplace_back(Environment::record, applied.at(Environment::record));
     return values;
 }
 

@@ -52,7 +52,8 @@ void warn_if_mirror_wins(const Call& call, const Settings& settings) {
 }  // namespace
 
 Option prefix_option() {
-    return {"-p,--prefix", "DIR", "The toolkit's folder (default: ./cuda_toolkit)"};
+    return {"-p,--prefix", "DIR",
+            "The toolkit's folder (default: the project's, or ./cuda_toolkit) [MINICTK_PREFIX]"};
 }
 
 Option platform_option(Option::Count count) {
@@ -91,17 +92,21 @@ Option cache_dir_option() {
     return {"--cache-dir", "DIR", "The cache's folder [MINICTK_CACHE_DIR]"};
 }
 
-Options selection_options() {
-    return {
-        {"VERSION", "", "A CUDA release: 13.0.2, or 13.0, 13.x or latest for the newest pinned match"},
-        {"-c,--components", "LIST",
-         "Components, or the groups mini (default), compiler, math, debug, clang, torch and all", repeated},
-        {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
-        {"--no-deps", "", "Leave out the components that the named ones need"},
-        {"--target-platform", "PLATFORM",
-         "Add headers and libraries to build for linux-aarch64, linux-tegra or win-arm64", repeated},
-        {"--files", "all|build|runtime",
-         "Every file (default), what a build needs, or what a running program needs"}};
+Options selection_options(bool with_version) {
+    const Option version{
+        "VERSION", "",
+        "A CUDA release: 13.0.2; 13.0, 13.x or latest for the newest pinned match; auto for the driver's"};
+    return (with_version ? Options{version} : Options()) +
+           Options{
+               {"-c,--components", "LIST",
+                "Components, or the groups mini (default), compiler, math, debug, clang, torch and all",
+                repeated},
+               {"--with", "PRODUCT=VERSION", "Another product too, such as cudnn=9.14.0", repeated},
+               {"--no-deps", "", "Leave out the components that the named ones need"},
+               {"--target-platform", "PLATFORM",
+                "Add headers and libraries to build for linux-aarch64, linux-tegra or win-arm64", repeated},
+               {"--files", "all|build|runtime",
+                "Every file (default), what a build needs, or what a running program needs"}};
 }
 
 Options source_options() {
@@ -129,14 +134,11 @@ Options cache_options() {
             {"--no-cache", "", "Neither read nor write the cache"}};
 }
 
-Request read_request(const Call& call, bool takes_lock) {
+Request read_selection(const Call& call) {
     const auto& given = call.arguments;
-    return {.version = given.text("VERSION"),
-            .components = given.list("--components"),
+    return {.components = given.list("--components"),
             .with = given.list("--with"),
-            .host_platform = given.text("--host-platform"),
             .no_deps = given.has("--no-deps"),
-            .lock = takes_lock ? read_path_flag(call, "--lock") : sys::Path(),
             .target_platforms = given.list("--target-platform"),
             .files = given.text("--files")};
 }
@@ -196,23 +198,6 @@ std::optional<std::int64_t> read_source_date_epoch(const Call& call) {
     if (!trim(text).empty())
         call.console.warn("ignoring SOURCE_DATE_EPOCH, which is not a number of seconds");
     return std::nullopt;
-}
-
-Target read_prefix(const Call& call) {
-    Target target{.home = home_folder(call.environment)};
-    if (call.arguments.has("--prefix")) target.prefix = read_path_flag(call, "--prefix");
-    return target;
-}
-
-Target read_target(const Call& call) {
-    auto target = read_prefix(call);
-    if (call.arguments.text("--mode") == "add") target.mode = Mode::add;
-    target.exclude = call.arguments.list("--exclude");
-    return target;
-}
-
-Toolkit open_toolkit(const Call& call, const Settings& settings) {
-    return Toolkit(read_prefix(call), settings, call.console.observer());
 }
 
 sys::Path home_folder(const Variables& environment) {

@@ -15,15 +15,15 @@ Option exclude_option();
 Option stubs_option();
 Option cache_dir_option();
 /// The version, the components and other products; not the platform.
-Options selection_options();
+Options selection_options(bool with_version = true);
 /// Mirrors and connections.
 Options source_options();
 Options trust_options();
 Options cache_options();
 
 // Each of these reads the options that its comment names, so only a command that has them may call it.
-/// The selection and platform options, and with `takes_lock`, `--lock`.
-Request read_request(const Call& call, bool takes_lock = true);
+/// The selection options other than the version.
+Request read_selection(const Call& call);
 /// The source, trust and cache options.
 Settings read_settings(const Call& call);
 /// The source options.
@@ -34,12 +34,6 @@ void read_cache(const Call& call, Settings& settings);
 sys::Path read_cache_dir(const Call& call);
 /// A flag that names a file; empty if it was not given.
 sys::Path read_path_flag(const Call& call, const std::string& flag);
-/// `--prefix`.
-Target read_prefix(const Call& call);
-/// `--prefix`, `--mode` and `--exclude`.
-Target read_target(const Call& call);
-/// `--prefix`.
-Toolkit open_toolkit(const Call& call, const Settings& settings = {});
 
 std::optional<std::int64_t> read_source_date_epoch(const Call& call);
 sys::Path home_folder(const Variables& environment);

@@ -42,6 +42,7 @@ std::string suggestion(const Command& command, const std::vector<std::string>& u
     for (const auto& child : command.children) known.push_back(child.name);
     for (const auto& option : command.options) known.push_back(option.key());
     const auto word = unexpected.empty() ? "" : unexpected[0].substr(0, unexpected[0].find('='));
+    if (word == "uninstall" && is_among("remove", known)) return "did you mean 'remove'? ";
     const auto nearest = word.empty() ? std::nullopt : closest(word, known);
     return nearest ? fmt::format("did you mean '{}'? ", *nearest) : "";
 }

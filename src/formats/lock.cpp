@@ -64,7 +64,7 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
 std::string write_lock(const Selections& lock) {
     auto platforms = Json::object();
     const auto& exclude = lock.at(0).exclude;
-    int format = exclude.empty() ? 1 : 2;
+    int format = exclude.empty() && lock.at(0).project.empty() ? 1 : 2;
     for (const auto& selection : lock) {
         format = std::max(format, format_for(selection.artifacts));
         platforms.set(selection.platform.name,
@@ -74,6 +74,9 @@ std::string write_lock(const Selections& lock) {
     }
     auto json = Json::object();
     if (!exclude.empty()) json.set("exclude", exclude);
+    auto project = Json::object();
+    for (const auto& [key, values] : lock.at(0).project) project.set(key, values);
+    if (!lock.at(0).project.empty()) json.set("project", std::move(project));
     return json.set("format", format)
         .set("releases", Json::array(lock.at(0).releases, write_release))
         .set("platforms", std::move(platforms))
@@ -84,7 +87,7 @@ Selections read_lock(std::string_view bytes, const std::string& origin) {
     const auto json =
         JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
     json.require_format(newest_lock_format);
-    refuse_unknown_keys(json, {"exclude", "format", "platforms", "releases"});
+    refuse_unknown_keys(json, {"exclude", "format", "platforms", "project", "releases"});
     const auto releases = read_releases(json.at("releases"));
     Selections lock;
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
@@ -93,6 +96,7 @@ Selections read_lock(std::string_view bytes, const std::string& origin) {
         lock.push_back(
             {.platform = *platform, .releases = releases, .artifacts = read_artifacts(artifacts, releases)});
         if (const auto exclude = json.find("exclude")) lock.back().exclude = exclude->strings();
+        if (const auto project = json.find("project")) lock.back().project = project->string_lists();
     }
     if (lock.empty()) json.at("platforms").fail("is empty");
     return lock;

@@ -68,6 +68,7 @@ public:
         offer_text(RelativePath("version.json"), formats::write_version_json(cuda, components_), false);
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
+        if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n", false);
         add_targets();
         if (!rules_.extends_layout) return std::move(generated_);
         for (const auto& rule : layout_.also_at) {

@@ -13,6 +13,7 @@ struct GenerateRules {
     bool links = true;
     /// False in another installer's toolkit, which gets none of the paths that only mimic NVIDIA's layout.
     bool extends_layout = true;
+    bool hides_from_git = false;
     /// The root licence stays what it is, if a component still has that text.
     std::optional<Digest> current_license;
     /// Whether someone else's file holds a path. Such a file, like a component's, is never displaced.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,6 +65,12 @@ struct Artifact {
         };
         return rank(*this) < rank(other);
     }
+    /// Whether this one, which is installed, has the files that `wanted` would give.
+    [[nodiscard]] bool gives_files_of(const Artifact& wanted) const {
+        return name == wanted.name && sha256 == wanted.sha256 && cuda_major == wanted.cuda_major &&
+               parts == wanted.parts && file_set == wanted.file_set &&
+               (!wanted.contents || wanted.contents == contents);
+    }
     bool operator==(const Artifact&) const = default;
 };
 
@@ -73,6 +80,8 @@ struct Selection {
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
     std::vector<std::string> exclude;  ///< a lock file's own patterns
+    /// In a project's lock file: the lists in the project's file that it was resolved from, by their keys.
+    std::map<std::string, std::vector<std::string>> project;
 };
 
 /// A lock file: the same releases, resolved for one or more platforms.

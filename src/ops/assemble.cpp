@@ -109,6 +109,7 @@ Assembly assemble(const Wanted& wanted, InstalledComponents staged, prefix::Disk
         .platform = wanted.platform,
         .links = has_links,
         .extends_layout = !neighbours.are_a_toolkit(wanted.platform),
+        .hides_from_git = wanted.hides_from_git || disk.is_listed(".gitignore"),
         .is_taken = [&](const RelativePath& path) { return neighbours.hold(path); }};
     if (!from_scratch) {
         merge_rules.existing_link = [&](const RelativePath& path) { return disk.foreign_link(path); };

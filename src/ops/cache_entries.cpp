@@ -1,4 +1,5 @@
 #include "cache/buckets.hpp"
+#include "cache/toolkits.hpp"
 #include "cache/upkeep.hpp"
 #include "minictk/cache.hpp"
 
@@ -6,10 +7,12 @@ namespace minictk {
 namespace {
 
 CacheEntry describe_item(const cache::Item& item) {
-    return {.kind = std::string(item.bucket.substr(0, item.bucket.find('-'))),
-            .sha256 = item.digest ? item.digest->hex() : "",
-            .size = item.bytes,
-            .last_used = item.last_used};
+    return {
+        .kind = std::string(item.bucket.substr(0, item.bucket.find('-'))),
+        .sha256 = item.digest ? item.digest->hex() : "",
+        .size = item.bytes,
+        .last_used = item.last_used,
+        .prefix = item.bucket == cache::bucket::toolkits ? cache::toolkit_prefix(item.path) : sys::Path()};
 }
 
 std::vector<CacheEntry> describe_items(const std::vector<cache::Item>& items) {

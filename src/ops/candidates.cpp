@@ -21,6 +21,20 @@ Candidates::Candidates(Session& session, std::string product, std::string text, 
     left_.assign(matches.begin(), matches.end());
 }
 
+void Candidates::prefer(const Release& release) {
+    if (release.product != product_) return;
+    auto known = session_.all_pins();
+    known.push_back({.release = release});
+    const auto allowed = choose::matching_releases(product_, text_, known);
+    if (std::count(allowed.begin(), allowed.end(), release.version) == 0) return;
+    const auto is_its_pin = [&](const formats::Pin& pin) {
+        return pin.release.product == product_ && pin.release.version == release.version;
+    };
+    if (std::none_of(pins_.begin(), pins_.end(), is_its_pin)) pins_.push_back({.release = release});
+    std::erase(left_, release.version);
+    left_.push_front(preferred_.emplace(release.version));
+}
+
 void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
     const auto is_for_another = [&](const Version& version) {
         const auto cuda = choose::cuda_named_in(version.label());
@@ -62,7 +76,7 @@ void Candidates::report() const {
     if (!absent_.empty()) {
         session_.reporter().warn(
             fmt::format("using {} for '{}': the source does not have {}", title, text_, join_some(absent_)));
-    } else if (!choose::is_spelt_out(text_, found_.back())) {
+    } else if (found_.back() != preferred_ && !choose::is_spelt_out(text_, found_.back())) {
         session_.reporter().note(fmt::format("using {}, the newest pinned match for '{}'{}", title, text_,
                                              found_.size() > 1 ? " that has a build for this toolkit" : ""));
     }

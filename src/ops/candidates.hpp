@@ -14,6 +14,8 @@ public:
     Candidates(Session& session, std::string product, std::string text, formats::Pins pins, bool may_store);
 
     [[nodiscard]] const std::string& product() const { return product_; }
+    /// Tries this release first, with its hash as a pin, if the version or pattern allows it.
+    void prefer(const Release& release);
     /// Leaves out those whose label names a CUDA major that is not one of these, unless that leaves none.
     void keep_for(const std::vector<std::uint64_t>& cuda_majors);
     /// The verified manifest of the newest candidate that the sources have. Nothing once none is left.
@@ -27,6 +29,7 @@ private:
     std::string text_;
     formats::Pins pins_;
     bool may_store_;
+    std::optional<Version> preferred_;
     std::deque<Version> left_;
     std::vector<Version> found_;
     std::vector<std::string> absent_;

@@ -1,5 +1,7 @@
 #include "ops/driver.hpp"
 
+#include "choose/releases.hpp"
+#include "ops/api.hpp"
 #include "sys/process.hpp"
 #include "text/text.hpp"
 
@@ -28,3 +30,26 @@ std::string line_with(const std::string& output, std::string_view phrase) {
 }
 
 }  // namespace minictk::ops
+
+std::string minictk::release_for_driver(const Variables& variables, const Settings& settings) {
+    const auto [supported, failure] = ops::find_driver(variables);
+    if (!supported) {
+        throw Error(ErrorKind::usage,
+                    "the version 'auto' follows this machine's NVIDIA driver, but " +
+                        (failure.empty() ? "none was found" : "that does not work: " + failure),
+                    "name a version, such as 12.8 or latest; building needs no driver");
+    }
+    const auto pins = ops::in_session(settings, {}, [](ops::Session& session) { return session.all_pins(); });
+    auto versions = choose::pinned_versions(cuda_product, pins);
+    const auto series = [](const Version& version) {
+        return std::pair(version.number(0), version.number(1));
+    };
+    std::erase_if(versions, [&, newest = series(*supported)](const Version& version) {
+        return series(version) > newest;
+    });
+    if (!versions.empty()) return versions.back().label();
+    throw Error(ErrorKind::usage,
+                fmt::format("the driver supports CUDA {}, which is older than every pinned release",
+                            supported->label()),
+                "upgrade the driver, or name a version");
+}

@@ -5,6 +5,7 @@
 #include "layout/pkg_config.hpp"
 #include "ops/api.hpp"
 #include "sys/folder.hpp"
+#include "sys/process.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
@@ -75,14 +76,27 @@ Variables Environment::applied_to(Variables variables) const {
             });
         variables[name] = value;
     }
-    for (auto [name, folders] : prepend) {
-        const auto ours = static_cast<std::ptrdiff_t>(folders.size());
-        for (auto& folder : split(variables[name], sys::path_separator)) {
-            if (std::count(folders.begin(), folders.begin() + ours, folder) == 0)
-                folders.push_back(std::move(folder));
+    for (const char* name : search_paths) {
+        const auto before = split(sys::variable(variables, name), sys::path_separator);
+        auto folders = before;
+        for (const auto& folder : split(sys::variable(variables, record), sys::path_separator)) {
+            if (const auto at = std::find(folders.begin(), folders.end(), folder); at != folders.end())
+                folders.erase(at);
         }
+        if (folders != before) variables[name] = join(folders, sys::path_separator);
+        if (folders != before && folders.empty()) variables.erase(name);
+    }
+    std::vector<std::string> added;
+    for (auto [name, folders] : prepend) {
+        auto others = split(variables[name], sys::path_separator);
+        // A folder that was there before, such as /usr/local/bin, moves to the front and is never taken off.
+        for (const auto& folder : folders) {
+            if (std::erase(others, folder) == 0 && !is_among(folder, added)) added.push_back(folder);
+        }
+        folders.insert(folders.end(), others.begin(), others.end());
         variables[name] = join(folders, sys::path_separator);
     }
+    variables[record] = join(added, sys::path_separator);
     return variables;
 }
 

@@ -6,6 +6,7 @@
 #include "ops/api.hpp"
 #include "ops/change.hpp"
 #include "ops/commit.hpp"
+#include "ops/install.hpp"
 #include "ops/select.hpp"
 #include "text/glob.hpp"
 #include "text/text.hpp"
@@ -30,6 +31,7 @@ void refuse_inputs_inside(const sys::Path& root, const Request& request, ops::Se
     refuse(settings.cache_dir, "the cache", "choose another --cache-dir, or pass --no-cache");
     if (!force) return;  // the others are then refused like any other file
     refuse(request.lock, "the lock file");
+    refuse(request.project, "the project's file");
     refuse(settings.pins, "the pins file");
     refuse(settings.ca_bundle, "the CA bundle");
     std::vector<std::string> products{std::string(cuda_product)};
@@ -90,15 +92,6 @@ bool find_damage(const InstalledComponent& component, prefix::Disk& disk, bool i
     return needs_archive;
 }
 
-bool gives_same_files(const InstalledComponent& installed, const ops::WantedComponent& wanted) {
-    const auto& had = installed.artifact;
-    const auto& artifact = wanted.artifact;
-    return had.name == artifact.name && had.sha256 == artifact.sha256 &&
-           had.cuda_major == artifact.cuda_major && had.parts == artifact.parts &&
-           had.file_set == artifact.file_set && (!artifact.contents || artifact.contents == had.contents) &&
-           installed.exclude == wanted.exclude;
-}
-
 /// Sorts the selection into what the prefix already has and what must be fetched. Also gives the names of the
 /// installed components that are to go.
 std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& selection, const Target& target,
@@ -133,8 +126,8 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
         // Damage is looked for even if the archive differs: a file that is the same in both is kept only if
         // it is sound.
         if (found && !find_damage(*found.mapped(), disk, is_add, wanted.damaged) &&
-            old->platform == selection.platform && gives_same_files(*found.mapped(), component) &&
-            placement.is_followed_by(found.mapped()->files)) {
+            old->platform == selection.platform && found.mapped()->artifact.gives_files_of(artifact) &&
+            found.mapped()->exclude == component.exclude && placement.is_followed_by(found.mapped()->files)) {
             component.artifact.contents = found.mapped()->artifact.contents;
             wanted.kept.push_back({.artifact = component.artifact,
                                    .exclude = component.exclude,
@@ -165,12 +158,19 @@ Outcome outcome_of(const Selection& selection, const Request& request, const sys
     return {.version = version,
             .host_platform = platform,
             .prefix = root,
-            .cache_key = choose::cache_key(selection, !request.lock.empty()),
+            .cache_key = choose::cache_key(selection, ops::is_locked(request)),
             .components = std::move(components)};
 }
 
-Outcome install_in(const sys::Path& root, const Request& request, const Target& target,
-                   ops::Session& session) {
+}  // namespace
+
+bool ops::is_in_project(const sys::Path& root, const Request& request) {
+    return !request.project.empty() &&
+           sys::lies_in(root, std::filesystem::absolute(request.project).parent_path());
+}
+
+Outcome ops::install_in(const sys::Path& root, const Request& request, const Target& target,
+                        ops::Session& session, const Selection* chosen) {
     const auto& reporter = session.reporter();
     const auto platform = ops::platform_of(request.host_platform);
     const bool is_add = target.mode == Mode::add;
@@ -189,15 +189,23 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
             .selections.front();
     };
     // What is added depends on the receipt, so that has to wait for the lock.
-    auto selection = is_add ? Selection() : select(nullptr);
+    auto selection = chosen != nullptr ? *chosen : is_add ? Selection() : select(nullptr);
     std::optional<prefix::Prefix> locked;
     if (!target.dry_run) locked.emplace(root, reporter, target.force);
     prefix::Disk disk(root, read_old_receipt(root, target, platform), reporter);
     if (is_add) selection = select(disk.receipt() ? &*disk.receipt() : nullptr);
     // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) ops::refuse_foreign_files(disk, policy);
-    const auto [wanted, removed] = compare(selection, target, disk, reporter);
+    auto [wanted, removed] = compare(selection, target, disk, reporter);
+    wanted.hides_from_git = is_in_project(root, request);
+    const auto old_release = disk.receipt() ? disk.receipt()->cuda : wanted.cuda;
     auto change = ops::change_prefix(session, wanted, policy, locked ? &*locked : nullptr, disk);
+
+    if (locked && old_release != wanted.cuda) {
+        reporter.note(fmt::format(
+            "the toolkit was CUDA {}; CMake remembers that, so configure again with `cmake --fresh`",
+            old_release.label()));
+    }
 
     auto outcome = outcome_of(selection, request, root);
     outcome.removed = removed;
@@ -211,14 +219,12 @@ Outcome install_in(const sys::Path& root, const Request& request, const Target& 
     return outcome;
 }
 
-}  // namespace
-
 Outcome install(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
     if (target.prefix.empty())
         throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        return install_in(sys::real_path(target.prefix), request, target, session);
+        return ops::install_in(sys::real_path(target.prefix), request, target, session);
     });
 }
 

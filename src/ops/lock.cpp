@@ -2,8 +2,10 @@
 
 #include <map>
 
+#include "choose/lock_changes.hpp"
 #include "hash/contents.hpp"
 #include "ops/api.hpp"
+#include "ops/locking.hpp"
 #include "ops/select.hpp"
 #include "ops/unpack_all.hpp"
 #include "prefix/output_file.hpp"
@@ -35,37 +37,61 @@ private:
     std::map<Digest, std::optional<Digest>> hashes_;
 };
 
-/// Gives every artifact its content hash, from the verified archive and never from a pack.
-void add_contents(Session& session, Selections& lock, const sys::Path& scratch) {
-    const auto artifacts = distinct_archives(lock);
+}  // namespace
+
+void add_contents(Session& session, Selections& lock, const prefix::OutputFile* file) {
+    // With no file to write beside, downloads go where they would for the default one.
+    std::optional<prefix::OutputFile> fallback;
+    if (file == nullptr || !file->scratch()) file = &fallback.emplace("minictk.lock", session.reporter());
+    auto artifacts = distinct_archives(lock);
+    std::erase_if(artifacts, [](const Artifact& artifact) { return artifact.contents.has_value(); });
     ContentHasher hasher(artifacts);
-    unpack_all(session, artifacts, providers(session, false), scratch, hasher);
+    unpack_all(session, artifacts, providers(session, false), file->scratch().value(), hasher);
     for (auto& selection : lock) {
-        for (auto& artifact : selection.artifacts) artifact.contents = hasher.hash_of(artifact);
+        for (auto& artifact : selection.artifacts) {
+            if (!artifact.contents) artifact.contents = hasher.hash_of(artifact);
+        }
         // An optional archive that could not be had is left out, so that the lock file promises only what it
         // hashes.
         std::erase_if(selection.artifacts, [](const Artifact& artifact) { return !artifact.contents; });
     }
 }
 
-}  // namespace
+void write_lock_file(const prefix::OutputFile& file, const Selections& lock, const Reporter& reporter) {
+    std::vector<std::string> changes;
+    try {
+        if (const auto old = file.scratch() ? file.read() : ""; !old.empty())
+            changes = choose::lock_changes(formats::read_lock(old, ""), lock);
+    } catch (const Error& error) {
+        if (error.cause() == ErrorCause::cancelled) throw;
+        changes = {"replaced one that could not be read"};
+    }
+    file.write(formats::write_lock(lock));
+    for (const auto& change : changes) reporter.note("lock file: " + change);
+}
+
 }  // namespace ops
 
 LockOutcome lock(const Request& request, const LockOptions& options, const Settings& settings,
                  const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        auto selections = ops::select(session, request, {.platforms = options.platforms}).selections;
-        for (auto& selection : selections) selection.exclude = options.exclude;
+        const bool is_project = !request.project.empty();
+        const bool is_its_own = is_project && options.output == Project{.file = request.project}.lock_file();
+        auto selections = is_project
+                              ? ops::project_lock(session, request,
+                                                  {.platforms = options.platforms,
+                                                   .may_write = is_its_own,
+                                                   .contents = options.contents,
+                                                   .replaces_unreadable = true})
+                              : ops::select(session, request, {.platforms = options.platforms}).selections;
         std::optional<prefix::OutputFile> file;
-        if (!options.output.empty()) file.emplace(options.output, session.reporter());
-        if (options.contents) {
-            // With no file to write beside, downloads go where they would for the default one.
-            std::optional<prefix::OutputFile> fallback;
-            if (!file || !file->scratch()) fallback.emplace("minictk.lock", session.reporter());
-            ops::add_contents(session, selections, (fallback ? fallback : file)->scratch().value());
+        if (!options.output.empty() && !is_its_own) file.emplace(options.output, session.reporter());
+        if (!is_project) {
+            for (auto& selection : selections) selection.exclude = options.exclude;
+            if (options.contents) ops::add_contents(session, selections, file ? &*file : nullptr);
         }
+        if (file) ops::write_lock_file(*file, selections, session.reporter());
         LockOutcome outcome{.text = formats::write_lock(selections)};
-        if (file) file->write(outcome.text);
         for (const auto& selection : selections) outcome.listings.push_back(ops::describe(selection));
         return outcome;
     });

@@ -28,6 +28,24 @@ void refuse_shared_paths(const std::vector<Artifact>& artifacts) {
     }
 }
 
+bool is_mirrored(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter) {
+    const auto path = sys::below(folder, place_of(artifact));
+    return archive::Verifier::check(path, artifact.sha256, reporter) &&
+           sys::status(sys::real_path(path)).size == artifact.size;
+}
+
+void count(const Artifact& artifact, bool is_present, MirrorOutcome& result) {
+    ++(is_present ? result.present : result.fetched);
+    result.fetched_bytes += is_present ? 0 : artifact.size;
+}
+
+MirrorOutcome plan_mirror(const Selections& lock, const sys::Path& folder, const Reporter& reporter) {
+    MirrorOutcome result{.folder = folder};
+    for (const auto& artifact : distinct_archives(lock))
+        count(artifact, is_mirrored(artifact, folder, reporter), result);
+    return result;
+}
+
 MirrorOutcome mirror(Session& session, const Selections& lock,
                      const std::vector<formats::Manifest>& manifests, const sys::Path& folder) {
     auto& reporter = session.reporter();
@@ -45,8 +63,7 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
     const auto copy = [&](std::size_t i) {
         const auto& artifact = artifacts[i];
         const auto path = sys::below(folder, place_of(artifact));
-        const bool is_present = archive::Verifier::check(path, artifact.sha256, reporter) &&
-                                sys::status(sys::real_path(path)).size == artifact.size;
+        const bool is_present = is_mirrored(artifact, folder, reporter);
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
             try {
@@ -64,8 +81,7 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
                            .total = artifact.size});
         }
         const std::lock_guard guard(mutex);
-        ++(is_present ? result.present : result.fetched);
-        result.fetched_bytes += is_present ? 0 : artifact.size;
+        count(artifact, is_present, result);
     };
     run_numbered(artifacts.size(), std::min(jobs, 4U), copy, [&] { reporter.abort(); });
 
@@ -86,7 +102,10 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
 MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings,
                      const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        auto [selections, manifests] = ops::select(session, request, {.platforms = options.platforms});
+        auto [selections, manifests] =
+            ops::select(session, request, {.platforms = options.platforms, .may_store = !options.dry_run});
+        if (options.dry_run)
+            return ops::plan_mirror(selections, sys::real_path(options.output), session.reporter());
         if (manifests.empty()) manifests = ops::manifests_of(session, selections.front().releases);
         return ops::mirror(session, selections, manifests, sys::real_path(options.output));
     });

@@ -10,6 +10,7 @@
 #include "formats/lock.hpp"
 #include "model/limits.hpp"
 #include "ops/candidates.hpp"
+#include "ops/locking.hpp"
 #include "sys/machine.hpp"
 #include "text/text.hpp"
 
@@ -22,7 +23,8 @@ using Platforms = std::map<std::string_view, Platform>;
 std::vector<Candidates> candidates_for(Session& session, const Request& request, bool may_store) {
     if (request.version.empty())
         throw Error(ErrorKind::usage, "no CUDA version was given",
-                    "name one, such as 13.0.2, or a lock file with --lock");
+                    "name one, such as 13.0.2, or a lock file with --lock; `minictk init VERSION` keeps it "
+                    "in a project's file");
     std::vector all{
         Candidates(session, std::string(cuda_product), request.version, session.own_pins(), may_store)};
     std::map<std::string, std::string> others;
@@ -84,6 +86,9 @@ Selected from_manifests(Session& session, const Request& request, const Platform
         targets.push_back(choose::targets_of(host, hosts, request.target_platforms));
 
     auto all = candidates_for(session, request, options.may_store);
+    for (auto& candidates : all) {
+        for (const auto& release : options.preferred) candidates.prefer(release);
+    }
     Selected selected{.manifests = first_manifests(all, options.onto)};
     choose::Query query{.components = request.components, .no_deps = request.no_deps, .file_set = file_set};
     if (options.onto != nullptr) {
@@ -143,8 +148,12 @@ Selections load_lock(const Request& request) {
                 "leave the version out, or write the lock file again with `minictk lock`");
 }
 
-Selections from_lock(Session& session, const Request& request, const Platforms& platforms) {
-    auto lock = load_lock(request);
+Selections from_lock(Session& session, const Request& request, const Platforms& platforms, bool may_write) {
+    std::vector<std::string> names;
+    for (const auto& [name, platform] : platforms) names.emplace_back(name);
+    auto lock = request.project.empty()
+                    ? load_lock(request)
+                    : project_lock(session, request, {.platforms = names, .may_write = may_write});
     // A lock file needs no pin, but if the user gives one too, the two must agree.
     for (const auto& [product, version, digest] : lock.front().releases) {
         const acquire::Trust trust({.product = product, .version = version}, session.own_pins(),
@@ -178,11 +187,12 @@ Platform platform_of(const std::string& name) {
 
 Selected select(Session& session, const Request& request, const SelectOptions& options) {
     auto names = choose::split_lists(options.platforms);
-    if (names.empty() && request.lock.empty()) names.emplace_back();
+    if (names.empty() && !is_locked(request)) names.emplace_back();
     Platforms platforms;
     for (const auto& name : names) platforms.emplace(platform_of(name).name, platform_of(name));
-    auto selected = request.lock.empty() ? from_manifests(session, request, platforms, options)
-                                         : Selected{.selections = from_lock(session, request, platforms)};
+    auto selected = is_locked(request)
+                        ? Selected{.selections = from_lock(session, request, platforms, options.may_store)}
+                        : from_manifests(session, request, platforms, options);
     for (const auto& [name, platform] : platforms) {
         if (const auto warning = choose::wrong_arm_builds(platform, sys::host_platform()))
             session.reporter().warn(*warning);
@@ -192,6 +202,10 @@ Selected select(Session& session, const Request& request, const SelectOptions& o
         artifacts = choose::additions_to(artifacts_of(options.onto->components), std::move(artifacts));
     }
     return selected;
+}
+
+void check_versions(Session& session, const Request& request) {
+    candidates_for(session, request, false);
 }
 
 std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases) {

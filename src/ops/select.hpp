@@ -17,7 +17,8 @@ struct SelectOptions {
     std::vector<std::string> platforms;
     /// The receipt of the prefix that is being added to. A dependency that it has is left out.
     const Receipt* onto = nullptr;
-    bool may_store = true;  ///< whether manifests go into the cache
+    bool may_store = true;  ///< whether manifests go into the cache, and a project's lock file is written
+    std::vector<Release> preferred;  ///< these are kept where the request allows them
 };
 
 struct Selected {
@@ -29,5 +30,12 @@ Selected select(Session& session, const Request& request, const SelectOptions& o
 
 /// The manifests with exactly these hashes, whatever the pins say.
 std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases);
+
+inline bool is_locked(const Request& request) {
+    return !request.lock.empty() || !request.project.empty();
+}
+
+/// Throws if the request's versions or products are not understood. It asks no source.
+void check_versions(Session& session, const Request& request);
 
 }  // namespace minictk::ops

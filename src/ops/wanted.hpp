@@ -21,6 +21,7 @@ struct Wanted {
     InstalledComponents kept;  ///< those whose files the prefix already has
     std::vector<WantedComponent> to_fetch;
     std::set<RelativePath> damaged;  ///< to be written again, even if the receipt does not change
+    bool hides_from_git = false;     ///< a prefix that has a `.gitignore` of minictk's keeps it either way
 };
 
 }  // namespace minictk::ops

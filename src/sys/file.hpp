@@ -54,6 +54,9 @@ public:
 
     /// A lock lasts until the file is closed.
     LockState try_lock(bool is_shared);
+    /// Keeps the file open, and so its lock, in the program that this process becomes. Windows has no such
+    /// step.
+    void keep_across_exec() const;
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;
 

@@ -103,6 +103,10 @@ void File::sync() {
             [&] { return ::fsync(fd(handle_)) == 0 || errno == EINVAL || errno == ENOSYS ? 0 : -1; });
 }
 
+void File::keep_across_exec() const {
+    ::fcntl(fd(handle_), F_SETFD, 0);
+}
+
 File::LockState File::try_lock(bool is_shared) {
     if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return LockState::taken;
     if (errno == EWOULDBLOCK || errno == EINTR) return LockState::busy;

@@ -112,6 +112,8 @@ void File::sync() {
         throw failure("write", path_, last_error());
 }
 
+void File::keep_across_exec() const {}
+
 File::LockState File::try_lock(bool is_shared) {
     // Windows enforces its locks, so this one covers a byte that nobody reads.
     auto place = at(std::uint64_t{1} << 40U);

@@ -106,6 +106,15 @@ Path real_path(const Path& path) {
                         limits::link_hops);
 }
 
+bool is_ours_or_roots(const Path& path) {
+    struct stat link {};
+    struct stat file {};
+    if (::lstat(path.c_str(), &link) != 0 || ::stat(path.c_str(), &file) != 0)
+        throw failure("read", path, last_error());
+    const auto is_trusted = [](uid_t owner) { return owner == 0 || owner == ::geteuid(); };
+    return is_trusted(link.st_uid) && is_trusted(file.st_uid);
+}
+
 bool is_stream(const Path& path) {
     struct stat info {};
     if (::stat(path.c_str(), &info) != 0 || S_ISDIR(info.st_mode)) return false;

@@ -101,6 +101,10 @@ Path real_path(const Path& path) {
     return full.has_relative_path() ? real_path(full.parent_path()) / full.filename() : full;
 }
 
+bool is_ours_or_roots(const Path& /*path*/) {
+    return true;
+}
+
 bool is_stream(const Path& path) {
     return extended(path).starts_with(LR"(\\.\)");  // such as NUL, or a named pipe
 }

@@ -31,6 +31,7 @@ public:
     /// On NFS, a user who cannot write to the file gets a shared lock whatever was asked for. Such a user may
     /// still read, so only those who are about to write call this.
     void require_exclusive() const;
+    void keep_across_exec() const { file_.keep_across_exec(); }
     void make_transient() { kind_ = kind_ == Kind::shared ? kind_ : Kind::transient; }
     /// False once the file has been removed or swapped away.
     [[nodiscard]] bool is_current() const { return file_.is_at_path(); }

@@ -26,9 +26,10 @@ bool may_fetch(const Strings& arguments) {
     const auto command =
         std::find_if(arguments.begin(), arguments.end(), [](auto& word) { return !word.starts_with('-'); });
     if (command == arguments.end() || arguments.back() == "--help") return false;
+    if (has(arguments, "--cuda")) return true;
     if (*command == "verify") return has(arguments, "--repair");
     return !has({"cache", "component-relative-path", "component-sha256", "doctor", "env", "filter-components",
-                 "help", "list", "owner", "remove", "run", "sbom", "verify-metadata", "versions"},
+                 "help", "init", "list", "owner", "remove", "run", "sbom", "verify-metadata", "versions"},
                 *command);
 }
 

@@ -3,7 +3,7 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
-need_packages fish
+need_packages fish zsh
 mkdir -p tree/bin
 printf '#!/bin/sh\nprintenv CUDA_PATH LD_LIBRARY_PATH\n' > tree/bin/probe
 chmod +x tree/bin/probe
@@ -11,16 +11,24 @@ publish source 13.0.2 cuda_cudart tree
 # shellcheck disable=SC1112 # PowerShell takes the typographic quote for a quote
 prefix=$work/$'it\'s ’ "$(touch obeyed)" `x` (y) é'
 minictk install 13.0.2 -c cudart --base-url source -p "$prefix" --quiet
+minictk install 13.0.2 -c cudart --base-url source -p previous --quiet
 unset LD_LIBRARY_PATH
 export HOME=$work POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
 
 works_in() {
   say "$1"
-  { minictk env -p "$prefix" --shell "$1" && echo probe; } > script.ps1
-  diff <("${@:2}" script.ps1) <(printf '%s\n' "$prefix" "$prefix/lib64")
+  {
+    for toolkit in previous "$prefix" "$prefix"; do minictk env -p "$toolkit" --shell "$1"; done
+    echo probe
+    minictk env --unset --shell "$1"
+    echo "sh -c 'env | grep -c -e previous -e obeyed -e LD_LIBRARY_PATH=. ; exit 0'"
+  } > script.ps1
+  diff <("${@:2}" script.ps1) <(printf '%s\n' "$prefix" "$prefix/lib64" 0)
   [[ ! -e obeyed ]] || fail "$1 ran a part of the path"
 }
 works_in sh sh
+works_in bash bash
+works_in zsh zsh
 works_in fish fish --no-config
 need_conda powershell
-DOTNET_ROOT=$kept/powershell/lib/dotnet works_in powershell pwsh -NoProfile -File
+DOTNET_ROOT=$kept/powershell/lib/dotnet works_in pwsh pwsh -NoProfile -File

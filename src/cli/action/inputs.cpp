@@ -3,6 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/parser.hpp"
+#include "cli/project.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli::action {
@@ -51,7 +52,11 @@ Arguments as_arguments(const Call& call) {
     pass("--files", input(call, "files"));
     pass("--with", input(call, "products"));
     pass("--lock", path_input(call, "lock-file"));
-    pass("--prefix", path_input(call, "cuda-path"));
+    if (is_on(call, "locked")) arguments.add("--locked", {});
+    // The runner fills in this default too, which gives way to a project's prefix.
+    const bool is_project = !arguments.has("VERSION") && !arguments.has("--lock");
+    const auto prefix = path_input(call, "cuda-path");
+    if (!is_project || prefix != "./cuda_toolkit") pass("--prefix", prefix);
     pass("--mode", choice(call, "install-mode", "replace", "add"));
     for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
         pass("--exclude", std::string(trim(pattern)));
@@ -86,12 +91,14 @@ Inputs::Inputs(const Call& call)
       key_suffix(input(call, "cache-key-suffix")) {
     const auto arguments = as_arguments(call);
     const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
-    request = read_request(as_install);
+    auto asked = read_asked(as_install);
+    request = std::move(asked.request);
+    settings = std::move(asked.settings);
     target = read_target(as_install);
-    settings = read_settings(as_install);
 
-    if (request.version.empty() && request.lock.empty()) {
-        throw Error(ErrorKind::usage, "cuda-version is not set", "set it, in quotes, or set lock-file");
+    if (request.version.empty() && request.lock.empty() && !asked.project) {
+        throw Error(ErrorKind::usage, "cuda-version is not set",
+                    "set it, in quotes, or set lock-file, or check out a project with a minictk.toml");
     }
     if (!key_suffix.empty() && !is_identifier(key_suffix)) {
         throw Error(ErrorKind::usage, fmt::format("cache-key-suffix '{}' is not usable", key_suffix),
@@ -101,7 +108,8 @@ Inputs::Inputs(const Call& call)
         throw Error(ErrorKind::usage, "cuda-path has a line end or another control character");
     if (!target.prefix.has_filename())
         target.prefix = target.prefix.parent_path();  // "link/" is still the link
-    target.force = target.mode == Mode::replace;
+    // A project's file may name any of its folders, so only one that the workflow names is emptied.
+    target.force = target.mode == Mode::replace && (!asked.project || names_prefix(as_install));
     if (target.mode == Mode::add && stubs) {
         throw Error(ErrorKind::usage,
                     "stubs cannot be set with install-mode 'add', which leaves the environment as it is",

@@ -27,16 +27,40 @@ int run_dir(const Call& call) {
     return 0;
 }
 
+/// Also adds a row for each.
+Json describe_toolkits(const std::vector<CacheEntry>& toolkits, std::vector<std::vector<std::string>>& rows) {
+    auto json = Json::array();
+    for (const auto& item : toolkits) {
+        Listing listing;
+        try {
+            listing = Toolkit({.prefix = item.prefix}).list();
+        } catch (const Error&) {
+            continue;  // it is being made, or its install failed
+        }
+        std::vector<std::string> names;
+        for (const auto& component : listing.components) names.push_back(name_of(component));
+        rows.push_back({"  CUDA " + listing.version, "", human_size(item.size), join(names, ", ")});
+        json.push(Json::object()
+                      .set("version", listing.version)
+                      .set("components", names)
+                      .set("prefix", sys::text(item.prefix))
+                      .set("size", item.size));
+    }
+    return json;
+}
+
 int run_info(const Call& call) {
     const auto folder = cache_folder(call);
     const auto items = cache_entries(folder);
     auto json = Json::object().set("path", sys::text(folder)).set("size", bytes_of(items));
     std::vector<std::vector<std::string>> rows;
-    for (const std::string name : {"packed", "original", "manifests", "partial"}) {
+    for (const std::string name : {"packed", "original", "manifests", "partial", "toolkits"}) {
         auto own = items;
         std::erase_if(own, [&](const CacheEntry& item) { return item.kind != name; });
-        json.set(name, Json::object().set("entries", own.size()).set("size", bytes_of(own)));
+        auto fields = Json::object().set("entries", own.size()).set("size", bytes_of(own));
         rows.push_back({name, std::to_string(own.size()), human_size(bytes_of(own))});
+        if (name == "toolkits") fields.set("list", describe_toolkits(own, rows));
+        json.set(name, std::move(fields));
     }
     if (call.wants_json()) {
         call.console.print(json);

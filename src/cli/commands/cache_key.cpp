@@ -1,13 +1,14 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_cache_key(const Call& call) {
+    const auto asked = read_asked(call);
     const auto key =
-        resolve(read_request(call), read_target(call), read_settings(call), call.console.observer())
-            .cache_key;
+        resolve(asked.request, read_target(call), asked.settings, call.console.observer()).cache_key;
     if (call.wants_json()) {
         call.console.print(Json::object().set("cache_key", key));
     } else {
@@ -20,6 +21,7 @@ int run_cache_key(const Call& call) {
 
 Command cache_key_command() {
     const Options own{lock_option(),
+                      locked_option(),
                       platform_option(),
                       prefix_option(),
                       mode_option(),

@@ -6,12 +6,14 @@
 namespace minictk::cli {
 
 Command action_command();
+Command add_command();
 Command cache_command();
 Command cache_key_command();
 Command completions_command();
 Command components_command();
 Command doctor_command();
 Command env_command();
+Command init_command();
 Command install_command();
 Command list_command();
 Command lock_command();
@@ -25,6 +27,9 @@ Command sbom_command();
 std::vector<Command> script_commands();
 Command verify_command();
 Command versions_command();
+
+/// What `install` and `add` print.
+void print_outcome(const Call& call, const Outcome& outcome, const Target& target);
 
 /// The fields of a component that `components` and `list` both print.
 Json archive_fields(const Component& component);

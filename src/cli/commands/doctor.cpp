@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {

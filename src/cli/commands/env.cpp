@@ -1,14 +1,25 @@
 #include "cli/commands/commands.hpp"
 #include "cli/github.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 #include "cli/shell.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_env(const Call& call) {
-    const auto toolkit = open_toolkit(call).environment(call.arguments.has("--stubs"));
-    const auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
+    auto shell = call.arguments.text("--shell", sys::on_windows ? "powershell" : "sh");
+    if (shell == "bash" || shell == "zsh") shell = "sh";
+    if (shell == "pwsh") shell = "powershell";
+    if (call.arguments.has("--unset")) {
+        if (shell == "github" || call.wants_json())
+            throw Error(ErrorKind::usage, "--unset prints code for a shell",
+                        "leave out --json and --shell github");
+        call.console.print(unset_script(shell));
+        return 0;
+    }
+    const auto toolkit = Toolkit({.prefix = toolkit_on_demand(call).prefix}, {}, call.console.observer())
+                             .environment(call.arguments.has("--stubs"));
     if (call.wants_json()) {
         auto json = Json::object();
         for (const auto& [name, value] : github::variables(toolkit, call.environment, true))
@@ -30,11 +41,12 @@ int run_env(const Call& call) {
 Command env_command() {
     return {.name = "env",
             .summary = "Print the toolkit's environment, for a shell to evaluate",
-            .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github"},
-            .options = {prefix_option(),
-                        stubs_option(),
-                        {"--shell", "sh|fish|powershell|github",
-                         "The syntax; in a workflow, github exports to later steps"}},
+            .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github",
+                         "env --cuda 12.8"},
+            .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github",
+                                "The syntax; in a workflow, github exports to later steps"},
+                               {"--unset", "", "Take the last toolkit out of the environment"}} +
+                       on_demand_options(),
             .run = run_env};
 }
 

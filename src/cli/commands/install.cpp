@@ -1,6 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
+#include "cli/project.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -65,7 +67,16 @@ int run_install(const Call& call) {
     auto target = read_target(call);
     target.force = call.arguments.has("--force");
     target.dry_run = call.arguments.has("--dry-run");
-    const auto outcome = install(read_request(call), target, read_settings(call), call.console.observer());
+    auto [request, settings, project] = read_asked(call);
+    const bool is_bare = !project && !call.arguments.has("VERSION") && request.lock.empty();
+    if (is_bare && sys::is_present("minictk.lock")) request.lock = "minictk.lock";
+    print_outcome(call, install(request, target, settings, call.console.observer()), target);
+    return 0;
+}
+
+}  // namespace
+
+void print_outcome(const Call& call, const Outcome& outcome, const Target& target) {
     if (call.wants_json()) {
         call.console.print(to_json(outcome, target.dry_run));
     } else if (target.dry_run) {
@@ -73,13 +84,11 @@ int run_install(const Call& call) {
     } else {
         print_summary(call, outcome, target.mode);
     }
-    return 0;
 }
-
-}  // namespace
 
 Command install_command() {
     const Options own{lock_option(),
+                      locked_option(),
                       platform_option(),
                       prefix_option(),
                       mode_option(),

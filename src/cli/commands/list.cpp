@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {

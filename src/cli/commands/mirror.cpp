@@ -1,19 +1,26 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_mirror(const Call& call) {
     const MirrorOptions options{.output = read_path(call, call.arguments.text("--output")),
-                                .platforms = call.arguments.list("--host-platform")};
-    const auto result = mirror(read_request(call), options, read_settings(call), call.console.observer());
+                                .platforms = call.arguments.list("--host-platform"),
+                                .dry_run = call.arguments.has("--dry-run")};
+    const auto asked = read_asked(call);
+    const auto result = mirror(asked.request, options, asked.settings, call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("folder", sys::text(result.folder))
                                .set("fetched", result.fetched)
                                .set("fetched_bytes", result.fetched_bytes)
                                .set("present", result.present));
+    } else if (options.dry_run) {
+        call.console.line(fmt::format("{} ({}) to fetch into {}, {} already there",
+                                      counted(result.fetched, "archive"), human_size(result.fetched_bytes),
+                                      sys::text(result.folder), result.present));
     } else {
         call.console.summary(fmt::format("Mirrored into {}: fetched {} ({}), {} already there",
                                          sys::text(result.folder), counted(result.fetched, "archive"),
@@ -26,8 +33,10 @@ int run_mirror(const Call& call) {
 
 Command mirror_command() {
     const Options own{lock_option(),
+                      locked_option(),
                       platform_option(Option::Count::repeated),
-                      {"-o,--output", "DIR", "The mirror's folder", Option::Count::required}};
+                      {"-o,--output", "DIR", "The mirror's folder", Option::Count::required},
+                      {"--dry-run", "", "Show how much would be fetched, and change nothing"}};
     return {.name = "mirror",
             .summary = "Copy verified manifests and archives into a folder that any web server can serve",
             .examples = {"mirror 13.0.2 -c all -o /srv/cuda", "mirror --lock minictk.lock -o /srv/cuda"},

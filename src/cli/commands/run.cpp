@@ -1,18 +1,21 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_run(const Call& call) {
-    const auto environment =
-        open_toolkit(call).environment(call.arguments.has("--stubs")).applied_to(call.environment);
+    const auto toolkit = toolkit_on_demand(call);
+    const auto environment = Toolkit({.prefix = toolkit.prefix}, {}, call.console.observer())
+                                 .environment(call.arguments.has("--stubs"))
+                                 .applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
         throw Error(ErrorKind::failure,
                     fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
-                    "check its name, or add the component that has it with `minictk install --mode add`");
+                    "check its name, or add the component that has it with `minictk add`");
     }
     return sys::run_instead(*program, {words.begin() + 1, words.end()}, environment);
 }
@@ -23,10 +26,10 @@ Command run_command() {
     return {
         .name = "run",
         .summary = "Run a command in the toolkit's environment",
-        .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build"},
-        .options = {prefix_option(),
-                    stubs_option(),
-                    {"COMMAND", "", "The program and its arguments, after --", Option::Count::at_least_one}},
+        .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build",
+                     "run --cuda 12.8 -c nvcc -- nvcc kernel.cu"},
+        .options = on_demand_options() + Options{{"COMMAND", "", "The program and its arguments, after --",
+                                                  Option::Count::at_least_one}},
         .run = run_run};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/project.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -12,7 +13,8 @@ int run_verify(const Call& call) {
     const bool repairs = call.arguments.has("--repair");
     auto settings = read_sources(call);
     read_cache(call, settings);
-    auto toolkit = open_toolkit(call, settings);
+    auto toolkit = repairs ? Toolkit(read_prefix(call), settings, call.console.observer())
+                           : open_toolkit(call, settings);
     const auto& root = toolkit.prefix();
     const auto result = repairs ? toolkit.repair() : toolkit.verify();
     const auto& problems = result.problems;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "minictk/event.hpp"
+#include "minictk/options.hpp"
+
+// Toolkits that are made when they are first needed: a project's, and those that the cache keeps.
+namespace minictk {
+
+/// What a `minictk.toml` says. To install it, name its file in `Request::project`.
+struct Project {
+    std::filesystem::path file;
+    Request request;  ///< only `version`, `components`, `with`, `target_platforms` and `files`
+    std::vector<std::string> platforms;
+    std::vector<std::string> exclude;
+    std::vector<std::string> mirrors;               ///< as written; a folder's path starts at the file
+    std::filesystem::path prefix = "cuda_toolkit";  ///< from the file's folder
+
+    /// Throws if `prefix` does not lie inside the project.
+    [[nodiscard]] std::filesystem::path toolkit_folder() const;
+    [[nodiscard]] std::filesystem::path lock_file() const { return file.parent_path() / "minictk.lock"; }
+};
+
+/// The nearest `minictk.toml` in `folder` or above. One that belongs to another user than this one or root is
+/// not read, and ends the search with a warning.
+std::optional<Project> find_project(const std::filesystem::path& folder, const Observer& observer = {});
+
+/// Throws if a version, name or prefix is wrong, as far as that shows without asking a source.
+void check_project(const Project& project, const Settings& settings = {});
+
+/// Checks the project, and writes its file.
+void write_project(const Project& project, const Settings& settings = {});
+
+/// As `install` in replace mode, but if the prefix's receipt matches the request, it looks no further.
+void ensure_installed(const Request& request, const Target& target, const Settings& settings = {},
+                      const Observer& observer = {});
+
+struct SharedToolkit {
+    std::filesystem::path prefix;
+    /// The toolkit is not pruned while this lives, nor on Linux while a program that was started meanwhile
+    /// runs.
+    std::shared_ptr<void> use;
+};
+
+/// A toolkit in the cache's folder, made if this is its first use.
+SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer = {});
+
+}  // namespace minictk

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# toml++: headers.
+set -euo pipefail
+
+cp -r include "$RECIPE_PREFIX"

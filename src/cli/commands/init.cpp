@@ -1,0 +1,59 @@
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/project.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk::cli {
+namespace {
+
+int run_init(const Call& call) {
+    const auto& given = call.arguments;
+    const Settings settings{.pins = read_path_flag(call, "--pins")};
+    Project project{.file = sys::real_path(".") / "minictk.toml",
+                    .request = read_selection(call),
+                    .platforms = given.list("--host-platform"),
+                    .exclude = given.list("--exclude"),
+                    .mirrors = given.list("--mirror")};
+    if (given.has("--prefix")) project.prefix = read_path_flag(call, "--prefix");
+    project.request.version = read_version(call, given.text("VERSION"), settings);
+    if (project.request.no_deps) throw Error(ErrorKind::usage, "a project has no --no-deps", "leave it out");
+    for (const auto& mirror : project.mirrors) {
+        if (mirror.find("://") != std::string::npos && mirror.find_first_of("@?") != std::string::npos) {
+            throw Error(ErrorKind::usage,
+                        "a mirror's address has a password or token, and the file is for committing",
+                        "put that address in MINICTK_MIRROR instead");
+        }
+    }
+    if (sys::is_present(project.file) && !given.has("--force"))
+        throw Error(ErrorKind::failure, sys::text(project.file) + " already exists",
+                    "edit it, or replace it with --force");
+
+    write_project(project, settings);
+    if (call.wants_json()) {
+        call.console.print(Json::object().set("file", sys::text(project.file)));
+    } else {
+        call.console.summary(fmt::format("Wrote {}; `minictk run -- COMMAND` now runs with its toolkit",
+                                         sys::text(project.file)));
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command init_command() {
+    const Options own{
+        platform_option(Option::Count::repeated),
+        exclude_option(),
+        {"-p,--prefix", "DIR", "The toolkit's folder, inside the project (default: cuda_toolkit)"},
+        {"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases", Option::Count::repeated},
+        pins_option(),
+        {"--force", "", "Replace a minictk.toml that is already there"}};
+    return {
+        .name = "init",
+        .summary = "Write a minictk.toml, which makes this folder a project",
+        .examples = {"init 12.8 -c nvcc,cublas", "init 13.x --host-platform linux-64 --host-platform win-64"},
+        .options = selection_options() + own,
+        .run = run_init};
+}
+
+}  // namespace minictk::cli

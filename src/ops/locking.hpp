@@ -1,0 +1,31 @@
+#pragma once
+
+#include "minictk/project.hpp"
+#include "ops/session.hpp"
+#include "prefix/output_file.hpp"
+
+// Keeping lock files.
+namespace minictk::ops {
+
+/// Gives each archive that lacks one its content hash, from the verified archive and never from a pack.
+void add_contents(Session& session, Selections& lock, const prefix::OutputFile* file);
+
+/// Writes the lock file, and says how it differs from the one that was there.
+void write_lock_file(const prefix::OutputFile& file, const Selections& lock, const Reporter& reporter);
+
+struct ProjectLockOptions {
+    std::vector<std::string>
+        platforms;  ///< that it must have; none means this machine's, unless the file names some
+    bool may_write = true;
+    bool contents = false;
+    bool replaces_unreadable = false;
+};
+
+/// The lock file of `request.project`, brought up to date as `request.relock` says. If it is up to date, no
+/// source is asked and nothing is locked.
+Selections project_lock(Session& session, const Request& request, const ProjectLockOptions& options);
+
+/// Reads a `minictk.toml`.
+Project load_project(const sys::Path& file);
+
+}  // namespace minictk::ops

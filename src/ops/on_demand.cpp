@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cache/toolkits.hpp"
+#include "formats/lock.hpp"
+#include "hash/sha256.hpp"
+#include "ops/api.hpp"
+#include "ops/install.hpp"
+#include "ops/select.hpp"
+#include "prefix/prefix.hpp"
+#include "text/glob.hpp"
+
+// Toolkits that `run` and `env` make. They are asked for before every command, so only the receipt is read.
+namespace minictk {
+namespace {
+
+bool receipt_matches(const sys::Path& root, const Selection& selection, const Request& request,
+                     const Target& target) {
+    if (sys::is_present(root / state_folder / prefix::journal_name)) return false;
+    const auto receipt = prefix::read_receipt(root);
+    if (!receipt || receipt->platform != selection.platform) return false;
+    if (ops::is_in_project(root, request) && !sys::is_present(root / ".gitignore")) return false;
+
+    std::set<std::string> patterns;
+    for (const auto& list : {selection.exclude, target.exclude}) {
+        for (const auto& pattern : list) patterns.insert(tidy_glob(pattern));
+    }
+    std::map<std::string, Artifact> lacking;
+    for (const auto& artifact : selection.artifacts) lacking.emplace(artifact.label(), artifact);
+    for (const auto& [had, exclude, files] : receipt->components) {
+        const auto wanted = lacking.extract(had.label());
+        if (!wanted || had.release != wanted.mapped().release || !had.gives_files_of(wanted.mapped()) ||
+            patterns != std::set(exclude.begin(), exclude.end()))
+            return false;
+    }
+    // An optional one that a mirror lacked is not asked for again and again; `install` does that.
+    return std::none_of(lacking.begin(), lacking.end(),
+                        [](const auto& item) { return item.second.optional_for.empty(); });
+}
+
+Selection select_for(ops::Session& session, const Request& request) {
+    return ops::select(session, request,
+                       {.platforms = {std::string(ops::platform_of(request.host_platform).name)}})
+        .selections.front();
+}
+
+void install_unless_there(ops::Session& session, const Selection& selection, const Request& request,
+                          const Target& target) {
+    const auto root = sys::real_path(target.prefix);
+    if (!receipt_matches(root, selection, request, target))
+        ops::install_in(root, request, target, session, &selection);
+}
+
+}  // namespace
+
+void ensure_installed(const Request& request, const Target& target, const Settings& settings,
+                      const Observer& observer) {
+    ops::in_session(settings, observer, [&](ops::Session& session) {
+        install_unless_there(
+            session, select_for(session, request), request,
+            {.prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home});
+    });
+}
+
+SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer) {
+    if (settings.cache_dir.empty()) {
+        throw Error(ErrorKind::usage, "there is no cache to keep the toolkit in",
+                    "leave out --no-cache, or name a folder with --cache-dir");
+    }
+    return ops::in_session(settings, observer, [&](ops::Session& session) {
+        const auto selection = select_for(session, request);
+        auto [folder, use] =
+            cache::use_toolkit(sys::real_path(settings.cache_dir),
+                               hash::sha256(formats::write_lock({selection})), session.reporter());
+        install_unless_there(session, selection, request, {.prefix = folder});
+        use.keep_across_exec();
+        return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
+    });
+}
+
+}  // namespace minictk
