@@ -1,5 +1,7 @@
 #include "formats/journal.hpp"
+#include "formats/lock.hpp"
 #include "formats/pins.hpp"
+#include "formats/receipt.hpp"
 #include "support/all.hpp"
 
 using namespace minictk;
@@ -36,4 +38,11 @@ TEST_CASE("a format 1 journal and pins file open whole") {
     const auto pins = formats::read_pins(file_text(source_folder() / "tests/formats/pins-1.tsv"), "test");
     REQUIRE(pins.size() == 1);
     CHECK(pins[0].release.version.label() == "13.0.2");
+}
+
+TEST_CASE("a format 2 lock file and receipt open whole") {
+    const auto lock = file_text(source_folder() / "tests/formats/lock-2.json");
+    CHECK(formats::write_lock(formats::read_lock(lock, "test")) == lock);
+    const auto receipt = file_text(source_folder() / "tests/formats/receipt-2.json");
+    CHECK(formats::write_receipt(formats::read_receipt(receipt, "test")) == receipt);
 }
