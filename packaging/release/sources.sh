@@ -28,11 +28,14 @@ private_apt() {
 }
 
 update_source_indexes() {
-  local state=$STATIC_DIR/apt mirror suite
+  local state=$STATIC_DIR/apt mirror suite address
   mirror=$(debian_mirror)
   mkdir -p "$state"/{none,lists/partial,cache}
-  for suite in ${MINICTK_DEBIAN_SUITES:-trixie forky}; do
-    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+  for suite in ${MINICTK_DEBIAN_SUITES:-trixie trixie-security forky}; do
+    # Security updates have an archive of their own, beside the main one.
+    address=${mirror%/}
+    [[ $suite != *-security ]] || address+=-security
+    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $address $suite main"
   done >"$state/sources.list"
   say "reading Debian's source indexes"
   : >"$state/log"
