@@ -40,7 +40,7 @@ print_bundled_licences() {
   echo "The minictk binaries contain the following code, under these licences."
   echo "OpenSSL and musl are only in those for Linux, and mingw-w64 is only in those for Windows."
   while read -r name _ licence archive _; do
-    tar -xOf "$STATIC_DIR/sources/$archive" --wildcards --no-wildcards-match-slash "*/$licence" |
+    untar "$archive" -O --wildcards --no-wildcards-match-slash "*/$licence" |
       print_licence "$name ($archive)"
   done < <(pinned_sources)
 

@@ -28,7 +28,7 @@ build_library() {
   say "$target: building $name"
   rm -rf "$prefix" "$work" "$log"
   mkdir -p "$prefix" "$work" "$dir/logs"
-  tar -xf "$STATIC_DIR/sources/$archive" -C "$work" --strip-components=1 --no-same-owner
+  untar "$archive" -C "$work" --strip-components=1 --no-same-owner
   logged "$log" env -C "$work" PATH="$dir/bin:$PATH" RECIPE_TARGET="$target" RECIPE_PREFIX="$prefix" \
     RECIPE_TOOLCHAIN="$dir/compiler.cmake" "$RELEASE_DIR/recipes/$name.sh" ||
     fail "$name did not build for $target" "See $log; the source is in $work."

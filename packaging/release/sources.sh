@@ -24,7 +24,8 @@ debian_mirror() {
 private_apt() {
   local state=$STATIC_DIR/apt
   "$1" -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/none" \
-    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Retries=3 "${@:2}"
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Retries=3 \
+    -o Dir::State::Status=/dev/null -o APT::Architecture=amd64 -o Acquire::Languages=none "${@:2}"
 }
 
 update_source_indexes() {
@@ -35,7 +36,8 @@ update_source_indexes() {
     # Security updates have an archive of their own, beside the main one.
     address=${mirror%/}
     [[ $suite != *-security ]] || address+=-security
-    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $address $suite main"
+    printf '%s [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s main\n' \
+      deb-src "$address $suite" deb "$address $suite"
   done >"$state/sources.list"
   say "reading Debian's source indexes"
   : >"$state/log"
@@ -44,18 +46,31 @@ update_source_indexes() {
       "Update debian-archive-keyring, set MINICTK_DEBIAN_MIRROR to another mirror, or pass --sources DIR."
 }
 
+# listed_version PACKAGE ARCHIVE SHA256: prints Debian's version that has the archive, if any does.
+# It is looked up by the hash: Debian's revision changes with every patch, while the upstream archive stays.
+listed_version() {
+  local show=(showsrc --only-source)
+  [[ $2 != *.deb ]] || show=(show)
+  { private_apt apt-cache "${show[@]}" "$1" || true; } |
+    awk -v hash="$3" '$1 == "Version:" { version = $2 } ($1 == hash || $2 == hash) && !found++ { print version }'
+}
+
 # download_source PACKAGE ARCHIVE SHA256
-# Debian's revision is looked up by the hash: it changes with every patch, while the upstream archive stays.
 download_source() {
-  local package=$1 archive=$2 sha256=$3 version
-  version=$(private_apt apt-cache showsrc --only-source "$package" |
-    awk -v hash="$sha256" '$1 == "Version:" { version = $2 } $1 == hash && !found++ { print version }')
+  local package=$1 archive=$2 version download=(source --download-only --tar-only --only-source)
+  [[ $archive != *.deb ]] || download=(download)
+  version=$(listed_version "$@")
   [[ $version ]] || fail "Debian no longer lists $archive with the pinned hash" \
-    "Pin a current archive in packaging/release/sources.txt, pass --sources DIR, or set MINICTK_DEBIAN_MIRROR to a snapshot."
+    "Pin a current archive in packaging/release/sources.txt, or pass --sources DIR."
   say "downloading $archive"
-  (cd "$STATIC_DIR/sources" && logged "$STATIC_DIR/apt/log" \
-    private_apt apt-get source --download-only --tar-only --only-source "$package=$version") ||
+  (cd "$STATIC_DIR/sources" && logged "$STATIC_DIR/apt/log" private_apt apt-get "${download[@]}" "$package=$version") ||
     fail "could not download $archive" "Try again, set MINICTK_DEBIAN_MIRROR to another mirror, or pass --sources DIR."
+}
+
+# untar ARCHIVE TAR_OPTION...: extracts from a pinned archive.
+untar() {
+  local archive=$STATIC_DIR/sources/$1
+  if [[ $archive == *.deb ]]; then ar p "$archive" data.tar.xz | tar -xJ "${@:2}"; else tar -xf "$archive" "${@:2}"; fi
 }
 
 # provide_sources [FOLDER]: leaves every pinned archive, verified, in $STATIC_DIR/sources.

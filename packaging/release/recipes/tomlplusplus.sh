@@ -2,4 +2,4 @@
 # toml++: headers.
 set -euo pipefail
 
-cp -r include "$RECIPE_PREFIX"
+cp -r usr/include "$RECIPE_PREFIX"
