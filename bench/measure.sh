@@ -15,7 +15,8 @@ need_packages jq xz-utils time
 version=${2:-$(find "$mirror/" -maxdepth 1 -name 'redistrib_*.json' | sed 's/.*redistrib_//; s/\.json$//' | sort -V | tail -n 1)}
 [[ -f $mirror/redistrib_$version.json ]] || fail "$mirror has no manifest for CUDA ${version:-of any version}"
 pin=$(sha256_of "$mirror/redistrib_$version.json")
-runs=${RUNS:-3}
+runs=${RUNS:-5}
+short_runs=$((2 * runs + 1)) # for what takes a second or two
 jobs=$(nproc)
 
 # Lines of SIZE SHA256 PATH NAME for the default components, largest first.
@@ -36,17 +37,36 @@ seconds() {
   awk '{ print $2 - $1 }' samples | sort -g | sed -n "$(($1 / 2 + 1))p"
 }
 
+# in_turn RUNS "PREPARE COMMAND..."...: as `seconds` for each, on one line. Their runs alternate, so that a machine
+# whose speed drifts slows all alike.
+in_turn() {
+  local round which words
+  for ((round = 0; round < $1; round++)); do
+    for ((which = 2; which <= $#; which++)); do
+      read -ra words <<< "${!which}"
+      printf '%s ' "$which"
+      seconds 1 "${words[@]}"
+    done
+  done > turns
+  sort -k 1,1n -k 2,2g turns | awk -v runs="$1" '
+    (NR - 1) % runs == int(runs / 2) { printf "%s ", $2 }'
+}
+
 heading() {
   echo "$(grep -m 1 'model name' /proc/cpuinfo | cut -d : -f 2 | xargs), $jobs cores; $1; medians of $runs"
   printf '\n| Case | minictk | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|\n'
 }
 
-# row CASE OURS BASELINE_NAME THEIRS UNIT "at most"|"at least" TARGET: "at least" is a speed-up, "at most" a cost.
+# row CASE OURS BASELINE_NAME THEIRS UNIT "at most"|"at least" [TARGET]: "at least" is a speed-up, "at most" a cost.
 row() {
-  awk -v name="$1" -v ours="$2" -v baseline="$3" -v theirs="$4" -v unit="$5" -v bound="$6" -v target="$7" 'BEGIN {
+  awk -v name="$1" -v ours="$2" -v baseline="$3" -v theirs="$4" -v unit="$5" -v bound="$6" -v target="${7:-}" '
+  function shown(number) { return sprintf(number < 1000 ? "%.3g" : "%.0f", number) }
+  BEGIN {
+    if (ours == "" || theirs == "") exit 1
     faster = bound == "at least"
     ratio = faster ? theirs / ours : ours / theirs
-    printf "| %s | %.3g %s | %s, %.3g %s | %.2f x%s | %s %s x | %s |\n", name, ours, unit, baseline, theirs, unit,
-      ratio, faster ? " as fast" : "", bound, target, (faster ? ratio >= target : ratio <= target) ? "yes" : "no"
+    met = (faster ? ratio >= target : ratio <= target) ? "yes" : "no"
+    printf "| %s | %s %s | %s, %s %s | %.2f x%s | %s |\n", name, shown(ours), unit, baseline, shown(theirs), unit,
+      ratio, faster ? " as fast" : "", target == "" ? "none |" : bound " " target " x | " met
   }'
 }

@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "minictk/options.hpp"
-
 // Looking after a cache. Only minictk's own folders in it are touched.
 namespace minictk {
 
@@ -25,8 +23,5 @@ std::vector<CacheEntry> cache_entries(const std::filesystem::path& cache_dir);
 /// Removes the entries that `is_unwanted` picks, but none that a run is working on, and returns them.
 std::vector<CacheEntry> remove_cache_entries(const std::filesystem::path& cache_dir,
                                              const std::function<bool(const CacheEntry&)>& is_unwanted);
-
-/// The kind of entry that the form keeps, with the version of its format, such as "packed-v1".
-std::string cache_format(CacheForm form);
 
 }  // namespace minictk

@@ -59,13 +59,17 @@ struct MirrorOptions {
     std::filesystem::path output;
     std::vector<std::string> platforms;  ///< none means all of the lock file's, or else this machine's
     bool dry_run = false;
+    /// Also writes each archive as a pack, and records those in the request's lock file, which it must have.
+    bool pack = false;
 };
 
 struct MirrorOutcome {
     std::filesystem::path folder;  ///< absolute, with links resolved
     std::uint64_t fetched = 0;     ///< archives
     std::uint64_t fetched_bytes = 0;
-    std::uint64_t present = 0;  ///< archives that the folder already had
+    std::uint64_t present = 0;       ///< archives that the folder already had
+    std::uint64_t packed = 0;        ///< archives that got a new pack; in a dry run, at most this many would
+    std::uint64_t packed_bytes = 0;  ///< of those packs
 };
 
 /// Copies the verified archives, and then the manifests, into a folder that `Settings::mirrors` can name.

@@ -45,7 +45,11 @@ struct Target {
     std::filesystem::path home;  ///< the user's home folder, which `force` never empties
 };
 
-enum class CacheForm { packed, original };
+enum class CacheForm {
+    packed,
+    original,
+    trimmed,  ///< as `packed`, without the files that `Request::files` leaves out
+};
 
 /// Where the bytes come from, and which of them to trust.
 struct Settings {

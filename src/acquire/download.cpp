@@ -14,15 +14,15 @@ using Result = net::Reply::Result;
 
 class Download {
 public:
-    Download(Fetcher& fetcher, const Artifact& artifact, const sys::Path& path, bool in_parallel)
+    Download(Fetcher& fetcher, const RemoteFile& file, const sys::Path& path, bool in_parallel)
         : fetcher_(fetcher),
-          artifact_(artifact),
-          partial_(path, artifact.sha256, artifact.size),
+          file_(file),
+          partial_(path, file.checksum.sha256, file.checksum.size),
           in_parallel_(in_parallel),
           furthest_(partial_.received()) {}
 
     archive::VerifiedArchive run() {
-        const auto failure = fetcher_.fetch(artifact_.release.product, artifact_.path, artifact_.name,
+        const auto failure = fetcher_.fetch(file_.product, file_.path, file_.what,
                                             [this](const net::Url& url) { return attempt(url); });
         if (failure) throw Error(*failure);
         return std::move(archive_.value());
@@ -34,13 +34,13 @@ private:
         const auto before = partial_.received();
         auto ranges = partial_.missing();
         if (ranges.size() > 1 && (!in_parallel_ || url.is_local()))
-            ranges = {{.begin = ranges.front().begin, .end = artifact_.size}};
+            ranges = {{.begin = ranges.front().begin, .end = file_.checksum.size}};
         auto reply = get_all(url, ranges);
         const bool asked_for_part = !ranges.empty() && !is_whole(ranges.front());
         if (reply.result == Result::range_refused || (reply.result == Result::forbidden && asked_for_part)) {
-            fetcher_.reporter().detail(fmt::format("{}: {}; starting again", artifact_.name, reply.problem));
+            fetcher_.reporter().detail(fmt::format("{}: {}; starting again", file_.what, reply.problem));
             in_parallel_ = false;
-            reply = get(url, {.begin = 0, .end = artifact_.size});
+            reply = get(url, {.begin = 0, .end = file_.checksum.size});
         }
         // Progress is measured against the best so far, and must keep up the slowest rate, so that a server
         // that always fails halfway, or only trickles, is given up in the end.
@@ -56,15 +56,17 @@ private:
             archive_ = partial_.finish(fetcher_.reporter(), actual);
             if (!archive_) {
                 reply.result = Result::wrong_hash;
-                reply.problem = fmt::format("SHA-256 mismatch: expected {}, got {}", artifact_.sha256.hex(),
-                                            actual.hex());
+                reply.problem = fmt::format("SHA-256 mismatch: expected {}, got {}",
+                                            file_.checksum.sha256.hex(), actual.hex());
                 if (!std::exchange(has_failed_hash_, true)) furthest_ = 0;
             }
         }
         return {.reply = reply, .made_progress = made_progress};
     }
 
-    [[nodiscard]] bool is_whole(net::Range range) const { return range.end - range.begin == artifact_.size; }
+    [[nodiscard]] bool is_whole(net::Range range) const {
+        return range.end - range.begin == file_.checksum.size;
+    }
 
     /// Requests the ranges at the same time. The worst reply stands for all.
     net::Reply get_all(const net::Url& url, const std::vector<net::Range>& ranges) {
@@ -88,12 +90,11 @@ private:
     net::Reply get(const net::Url& url, net::Range range) {
         const auto& reporter = fetcher_.reporter();
         const auto report = [&] {
-            reporter.emit({.kind = Event::Kind::downloading,
-                           .component = artifact_.label(),
-                           .done = partial_.received(),
-                           .total = artifact_.size});
+            auto event = file_.progress;
+            event.done += partial_.received();
+            reporter.emit(event);
         };
-        net::Transfer transfer{.url = url, .size = artifact_.size, .is_exact = true};
+        net::Transfer transfer{.url = url, .size = file_.checksum.size, .is_exact = true};
         if (!is_whole(range)) transfer.range = range;
         transfer.take = [&, offset = range.begin](std::string_view bytes) mutable {
             reporter.check();
@@ -108,7 +109,7 @@ private:
     }
 
     Fetcher& fetcher_;
-    const Artifact& artifact_;
+    const RemoteFile& file_;
     PartialFile partial_;
     bool in_parallel_;
     std::uint64_t furthest_;
@@ -118,9 +119,22 @@ private:
 
 }  // namespace
 
-archive::VerifiedArchive download(Fetcher& fetcher, const Artifact& artifact, const sys::Path& path,
+RemoteFile archive_of(const Artifact& artifact) {
+    return {.product = artifact.release.product,
+            .path = artifact.path,
+            .checksum = {.sha256 = artifact.sha256, .size = artifact.size},
+            .what = artifact.name,
+            .progress = {
+                .kind = Event::Kind::downloading, .component = artifact.label(), .total = artifact.size}};
+}
+
+RelativePath pack_folder(const Artifact& artifact) {
+    return RelativePath("packed-v2") / artifact.sha256.hex();
+}
+
+archive::VerifiedArchive download(Fetcher& fetcher, const RemoteFile& file, const sys::Path& path,
                                   bool in_parallel) {
-    return Download(fetcher, artifact, path, in_parallel).run();
+    return Download(fetcher, file, path, in_parallel).run();
 }
 
 }  // namespace minictk::acquire

@@ -1,8 +1,7 @@
 #include <lzma.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 #include "archive/stream.hpp"
+#include "archive/zstd.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
@@ -12,9 +11,14 @@ namespace {
 
 constexpr std::size_t input_bytes = 128 << 10;
 
+constexpr lzma_allocator xz_allocator{.alloc = [](void* /*opaque*/, std::size_t count, std::size_t size) {
+    return sys::allocate_window(count * size);
+}};
+
 class XzDecoder {
 public:
     explicit XzDecoder(Decoder input) : input_(std::move(input)) {
+        stream_.allocator = &xz_allocator;
         if (lzma_stream_decoder(&stream_, limits::decoder_memory, LZMA_CONCATENATED) != LZMA_OK)
             throw out_of_memory("decompressing");
     }
@@ -78,14 +82,15 @@ public:
 private:
     Decoder input_;
     std::string buffer_ = std::string(input_bytes, '\0');
-    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), &ZSTD_freeDCtx};
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx_advanced(zstd_allocator),
+                                                                  &ZSTD_freeDCtx};
     ZSTD_inBuffer in_{};
     bool ended_ = false;
 };
 
 template <class Codec>
-Decoder decode_with(const sys::File& file, OnProgress progress) {
-    const auto codec = std::make_shared<Codec>(decode_plain(file, std::move(progress)));
+Decoder decode_with(Decoder input) {
+    const auto codec = std::make_shared<Codec>(std::move(input));
     return [codec](std::span<char> output) { return codec->read(output); };
 }
 
@@ -102,12 +107,12 @@ Decoder decode_plain(const sys::File& file, OnProgress progress) {
     };
 }
 
-Decoder decode_xz(const sys::File& file, OnProgress progress) {
-    return decode_with<XzDecoder>(file, std::move(progress));
+Decoder decode_xz(Decoder input) {
+    return decode_with<XzDecoder>(std::move(input));
 }
 
-Decoder decode_zstd(const sys::File& file, OnProgress progress) {
-    return decode_with<ZstdDecoder>(file, std::move(progress));
+Decoder decode_zstd(Decoder input) {
+    return decode_with<ZstdDecoder>(std::move(input));
 }
 
 }  // namespace minictk::archive

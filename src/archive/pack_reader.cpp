@@ -1,8 +1,10 @@
-#include <algorithm>
+#include "archive/pack_reader.hpp"
 
-#include "archive/pack.hpp"
+#include <algorithm>
+#include <map>
+#include <utility>
+
 #include "archive/stream.hpp"
-#include "formats/pack_index.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
@@ -11,68 +13,162 @@
 namespace minictk::archive {
 namespace {
 
-/// A pack appears and goes by a rename of its folder, so a folder that lacks one of its files is damaged.
-sys::File open_member(const sys::Path& folder, const std::string& name) {
-    if (!sys::status(folder / name).is_file() && sys::status(folder).exists())
-        throw bad_content("it has no file " + name);
+/// For a file that a pack's folder never lacks.
+sys::File open_member(const sys::Path& folder, std::string_view name) {
+    if (!sys::status(sys::real_path(folder / name)).is_file() && sys::status(folder).exists())
+        throw bad_content(fmt::format("it has no file {}", name));
     return {folder / name, sys::File::Access::read};
 }
 
-formats::PackIndex read_index(const sys::Path& folder) {
-    const auto file = open_member(folder, "index.zst");
-    const auto decode = decode_zstd(file, [](double /*share*/) {});
+Decoder decode_file(const sys::File& file) {
+    return decode_zstd(decode_plain(file, [](double /*share*/) {}));
+}
+
+}  // namespace
+
+StoredIndex read_index(const sys::File& file, const Digest& archive) {
+    // The bytes that are decoded are the very ones that were hashed, whatever happens to the file.
+    if (file.size() > limits::index_bytes) throw bad_content("its index is too large");
+    std::string stored;
+    file.read_range(0, limits::index_bytes, [&](std::string_view bytes) { stored += bytes; });
+    const auto decode = decode_zstd([rest = std::string_view(stored)](std::span<char> output) mutable {
+        const auto count = rest.copy(output.data(), output.size());
+        rest.remove_prefix(count);
+        return count;
+    });
     std::string text;
     std::string buffer(64 << 10, '\0');
     while (const auto count = decode(buffer)) {
         text.append(buffer, 0, count);
         if (text.size() > limits::index_bytes) throw bad_content("its index is too large");
     }
-    return formats::read_pack_index(text, "its index");
+    auto index = formats::read_pack_index(text, "its index");
+    if (index.archive != archive) throw bad_content("it was made of another archive");
+    return {.index = std::move(index), .checksum = {.sha256 = hash::sha256(stored), .size = stored.size()}};
 }
 
-class Pack final : public Unpacker {
-public:
-    Pack(const sys::Path& folder, const Digest& archive) : folder_(folder), table_(read_index(folder)) {
-        if (table_.archive != archive) throw bad_content("it was made of another archive");
-    }
+StoredIndex read_index(const sys::Path& folder, const Digest& archive) {
+    return read_index(open_member(folder, formats::pack_index_name), archive);
+}
 
-    [[nodiscard]] std::size_t parts() const override { return table_.parts.size(); }
-    [[nodiscard]] FileIndex index() const override { return table_.files; }
+OpenPart parts_in(const sys::Path& folder, const formats::PackIndex& index, const Reporter& reporter) {
+    return [folder, has_checksums = index.has_checksums, &reporter](const formats::PackPart& part) {
+        // A part that has gone is no sign of damage: another run may have replaced the pack.
+        if (has_checksums && !sys::status(folder / part.name).exists())
+            return sys::File(folder / part.name, sys::File::Access::read);
+        auto file = open_member(folder, part.name);
+        if (!has_checksums) return file;
+        auto verified = Verifier(part.stored.sha256, part.stored.size).finish(file, reporter);
+        if (!verified) throw bad_content(fmt::format("its part {} has the wrong hash", part.name));
+        return std::move(*verified).take();
+    };
+}
 
-    void read(std::size_t part, Sink& sink, const OnProgress& progress) override {
-        const auto input = open_member(folder_, fmt::format("{}.zst", part));
-        ReadAhead stream(
-            decode_zstd(input, [&](double share) { progress(share / static_cast<double>(parts())); }));
-        hash::Sha256 hasher;
-        std::string_view pending;
-        for (const auto position : table_.parts[part]) {
-            const auto& file = table_.files[position];
-            sink.begin(file);
-            for (auto left = file.size; left > 0;) {
-                if (pending.empty()) pending = stream.next();
-                if (pending.empty()) throw bad_content("it ends early");
-                const auto bytes = pending.substr(0, left);
-                hasher.update(bytes);
-                sink.write(bytes);
-                pending.remove_prefix(bytes.size());
-                left -= bytes.size();
+Pack::Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_files, OpenPart open)
+    : files_(std::move(index.files)),
+      hashes_files_(hashes_files || !index.has_checksums),
+      open_(std::move(open)) {
+    auto to_read = choose_files(index.streams, wanted);
+    for (const auto& stream : index.streams) {
+        const auto all = formats::pieces_of(stream, files_);
+        bool is_wanted = false;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            std::vector<Piece> pieces;
+            for (const auto& piece : all[i]) {
+                if (piece.offset == 0) is_wanted = to_read.erase(piece.file) > 0;  // no file is read twice
+                pieces.push_back({piece, is_wanted});
             }
-            if (hasher.finish() != file.sha256)
-                throw bad_content(fmt::format("'{}' has the wrong hash", file.path.str()));
-            sink.end(file);
+            while (!pieces.empty() && !pieces.back().is_wanted) pieces.pop_back();
+            if (pieces.empty()) continue;
+            for (const auto& piece : pieces) unpacked_size_ += piece.size;
+            const bool continues_file = pieces.front().offset > 0 && pieces.front().is_wanted;
+            if (!hashes_files_ || !continues_file) steps_.emplace_back();
+            steps_.back().push_back({.part = stream.parts[i], .pieces = std::move(pieces)});
         }
-        if (!pending.empty() || !stream.next().empty()) throw bad_content("it is longer than its index says");
     }
+    if (steps_.empty()) steps_.emplace_back();
+}
 
-private:
-    sys::Path folder_;
-    formats::PackIndex table_;
-};
+/// The positions of the files to read. A wanted file that is in no stream comes from one with the same
+/// content.
+std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>& streams,
+                                         const EntryFilter& wanted) {
+    std::set<std::size_t> chosen;
+    std::set<std::size_t> stored;
+    std::map<Digest, std::size_t> holders;
+    for (const auto& stream : streams) {
+        for (const auto position : stream.files) {
+            stored.insert(position);
+            holders.emplace(files_[position].sha256, position);
+        }
+    }
+    for (std::size_t position = 0; position < files_.size(); ++position) {
+        const auto& file = files_[position];
+        if (!file.is_file() || !wanted(file)) continue;
+        const auto holder = holders.find(file.sha256);
+        if (holder == holders.end() || files_[holder->second].size != file.size) {
+            lists_all_wanted_ = false;
+        } else {
+            chosen.insert(stored.contains(position) ? position : holder->second);
+        }
+    }
+    return chosen;
+}
 
-}  // namespace
+std::vector<formats::PackPart> Pack::needed_parts() const {
+    std::vector<formats::PackPart> parts;
+    for (const auto& steps : steps_) {
+        for (const auto& step : steps) parts.push_back(step.part);
+    }
+    return parts;
+}
 
-std::unique_ptr<Unpacker> open_pack(const sys::Path& folder, const Digest& archive) {
-    return std::make_unique<Pack>(folder, archive);
+std::vector<std::uint64_t> Pack::parts() const {
+    std::vector<std::uint64_t> sizes;
+    for (const auto& steps : steps_) {
+        auto& size = sizes.emplace_back();
+        // Format 1 does not say, and a quarter is usual.
+        for (const auto& step : steps)
+            size += step.part.stored.size != 0 ? step.part.stored.size : step.part.unpacked_size / 4;
+    }
+    return sizes;
+}
+
+void Pack::prepare(std::size_t part) {
+    if (auto& steps = steps_.at(part); !steps.empty()) steps.front().file = open_(steps.front().part);
+}
+
+void Pack::read(std::size_t part, Sink& sink, const OnProgress& progress) {
+    hash::Sha256 hasher;
+    std::string buffer(512 << 10, '\0');
+    for (auto& step : steps_.at(part)) {
+        const auto input = step.file ? *std::exchange(step.file, std::nullopt) : open_(step.part);
+        const auto decode = decode_file(input);
+        for (const auto& piece : step.pieces) {
+            std::uint64_t done = 0;
+            do {
+                const auto count = std::min<std::uint64_t>(buffer.size(), piece.size - done);
+                if (decode(std::span(buffer).first(count)) < count) throw bad_content("it ends early");
+                if (count > 0) progress(static_cast<double>(count) / static_cast<double>(unpacked_size_));
+                if (piece.is_wanted)
+                    deliver(piece, piece.offset + done, {buffer.data(), count}, sink, hasher);
+                done += count;
+            } while (done < piece.size);
+        }
+    }
+}
+
+void Pack::deliver(const Piece& piece, std::uint64_t offset, std::string_view bytes, Sink& sink,
+                   hash::Sha256& hasher) const {
+    const auto& file = files_[piece.file];
+    if (!hashes_files_ && piece.size < file.size) return sink.write_at(file, offset, bytes);
+    if (offset == 0) sink.begin(file);
+    if (hashes_files_) hasher.update(bytes);
+    sink.write(bytes);
+    if (offset + bytes.size() < file.size) return;
+    if (hashes_files_ && hasher.finish() != file.sha256)
+        throw bad_content(fmt::format("'{}' has the wrong hash", file.path.str()));
+    sink.end(file);
 }
 
 }  // namespace minictk::archive

@@ -1,35 +1,68 @@
-#include <zstd.h>
-#include <zstd_errors.h>
+#include "archive/pack_writer.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "archive/pack.hpp"
-#include "formats/pack_index.hpp"
+#include "archive/zstd.hpp"
 #include "model/errors.hpp"
+#include "model/limits.hpp"
+#include "sys/folder.hpp"
 #include "text/text.hpp"
 
 namespace minictk::archive {
+namespace {
 
+using Parameters = std::vector<std::pair<ZSTD_cParameter, int>>;
+
+/// The long window finds most repeats. Seeking those at only one place in 1,024 costs an
+/// eighth more bytes than zstd's usual, and saves about a third of the time. Lower levels save little more.
+Parameters quick(int window_log) {
+    return {{ZSTD_c_compressionLevel, 1},   {ZSTD_c_enableLongDistanceMatching, 1},
+            {ZSTD_c_windowLog, window_log}, {ZSTD_c_ldmHashRateLog, 10},
+            {ZSTD_c_ldmMinMatch, 64},       {ZSTD_c_ldmBucketSizeLog, 1}};
+}
+
+/// Level 16 takes four times as long, for 5% fewer bytes.
+Parameters dense() {
+    return {{ZSTD_c_compressionLevel, 12},
+            {ZSTD_c_enableLongDistanceMatching, 1},
+            {ZSTD_c_windowLog, long_window_log}};
+}
+
+}  // namespace
+
+/// Writes one zstd frame to a new file in a folder.
 class Compressor {
 public:
-    Compressor(const sys::Path& path, int window_log) : file_(path, sys::File::Access::create) {
+    Compressor(const sys::Path& folder, const Parameters& parameters,
+               std::uint64_t size = ZSTD_CONTENTSIZE_UNKNOWN)
+        : file_(folder / sys::unique_name(), sys::File::Access::create) {
         if (!context_) throw out_of_memory("compressing");
-        // The long window finds most repeats. Higher levels cost more time than they save bytes.
-        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1));
-        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
-        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_enableLongDistanceMatching, 1));
-        checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, window_log));
+        for (const auto& [parameter, value] : parameters)
+            checked(ZSTD_CCtx_setParameter(context_.get(), parameter, value));
+        checked(ZSTD_CCtx_setPledgedSrcSize(context_.get(), size));
     }
+
+    [[nodiscard]] std::uint64_t bytes_taken() const { return bytes_taken_; }
 
     void write(std::string_view bytes) {
         ZSTD_inBuffer in{.src = bytes.data(), .size = bytes.size(), .pos = 0};
         while (in.pos < in.size) step(in, ZSTD_e_continue);
+        bytes_taken_ += bytes.size();
     }
 
-    void close() {
+    /// Names the file `name`, or else as a part is named.
+    formats::PackPart close(std::string_view name = {}) {
         ZSTD_inBuffer none{};
         for (std::size_t left = 1; left != 0;) left = step(none, ZSTD_e_end);
+        const Checksum stored{.sha256 = hasher_.finish(), .size = file_.size()};
+        formats::PackPart part{
+            .name = name.empty() ? formats::PackPart::name_for(stored.sha256) : std::string(name),
+            .stored = stored,
+            .unpacked_size = bytes_taken_};
         file_.close();
+        sys::move(file_.path(), file_.path().parent_path() / part.name);
+        return part;
     }
 
 private:
@@ -43,47 +76,127 @@ private:
     std::size_t step(ZSTD_inBuffer& in, ZSTD_EndDirective directive) {
         ZSTD_outBuffer out{.dst = buffer_.data(), .size = buffer_.size(), .pos = 0};
         const auto left = checked(ZSTD_compressStream2(context_.get(), &out, &in, directive));
+        hasher_.update({buffer_.data(), out.pos});
         file_.write({buffer_.data(), out.pos});
         return left;
     }
 
     sys::File file_;
-    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), &ZSTD_freeCCtx};
+    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx_advanced(zstd_allocator),
+                                                                  &ZSTD_freeCCtx};
     std::string buffer_ = std::string(512 << 10, '\0');
+    hash::Sha256 hasher_;
+    std::uint64_t bytes_taken_ = 0;
 };
 
-PackPart::PackPart(PackWriter& pack, std::size_t part)
-    : paths_(pack.parts_.at(part)),
-      compressor_(
-          std::make_unique<Compressor>(pack.folder_ / fmt::format("{}.zst", part), pack.window_log_)) {}
+namespace {
 
-PackPart::~PackPart() = default;
-
-void PackPart::write(std::string_view bytes) {
-    compressor_->write(bytes);
+void write_index(const sys::Path& folder, const formats::PackIndex& index) {
+    const auto text = formats::write_pack_index(index);
+    // Nothing else in a cache would show that an index is damaged.
+    Compressor compressor(folder, {{ZSTD_c_checksumFlag, 1}}, text.size());
+    compressor.write(text);
+    compressor.close(formats::pack_index_name);
 }
 
-void PackPart::close() {
-    compressor_->close();
+}  // namespace
+
+DensePack::DensePack(sys::Path folder, const Digest& archive, FileIndex files, std::vector<PackInput> inputs,
+                     std::uint64_t part_bytes)
+    : folder_(std::move(folder)),
+      index_{.archive = archive, .files = std::move(files)},
+      inputs_(std::move(inputs)) {
+    std::map<int, formats::PackStream> groups;
+    for (std::size_t position = 0; position < index_.files.size(); ++position) {
+        if (!index_.files[position].is_file()) continue;
+        auto& stream = groups[inputs_.at(position).group];
+        stream.files.push_back(position);
+        stream.make_room(index_.files[position].size, part_bytes);
+    }
+    for (auto& [group, stream] : groups) index_.streams.push_back(std::move(stream));
 }
 
-PackWriter::PackWriter(sys::Path folder, std::size_t parts, int window_log)
-    : folder_(std::move(folder)), window_log_(window_log), parts_(parts) {}
-
-void PackWriter::finish(const Digest& archive, const FileIndex& index) {
-    formats::PackIndex table{.archive = archive, .files = index};
-    for (const auto& paths : parts_) {
-        auto& positions = table.parts.emplace_back();
-        for (const auto& path : paths) {
-            const auto found = std::partition_point(index.begin(), index.end(),
-                                                    [&](const Entry& e) { return e.path < path; });
-            positions.push_back(static_cast<std::size_t>(found - index.begin()));
+std::vector<DensePack::Task> DensePack::tasks(const Reporter& reporter) {
+    std::vector<Task> tasks;
+    for (auto& stream : index_.streams) {
+        auto all = formats::pieces_of(stream, index_.files);
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            auto& part = stream.parts[i];
+            const auto run = [this, &part, &reporter, pieces = std::move(all[i])] {
+                Compressor compressor(folder_, dense(), part.unpacked_size);
+                for (const auto& [file, offset, size] : pieces) {
+                    sys::File(inputs_[file].content, sys::File::Access::read)
+                        .read_range(offset, offset + size, [&](std::string_view bytes) {
+                            reporter.check();
+                            compressor.write(bytes);
+                        });
+                }
+                part = compressor.close();
+            };
+            tasks.push_back({.bytes = part.unpacked_size, .run = run});
         }
     }
-    constexpr int small_window_log = 20;
-    Compressor compressor(folder_ / "index.zst", small_window_log);
-    compressor.write(formats::write_pack_index(table));
-    compressor.close();
+    return tasks;
+}
+
+void DensePack::finish() const {
+    write_index(folder_, index_);
+}
+
+QuickPack::Writer::Writer(QuickPack& pack) : pack_(pack) {}
+
+QuickPack::Writer::~Writer() = default;
+
+void QuickPack::Writer::begin(const Entry& file) {
+    const auto& options = pack_.options_;
+    const bool is_wanted = options.wanted(file);
+    current_ = nullptr;
+    if (!is_wanted && !options.keeps_unwanted) return;
+    // With the small files apart, a reader that does not want the static libraries can often stop before
+    // them. Only one stream has the long window, which takes much memory.
+    const bool is_large = is_wanted && file.size >= limits::mib;
+    current_ = &streams_.at(is_large ? 1 : is_wanted ? 0 : 2);
+    current_->window_log = is_large ? options.window_log : std::min(options.window_log, 23);
+    current_->stream.paths.push_back(file.path);
+    current_->stream.plan.make_room(file.size, options.part_bytes);
+    if (!current_->compressor)
+        current_->compressor = std::make_unique<Compressor>(pack_.folder_, quick(current_->window_log));
+}
+
+void QuickPack::Writer::write(std::string_view bytes) {
+    while (current_ != nullptr && !bytes.empty()) {
+        auto& [stream, window_log, number, compressor] = *current_;
+        auto& part = stream.plan.parts.at(number);
+        const auto fitting = bytes.substr(0, part.unpacked_size - compressor->bytes_taken());
+        compressor->write(fitting);
+        bytes.remove_prefix(fitting.size());
+        if (bytes.empty()) return;
+        part = std::exchange(compressor, nullptr)->close();
+        compressor = std::make_unique<Compressor>(pack_.folder_, quick(window_log));
+        ++number;
+    }
+}
+
+void QuickPack::Writer::close() {
+    for (auto& [stream, window_log, number, compressor] : streams_) {
+        if (!compressor) continue;
+        stream.plan.parts.at(number) = std::exchange(compressor, nullptr)->close();
+        const std::lock_guard guard(pack_.mutex_);
+        pack_.streams_.push_back(std::move(stream));
+    }
+}
+
+void QuickPack::finish(const Digest& archive, const FileIndex& files) {
+    formats::PackIndex index{.archive = archive, .files = files};
+    for (auto& [plan, paths] : streams_) {
+        for (const auto& path : paths) {
+            const auto found = std::partition_point(files.begin(), files.end(),
+                                                    [&](const Entry& e) { return e.path < path; });
+            plan.files.push_back(static_cast<std::size_t>(found - files.begin()));
+        }
+        index.streams.push_back(std::move(plan));
+    }
+    write_index(folder_, index);
 }
 
 }  // namespace minictk::archive

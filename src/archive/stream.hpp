@@ -14,10 +14,11 @@ namespace minictk::archive {
 /// Fills the buffer as far as it can; 0 means the end.
 using Decoder = std::function<std::size_t(std::span<char>)>;
 
-/// Each reads `file`, which must outlive it, from the start. Input that ends early is a check error.
+/// Reads `file`, which must outlive it, from the start.
 Decoder decode_plain(const sys::File& file, OnProgress progress);
-Decoder decode_xz(const sys::File& file, OnProgress progress);
-Decoder decode_zstd(const sys::File& file, OnProgress progress);
+/// For these two, input that ends early is a check error.
+Decoder decode_xz(Decoder input);
+Decoder decode_zstd(Decoder input);
 
 /// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive can be decoded by only one
 /// thread, which is the bottleneck and should not also have to hash, write and pack.

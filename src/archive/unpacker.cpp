@@ -15,11 +15,12 @@ class Tar final : public Unpacker {
 public:
     Tar(VerifiedArchive archive, bool is_xz) : archive_(std::move(archive)), is_xz_(is_xz) {}
 
-    [[nodiscard]] std::size_t parts() const override { return 1; }
+    [[nodiscard]] std::vector<std::uint64_t> parts() const override { return {archive_.file().size()}; }
     [[nodiscard]] FileIndex index() const override { return index_; }
 
     void read(std::size_t /*part*/, Sink& sink, const OnProgress& progress) override {
-        ReadAhead stream((is_xz_ ? decode_xz : decode_plain)(archive_.file(), progress));
+        const auto input = decode_plain(archive_.file(), progress);
+        ReadAhead stream(is_xz_ ? decode_xz(input) : input);
         std::uint64_t length = 0;
         const auto next = [&] {
             progress(0);
@@ -56,7 +57,11 @@ public:
         share_out(std::clamp<std::uint64_t>(archive_.file().size() / (4 * limits::mib), 1, most_parts));
     }
 
-    [[nodiscard]] std::size_t parts() const override { return parts_; }
+    [[nodiscard]] std::vector<std::uint64_t> parts() const override {
+        std::vector<std::uint64_t> sizes(parts_, archive_.file().size() / parts_);
+        sizes.front() += archive_.file().size() % parts_;
+        return sizes;
+    }
 
     void read(std::size_t part, Sink& sink, const OnProgress& progress) override {
         Reader reader(archive_.file());

@@ -18,6 +18,9 @@ public:
     virtual void begin(const Entry& file) = 0;
     virtual void write(std::string_view bytes) = 0;
     virtual void end(const Entry& file) = 0;
+    /// In place of those three, for a file that a pack has split: its bytes come in any order, each once, to
+    /// the sinks of several parts.
+    virtual void write_at(const Entry& /*file*/, std::uint64_t /*offset*/, std::string_view /*bytes*/) {}
 };
 
 /// Called from any thread with the fraction of the archive that was read since the last call. It may throw.
@@ -28,7 +31,10 @@ using OnProgress = std::function<void(double)>;
 class Unpacker {
 public:
     virtual ~Unpacker() = default;
-    [[nodiscard]] virtual std::size_t parts() const = 0;
+    /// The compressed size of each part. There is at least one.
+    [[nodiscard]] virtual std::vector<std::uint64_t> parts() const = 0;
+    /// Does ahead of time what `read` would begin with: getting the part and checking its hash.
+    virtual void prepare(std::size_t /*part*/) {}
     virtual void read(std::size_t part, Sink& sink, const OnProgress& progress) = 0;
     /// Once every part has been read.
     [[nodiscard]] virtual FileIndex index() const = 0;
@@ -51,9 +57,19 @@ public:
     void end(const Entry& file) override {
         relay_([&](Sink& sink) { sink.end(file); });
     }
+    void write_at(const Entry& file, std::uint64_t offset, std::string_view bytes) override {
+        relay_([&](Sink& sink) { sink.write_at(file, offset, bytes); });
+    }
 
 private:
     Relay relay_;
+};
+
+class NullSink final : public Sink {
+public:
+    void begin(const Entry& /*file*/) override {}
+    void write(std::string_view /*bytes*/) override {}
+    void end(const Entry& /*file*/) override {}
 };
 
 }  // namespace minictk::archive

@@ -14,6 +14,7 @@ namespace minictk::archive {
 class VerifiedArchive {
 public:
     [[nodiscard]] const sys::File& file() const { return file_; }
+    [[nodiscard]] sys::File take() && { return std::move(file_); }
 
 private:
     friend class Verifier;

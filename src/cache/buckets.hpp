@@ -6,14 +6,14 @@
 // The cache's folders. Each name carries its format's version: a new format gets a new folder.
 namespace minictk::cache::bucket {
 
-inline constexpr std::string_view packed = "packed-v1";        ///< a pack for each archive's hash
+inline constexpr std::string_view packed = "packed-v2";        ///< a pack for each archive's hash
+inline constexpr std::string_view old_packed = "packed-v1";    ///< the same in format 1, which is only read
 inline constexpr std::string_view original = "original-v1";    ///< an archive for each hash
 inline constexpr std::string_view manifests = "manifests-v1";  ///< a manifest for each hash
 inline constexpr std::string_view seen = "seen-v1";        ///< the hash of the manifest last seen under a key
 inline constexpr std::string_view partial = "partial-v1";  ///< work in progress, and its locks
+inline constexpr std::string_view toolkits = "toolkits-v1";  ///< a toolkit for each selection's hash
 
-inline constexpr std::string_view toolkits =
-    "toolkits-v1";  ///< an installed toolkit for each selection's hash
-inline constexpr std::array all{packed, original, manifests, seen, partial, toolkits};
+inline constexpr std::array all{packed, old_packed, original, manifests, seen, partial, toolkits};
 
 }  // namespace minictk::cache::bucket

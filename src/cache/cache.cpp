@@ -1,6 +1,5 @@
 #include "cache/cache.hpp"
 
-#include "archive/pack.hpp"
 #include "cache/upkeep.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
@@ -52,18 +51,17 @@ bool Cache::may_have(std::string_view bucket, const Digest& digest) const {
     }
 }
 
-std::unique_ptr<archive::Unpacker> Cache::packed(const Digest& digest) const {
-    const auto path = place(bucket::packed, digest);
-    if (!sys::status(path).exists()) return nullptr;
+std::optional<sys::Path> Cache::use(std::string_view bucket, const Digest& digest) const {
+    auto path = place(bucket, digest);
+    if (!sys::status(path).exists()) return std::nullopt;
     sys::touch(path);
-    return archive::open_pack(path, digest);
+    return path;
 }
 
 std::optional<archive::VerifiedArchive> Cache::original(const Digest& digest) const {
-    const auto path = place(bucket::original, digest);
-    if (!sys::status(path).exists()) return std::nullopt;
-    sys::touch(path);
-    auto archive = archive::Verifier::check(path, digest, reporter_);
+    const auto path = use(bucket::original, digest);
+    if (!path) return std::nullopt;
+    auto archive = archive::Verifier::check(*path, digest, reporter_);
     if (!archive) throw bad_content("its hash does not match");
     return archive;
 }

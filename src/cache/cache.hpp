@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "archive/unpacker.hpp"
+#include "archive/verified.hpp"
 #include "cache/buckets.hpp"
 #include "sys/lock.hpp"
 #include "work/reporter.hpp"
@@ -28,7 +28,8 @@ public:
 
     /// False only if the entry is known not to be there.
     [[nodiscard]] bool may_have(std::string_view bucket, const Digest& digest) const;
-    [[nodiscard]] std::unique_ptr<archive::Unpacker> packed(const Digest& digest) const;
+    /// Where the entry lies, if it is there. It then counts as used.
+    [[nodiscard]] std::optional<sys::Path> use(std::string_view bucket, const Digest& digest) const;
     [[nodiscard]] std::optional<archive::VerifiedArchive> original(const Digest& digest) const;
     /// Warns that reading an entry failed. It is removed only if its content failed its own check.
     void report_unusable(std::string_view bucket, const Digest& digest, const Error& error) const;
@@ -49,11 +50,11 @@ public:
     /// If the cache shares a disk with `folder`, removes all that this run added to it, writes no more, and
     /// returns true.
     bool make_room_for(const sys::Path& folder);
+    /// Returns `path`, and remembers it for `make_room_for` unless it is already there.
+    sys::Path about_to_add(sys::Path path);
 
 private:
     [[nodiscard]] sys::Path place(std::string_view bucket, const Digest& digest) const;
-    /// Returns `path`, and remembers it for `make_room_for` unless it is already there.
-    sys::Path about_to_add(sys::Path path);
 
     sys::Path root_;
     const Reporter& reporter_;

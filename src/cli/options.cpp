@@ -130,7 +130,8 @@ Options trust_options() {
 
 Options cache_options() {
     return {cache_dir_option(),
-            {"--cache-form", "packed|original", "Keep archives recompressed (default), or as published"},
+            {"--cache-form", "packed|trimmed|original",
+             "Keep archives recompressed (default), that without what --files leaves out, or as published"},
             {"--no-cache", "", "Neither read nor write the cache"}};
 }
 
@@ -155,7 +156,9 @@ Settings read_settings(const Call& call) {
 
 void read_cache(const Call& call, Settings& settings) {
     if (!call.arguments.has("--no-cache")) settings.cache_dir = read_cache_dir(call);
-    if (call.arguments.text("--cache-form") == "original") settings.cache_form = CacheForm::original;
+    const auto form = call.arguments.text("--cache-form");
+    if (form == "trimmed") settings.cache_form = CacheForm::trimmed;
+    if (form == "original") settings.cache_form = CacheForm::original;
 }
 
 sys::Path read_cache_dir(const Call& call) {

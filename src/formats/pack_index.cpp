@@ -1,6 +1,6 @@
 #include "formats/pack_index.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include "formats/records.hpp"
 #include "model/limits.hpp"
@@ -8,49 +8,118 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int pack_index_format = 1;
+constexpr int newest_pack_format = 2;
+
+/// An index can come from a mirror, so it gets the checks that an archive's entries get.
+FileIndex read_pack_files(const JsonView& json) {
+    FileIndex files;
+    std::uint64_t total = 0;
+    for (const auto& item : json.items()) {
+        auto file = read_entry(item);
+        if (!files.empty() && !(files.back().path < file.path)) item.fail("is out of order");
+        if (file.mtime < 0 || file.mtime > limits::latest_time || file.target.size() > limits::path_bytes)
+            item.fail("has an unusable time or target");
+        if (file.size > limits::unpacked_bytes - total || files.size() == limits::archive_entries)
+            json.fail("is too large");
+        total += file.size;
+        files.push_back(std::move(file));
+    }
+    return files;
+}
+
+/// Reads the parts of a stream that has `size` bytes.
+std::vector<PackPart> read_pack_parts(const JsonView& json, std::uint64_t size) {
+    std::vector<PackPart> parts;
+    for (const auto& item : json.items()) {
+        const Checksum stored{.sha256 = item.at("sha256").digest(), .size = item.at("size").count()};
+        const auto unpacked = item.at("unpacked_size").count();
+        if (stored.size > limits::archive_bytes || unpacked > size) item.fail("is too large");
+        if (unpacked == 0 && (size > 0 || !parts.empty())) item.fail("is empty");
+        size -= unpacked;
+        parts.push_back(
+            {.name = PackPart::name_for(stored.sha256), .stored = stored, .unpacked_size = unpacked});
+    }
+    if (size > 0 || parts.empty()) json.fail("must hold all of the stream's files");
+    return parts;
+}
 
 }  // namespace
 
+void PackStream::make_room(std::uint64_t size, std::uint64_t part_bytes) {
+    if (parts.empty() || (parts.back().unpacked_size > 0 && parts.back().unpacked_size + size > part_bytes))
+        parts.emplace_back();
+    // A large file gets parts of equal size, which take equally long to read.
+    for (auto left = (size + part_bytes - 1) / part_bytes; left > 1; --left) {
+        size -= parts.back().unpacked_size = size / left;
+        parts.emplace_back();
+    }
+    parts.back().unpacked_size += size;
+}
+
+std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const FileIndex& files) {
+    std::vector<std::vector<PackPiece>> pieces(stream.parts.size());
+    std::size_t part = 0;
+    auto room = stream.parts.at(0).unpacked_size;
+    for (const auto file : stream.files) {
+        std::uint64_t offset = 0;
+        do {
+            if (room == 0 && files[file].size > 0) room = stream.parts.at(++part).unpacked_size;
+            const auto size = std::min(room, files[file].size - offset);
+            pieces[part].push_back({.file = file, .offset = offset, .size = size});
+            offset += size;
+            room -= size;
+        } while (offset < files[file].size);
+    }
+    return pieces;
+}
+
 std::string write_pack_index(const PackIndex& index) {
-    const auto write_part = [](const std::vector<std::size_t>& part) {
-        return Json::array(part, [](std::size_t position) { return position; });
+    const auto write_part = [](const PackPart& part) {
+        return Json::object()
+            .set("sha256", part.stored.sha256.hex())
+            .set("size", part.stored.size)
+            .set("unpacked_size", part.unpacked_size);
+    };
+    const auto write_stream = [&](const PackStream& stream) {
+        return Json::object()
+            .set("files", Json::array(stream.files, [](std::size_t position) { return position; }))
+            .set("parts", Json::array(stream.parts, write_part));
     };
     return Json::object()
-        .set("format", pack_index_format)
+        .set("format", newest_pack_format)
         .set("archive_sha256", index.archive.hex())
         .set("files", Json::array(index.files, write_entry))
-        .set("parts", Json::array(index.parts, write_part))
+        .set("streams", Json::array(index.streams, write_stream))
         .dump();
 }
 
 PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
     const auto json = JsonView::parse(bytes, origin, "");
-    json.require_format(pack_index_format);
-    PackIndex index{.archive = json.at("archive_sha256").digest()};
+    json.require_format(newest_pack_format);
+    PackIndex index{.archive = json.at("archive_sha256").digest(),
+                    .files = read_pack_files(json.at("files")),
+                    .has_checksums = json.at("format").count() > 1};
     std::uint64_t total = 0;
-    for (const auto& file : json.at("files").items()) {
-        index.files.push_back(read_entry(file));
-        total += index.files.back().size;
-        if (total > limits::unpacked_bytes || index.files.size() > limits::archive_entries)
-            json.fail("is too large");
-    }
-
-    std::set<std::pair<Digest, std::uint64_t>> stored;
-    for (const auto& part : json.at("parts").items()) {
-        auto& positions = index.parts.emplace_back();
-        for (const auto& item : part.items()) {
-            const auto position = item.count();
+    // In format 1, a stream is a list of positions, and has one part, which is named by its number.
+    for (const auto& item : json.at(index.has_checksums ? "streams" : "parts").items()) {
+        PackStream stream;
+        std::uint64_t size = 0;
+        for (const auto& file : (index.has_checksums ? item.at("files") : item).items()) {
+            const auto position = file.count();
             if (position >= index.files.size() || !index.files[position].is_file())
-                item.fail("names no file");
-            positions.push_back(position);
-            stored.emplace(index.files[position].sha256, index.files[position].size);
+                file.fail("names no file");
+            // An archive may hold a file twice, and then so does a pack that was made as it was read.
+            size += index.files[position].size;
+            if (total + size > limits::unpacked_bytes) file.fail("is too large");
+            stream.files.push_back(position);
         }
-    }
-    if (index.parts.empty()) json.fail("has no parts");
-    for (const auto& file : index.files) {
-        if (file.is_file() && !stored.contains({file.sha256, file.size}))
-            json.fail("lists a file that no part holds");
+        if (index.has_checksums) {
+            stream.parts = read_pack_parts(item.at("parts"), size);
+        } else {
+            stream.parts = {{.name = std::to_string(index.streams.size()) + ".zst", .unpacked_size = size}};
+        }
+        total += size;
+        index.streams.push_back(std::move(stream));
     }
     return index;
 }

@@ -38,6 +38,8 @@ Json write_artifact(const Artifact& artifact) {
     if (artifact.target) json.set("target_platform", artifact.target->name);
     if (artifact.file_set != FileSet::all) json.set("file_set", name_of(artifact.file_set));
     if (artifact.contents) json.set("contents_sha256", artifact.contents->hex());
+    if (artifact.pack)
+        json.set("pack_sha256", artifact.pack->sha256.hex()).set("pack_size", artifact.pack->size);
     return json;
 }
 
@@ -52,6 +54,10 @@ Artifact read_artifact(const JsonView& json, Release release) {
     if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
     if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
     if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
+    if (const auto pack = json.find("pack_sha256")) {
+        artifact.pack = {.sha256 = pack->digest(), .size = json.at("pack_size").count()};
+        if (artifact.pack->size > limits::index_bytes) json.at("pack_size").fail("is too large for an index");
+    }
     if (const auto parts = json.find("parts")) {
         for (const auto& part : parts->items()) {
             if (!catalog().parts.contains(part.string())) part.fail("is not a part that minictk knows");
@@ -71,7 +77,7 @@ Artifact read_artifact(const JsonView& json, Release release) {
 int format_for(const std::vector<Artifact>& artifacts) {
     const auto is_new = [](const Artifact& artifact) {
         return artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
-               !artifact.optional_for.empty();
+               !artifact.optional_for.empty() || artifact.pack;
     };
     return std::any_of(artifacts.begin(), artifacts.end(), is_new) ? 2 : 1;
 }

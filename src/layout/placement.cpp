@@ -171,4 +171,15 @@ void Placement::require_libraries(const FileIndex& index) const {
                 "choose another release of it, or of CUDA");
 }
 
+EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact) {
+    if (set == FileSet::all) return [](const Entry& /*entry*/) { return true; };
+    const Artifact whole{.name = artifact.name,
+                         .version = artifact.version,
+                         .cuda_major = artifact.cuda_major,
+                         .file_set = set};
+    return [placement = Placement(artifact.target.value_or(platform), whole, {})](const Entry& entry) {
+        return placement.place(entry).has_value();
+    };
+}
+
 }  // namespace minictk::layout

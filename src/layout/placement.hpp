@@ -43,4 +43,7 @@ private:
     RelativePath own_folder_;
 };
 
+/// Picks the entries of the artifact's archive that belong to `set`, in a toolkit for `platform`.
+EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact);
+
 }  // namespace minictk::layout

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <compare>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,14 @@ struct Digest {
     [[nodiscard]] std::string hex() const;
 
     auto operator<=>(const Digest&) const = default;
+};
+
+/// What a file must match before it is used.
+struct Checksum {
+    Digest sha256;
+    std::uint64_t size = 0;
+
+    bool operator==(const Checksum&) const = default;
 };
 
 }  // namespace minictk

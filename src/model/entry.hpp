@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -38,5 +39,8 @@ struct Entry {
 
 /// The entries that an archive holds below its top folder, sorted by path.
 using FileIndex = std::vector<Entry>;
+
+/// Whether an entry of an archive is wanted.
+using EntryFilter = std::function<bool(const Entry&)>;
 
 }  // namespace minictk

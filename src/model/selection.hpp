@@ -52,6 +52,8 @@ struct Artifact {
     std::vector<std::string> parts;
     /// If an install can do without it: the components that bring it along. Receipts do not keep this.
     std::vector<std::string> optional_for;
+    /// Of the index of the pack that a mirror may have. Receipts do not keep this either.
+    std::optional<Checksum> pack;
 
     /// Its name, and its platform unless that is the toolkit's. No two in one prefix have the same.
     [[nodiscard]] std::string label() const {

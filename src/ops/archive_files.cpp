@@ -15,27 +15,30 @@ bool is_final(const Error& error) {
 
 }  // namespace
 
-ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, Search search, sys::Path scratch,
-                           Session::Budget budget)
+ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, const EntryFilter& wanted,
+                           Search search, sys::Path scratch, Session::Budget budget)
     : reporter_(session.reporter()),
       artifact_(artifact),
       search_(std::move(search)),
       filler_(session, artifact, std::move(scratch)) {
-    auto found = find();
+    if (search_.doubts_existing_pack) filler_.doubt_existing_pack();
+    auto found = find(wanted);
     if (auto* pack = std::get_if<std::unique_ptr<archive::Unpacker>>(&found)) {
         unpacker_ = std::move(*pack);
-        may_fall_back_ = true;
+        is_pack_ = may_fall_back_ = true;
+        if (status() == Component::Status::cached) filler_.release();
     } else {
         try {
             unpacker_ = archive::open(std::get<archive::VerifiedArchive>(std::move(found)), budget.jobs);
         } catch (const Error& error) {
             refuse(error);
         }
+        filler_.start_pack(wanted, budget.window_log);
     }
-    filler_.start_pack(parts(), budget.window_log);
+    parts_ = unpacker_->parts();
 }
 
-Provider::Found ArchiveFiles::find() {
+Provider::Found ArchiveFiles::find(const EntryFilter& wanted) {
     const auto all = search_.providers;
     for (auto& providers = search_.providers;; providers = providers.subspan(1)) {
         // A hit takes no lock, so a read-only cache serves it without a word. After the wait for the lock,
@@ -50,7 +53,7 @@ Provider::Found ArchiveFiles::find() {
                         failure->hint(), failure->cause());
         }
         try {
-            if (auto found = provider.find(artifact_, filler_);
+            if (auto found = provider.find(artifact_, wanted, filler_);
                 !std::holds_alternative<std::monostate>(found))
                 return found;
         } catch (const Error& error) {
@@ -65,12 +68,28 @@ void ArchiveFiles::pass_over(const Error& error) {
     search_.last_failure = error;
 }
 
+void ArchiveFiles::give_up(const Error& error) {
+    if (!may_fall_back_ || is_final(error)) refuse(error);
+    if (!has_failed_.exchange(true)) pass_over(error);
+}
+
+void ArchiveFiles::prepare(std::size_t part) {
+    try {
+        if (!has_failed_) unpacker_->prepare(part);
+    } catch (const Error& error) {
+        give_up(error);
+    }
+    ++prepared_;
+}
+
 void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
+    if (has_failed_) return;
     const auto on_progress = [&](double share) {
         reporter_.check();
         const auto done = bytes_read_ +=
             static_cast<std::uint64_t>(share * static_cast<double>(artifact_.size));
-        if (share == 0) return;
+        if (share == 0 || prepared_ < parts_.size())
+            return;  // until then, the progress shown is the download's
         reporter_.emit({.kind = Event::Kind::unpacking,
                         .component = artifact_.label(),
                         .done = std::min(done, artifact_.size),
@@ -84,17 +103,18 @@ void ArchiveFiles::read(std::size_t part, archive::Sink& sink) {
         is_sinks_fault = false;
     });
     try {
-        filler_.read_part(part, watched,
-                          [&](archive::Sink& both) { unpacker_->read(part, both, on_progress); });
+        filler_.read_part(watched, [&](archive::Sink& both) { unpacker_->read(part, both, on_progress); });
     } catch (const Error& error) {
-        if (!may_fall_back_ || is_sinks_fault || is_final(error)) refuse(error);
-        if (!has_failed_.exchange(true)) pass_over(error);
+        if (is_sinks_fault) refuse(error);
+        give_up(error);
     }
 }
 
 std::optional<Search> ArchiveFiles::search_again() const {
     if (!has_failed_) return std::nullopt;
-    return Search{.providers = search_.providers.subspan(1), .last_failure = search_.last_failure};
+    return Search{.providers = search_.providers.subspan(1),
+                  .last_failure = search_.last_failure,
+                  .doubts_existing_pack = filler_.doubts_existing_pack()};
 }
 
 FileIndex ArchiveFiles::finish() {

@@ -11,18 +11,25 @@ namespace minictk::ops {
 struct Search {
     std::span<const Provider> providers;  ///< those that are still to be tried
     std::optional<Error> last_failure;    ///< of a provider before them
+    bool doubts_existing_pack = false;    ///< as in `CacheFiller`
 };
 
 /// One archive's files, from the first provider that has them.
 class ArchiveFiles {
 public:
-    /// Returns once the archive is at hand and verified. `scratch` is as for `CacheFiller`.
-    ArchiveFiles(Session& session, const Artifact& artifact, Search search, sys::Path scratch,
-                 Session::Budget budget);
+    /// Returns once the archive, or a pack's index, is at hand and verified. Files that are not `wanted` may
+    /// be skipped. `scratch` is as for `CacheFiller`.
+    ArchiveFiles(Session& session, const Artifact& artifact, const EntryFilter& wanted, Search search,
+                 sys::Path scratch, Session::Budget budget);
 
     [[nodiscard]] Component::Status status() const { return search_.providers.front().status; }
-    [[nodiscard]] std::size_t parts() const { return unpacker_->parts(); }
+    [[nodiscard]] bool is_pack() const { return is_pack_; }
+    /// The compressed size of each.
+    [[nodiscard]] const std::vector<std::uint64_t>& parts() const { return parts_; }
 
+    /// Gets a part ready to be read, which for a mirror's pack means fetching it. One thread calls it for
+    /// each.
+    void prepare(std::size_t part);
     /// Different parts can be read at the same time. After `finish`, they can be read again.
     void read(std::size_t part, archive::Sink& sink);
     /// A pack is checked as it is read. If it failed, the sinks' work is in vain, and this is how to go on.
@@ -31,7 +38,9 @@ public:
     FileIndex finish();
 
 private:
-    Provider::Found find();
+    Provider::Found find(const EntryFilter& wanted);
+    /// Throws, unless another provider can be tried.
+    void give_up(const Error& error);
     void pass_over(const Error& error);
     [[noreturn]] void refuse(const Error& error) const;
 
@@ -40,6 +49,9 @@ private:
     Search search_;
     CacheFiller filler_;
     std::unique_ptr<archive::Unpacker> unpacker_;
+    std::vector<std::uint64_t> parts_;
+    std::atomic<std::size_t> prepared_ = 0;
+    bool is_pack_ = false;
     bool may_fall_back_ = false;
     std::atomic<bool> has_failed_ = false;
     std::atomic<std::uint64_t> bytes_read_ = 0;

@@ -127,7 +127,10 @@ Assembly assemble(const Wanted& wanted, InstalledComponents staged, prefix::Disk
     // What someone else put there first, with the same content, remains theirs.
     auto components = with_foreign(std::move(merged.components),
                                    [&](const Entry& entry) { return neighbours.already_have(entry); });
-    for (auto& component : components) component.artifact.optional_for.clear();
+    for (auto& component : components) {
+        component.artifact.optional_for.clear();
+        component.artifact.pack.reset();
+    }
     const auto cuda = choose::toolkit_version(artifacts_of(components), wanted.cuda);
     auto generated = layout::generate(cuda, components, generate_rules);
     texts.merge(generated.texts);

@@ -33,8 +33,4 @@ std::vector<CacheEntry> remove_cache_entries(const std::filesystem::path& cache_
         cache_dir, [&](const cache::Item& item) { return is_unwanted(describe_item(item)); }));
 }
 
-std::string cache_format(CacheForm form) {
-    return std::string(form == CacheForm::packed ? cache::bucket::packed : cache::bucket::original);
-}
-
 }  // namespace minictk

@@ -2,9 +2,10 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <optional>
 
-#include "archive/pack.hpp"
+#include "archive/pack_writer.hpp"
 #include "ops/session.hpp"
 #include "sys/folder.hpp"
 
@@ -14,27 +15,38 @@ namespace minictk::ops {
 /// that cannot be written, each step does its own part only.
 class CacheFiller {
 public:
-    /// `scratch` is a file to download to where the cache cannot take it.
+    /// `scratch` starts the names of the files to download to where the cache cannot take them.
     CacheFiller(Session& session, const Artifact& artifact, sys::Path scratch)
         : session_(session), artifact_(artifact), scratch_(std::move(scratch)) {}
 
     /// Waits until no other run is making the entry, and keeps the others waiting. Returns true if that has
     /// just succeeded, in which case the entry may have appeared meanwhile.
     bool reserve();
-    /// Lets the pack that is in the cache be replaced, should the archive prove it wrong.
+    /// Lets the other runs go on, since this one has nothing to add.
+    void release() { reservation_.reset(); }
+    /// Lets the pack that is in the cache be replaced, since it may be wrong or lacks wanted files.
     void doubt_existing_pack() { doubts_existing_pack_ = true; }
-    /// Calls `download_to` with the file to download to.
-    archive::VerifiedArchive download(
-        const std::function<archive::VerifiedArchive(const sys::Path&)>& download_to);
+    [[nodiscard]] bool doubts_existing_pack() const { return doubts_existing_pack_; }
+
+    /// Called with the file to download to.
+    using Download = std::function<archive::VerifiedArchive(const sys::Path&)>;
+    archive::VerifiedArchive download(const Download& download_to);
+    /// A file of a mirror's pack, which goes into the cache as it is, unless it is there. The index comes
+    /// first.
+    sys::File download_pack_file(std::string_view name, const Digest& sha256, const Download& download_to);
 
     /// Begins a pack, unless the cache has one or keeps none. Then other runs need not wait any longer.
-    void start_pack(std::size_t parts, int window_log);
-    /// Calls `read` with a sink that feeds both `sink` and that part of the pack.
-    void read_part(std::size_t part, archive::Sink& sink, const std::function<void(archive::Sink&)>& read);
+    void start_pack(const EntryFilter& wanted, int window_log);
+    /// Calls `read` with a sink that feeds both `sink` and the pack.
+    void read_part(archive::Sink& sink, const std::function<void(archive::Sink&)>& read);
     /// Once every part has been read and checked.
     void finish(const FileIndex& index);
 
 private:
+    /// A place outside the cache for the download of a file with this hash, until this filler goes.
+    const sys::Path& scratch_for(const Digest& sha256);
+    void begin_entry_with(const sys::File& index);
+
     Session& session_;
     const Artifact& artifact_;
     sys::Path scratch_;
@@ -42,9 +54,9 @@ private:
     bool doubts_existing_pack_ = false;
     std::optional<cache::Cache::Reservation> reservation_;
     bool has_download_in_cache_ = false;
-    std::optional<sys::Temporary> scratch_download_;
+    std::map<Digest, sys::Temporary> scratch_downloads_;
     std::optional<sys::Temporary> pack_folder_;
-    std::optional<archive::PackWriter> pack_;
+    std::optional<archive::QuickPack> pack_;
     std::atomic<bool> has_pack_failed_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/lock.hpp"
 
 #include <map>
+#include <utility>
 
 #include "choose/lock_changes.hpp"
 #include "hash/contents.hpp"
@@ -25,8 +26,7 @@ public:
     }
 
     std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
-        const auto to_none = [](const auto& /*call*/) {};
-        return std::make_unique<archive::RelayingSink<decltype(to_none)>>(to_none);
+        return std::make_unique<archive::NullSink>();
     }
     void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& /*files*/) override {
         hashes_.at(artifacts_[artifact].sha256) = hash::contents(index);
@@ -57,11 +57,34 @@ void add_contents(Session& session, Selections& lock, const prefix::OutputFile* 
     }
 }
 
-void write_lock_file(const prefix::OutputFile& file, const Selections& lock, const Reporter& reporter) {
+bool set_packs(Selections& lock, const std::map<Digest, Checksum>& packs) {
+    bool has_changed = false;
+    for (auto& selection : lock) {
+        for (auto& artifact : selection.artifacts) {
+            const auto pack = packs.find(artifact.sha256);
+            if (pack != packs.end() && std::exchange(artifact.pack, pack->second) != pack->second)
+                has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
+void keep_packs(Selections& lock, const Selections& old) {
+    std::map<Digest, Checksum> packs;
+    for (const auto& artifact : distinct_archives(old)) {
+        if (artifact.pack) packs.emplace(artifact.sha256, *artifact.pack);
+    }
+    set_packs(lock, packs);
+}
+
+void write_lock_file(const prefix::OutputFile& file, Selections& lock, const Reporter& reporter) {
     std::vector<std::string> changes;
     try {
-        if (const auto old = file.scratch() ? file.read() : ""; !old.empty())
-            changes = choose::lock_changes(formats::read_lock(old, ""), lock);
+        if (const auto text = file.scratch() ? file.read() : ""; !text.empty()) {
+            const auto old = formats::read_lock(text, "");
+            keep_packs(lock, old);
+            changes = choose::lock_changes(old, lock);
+        }
     } catch (const Error& error) {
         if (error.cause() == ErrorCause::cancelled) throw;
         changes = {"replaced one that could not be read"};

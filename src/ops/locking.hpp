@@ -10,8 +10,13 @@ namespace minictk::ops {
 /// Gives each archive that lacks one its content hash, from the verified archive and never from a pack.
 void add_contents(Session& session, Selections& lock, const prefix::OutputFile* file);
 
-/// Writes the lock file, and says how it differs from the one that was there.
-void write_lock_file(const prefix::OutputFile& file, const Selections& lock, const Reporter& reporter);
+/// Gives the archives their packs, by the archive's hash, and returns whether that changed any.
+bool set_packs(Selections& lock, const std::map<Digest, Checksum>& packs);
+/// Archives that were in `old` too keep their packs.
+void keep_packs(Selections& lock, const Selections& old);
+
+/// Writes the lock file, with the packs of the one that was there, and says how the two differ.
+void write_lock_file(const prefix::OutputFile& file, Selections& lock, const Reporter& reporter);
 
 struct ProjectLockOptions {
     std::vector<std::string>

@@ -2,7 +2,11 @@
 #include <set>
 
 #include "acquire/download.hpp"
+#include "formats/lock.hpp"
+#include "model/limits.hpp"
 #include "ops/api.hpp"
+#include "ops/locking.hpp"
+#include "ops/mirror_packs.hpp"
 #include "ops/select.hpp"
 #include "ops/unpack_all.hpp"
 #include "prefix/workspace.hpp"
@@ -39,15 +43,36 @@ void count(const Artifact& artifact, bool is_present, MirrorOutcome& result) {
     result.fetched_bytes += is_present ? 0 : artifact.size;
 }
 
-MirrorOutcome plan_mirror(const Selections& lock, const sys::Path& folder, const Reporter& reporter) {
+MirrorOutcome plan_mirror(const Selections& lock, const sys::Path& folder, bool packs,
+                          const Reporter& reporter) {
     MirrorOutcome result{.folder = folder};
-    for (const auto& artifact : distinct_archives(lock))
+    for (const auto& artifact : distinct_archives(lock)) {
         count(artifact, is_mirrored(artifact, folder, reporter), result);
+        if (packs && !has_pack(artifact, folder, reporter)) ++result.packed;
+    }
     return result;
 }
 
-MirrorOutcome mirror(Session& session, const Selections& lock,
-                     const std::vector<formats::Manifest>& manifests, const sys::Path& folder) {
+/// The lock file is read again, since only some of its platforms may have been mirrored, and packing takes
+/// long.
+void record_packs(const Request& request, const MirrorPacks& packs, const Reporter& reporter) {
+    const auto path = request.project.empty() ? request.lock : Project{.file = request.project}.lock_file();
+    auto lock = formats::read_lock(sys::read_file(path, limits::manifest_bytes), sys::text(path));
+    if (!set_packs(lock, packs.indexes)) return;
+    if (request.relock == Relock::never) {
+        throw Error(ErrorKind::check, sys::text(path) + " lacks the hashes of the mirror's packs",
+                    "run this again without --locked, and commit the lock file");
+    }
+    const prefix::OutputFile file(path, reporter);
+    lock = formats::read_lock(file.read(), sys::text(path));
+    set_packs(lock, packs.indexes);
+    file.write(formats::write_lock(lock));
+    reporter.note(
+        fmt::format("recorded the packs in {}; installs take them only with that file", sys::text(path)));
+}
+
+MirrorOutcome mirror(Session& session, const Request& request, const Selections& lock,
+                     const std::vector<formats::Manifest>& manifests, const sys::Path& folder, bool packs) {
     auto& reporter = session.reporter();
     const auto artifacts = distinct_archives(lock);
     refuse_shared_paths(artifacts);
@@ -67,7 +92,7 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
             try {
-                acquire::download(session.fetcher(), artifact, partial, jobs > 1);
+                acquire::download(session.fetcher(), acquire::archive_of(artifact), partial, jobs > 1);
             } catch (const Error& error) {
                 if (can_do_without(artifact, error, reporter)) return;
                 throw;
@@ -93,6 +118,11 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
         sys::make_folders(path.parent_path());
         sys::write_file(path, manifest.bytes(), workspace.stage());
     }
+    if (!packs) return result;
+    const auto made = pack_mirror(session, lock, folder, workspace.stage());
+    record_packs(request, made, reporter);
+    result.packed = made.made;
+    result.packed_bytes = made.made_bytes;
     return result;
 }
 
@@ -101,13 +131,20 @@ MirrorOutcome mirror(Session& session, const Selections& lock,
 
 MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings,
                      const Observer& observer) {
+    if (options.pack &&
+        (!ops::is_locked(request) || (request.project.empty() && sys::is_stream(request.lock)))) {
+        throw Error(ErrorKind::usage, "--pack needs a lock file on disk, to record the packs' hashes in",
+                    "write one with `minictk lock`, and name it with --lock; or run this in a project");
+    }
     return ops::in_session(settings, observer, [&](ops::Session& session) {
         auto [selections, manifests] =
             ops::select(session, request, {.platforms = options.platforms, .may_store = !options.dry_run});
         if (options.dry_run)
-            return ops::plan_mirror(selections, sys::real_path(options.output), session.reporter());
+            return ops::plan_mirror(selections, sys::real_path(options.output), options.pack,
+                                    session.reporter());
         if (manifests.empty()) manifests = ops::manifests_of(session, selections.front().releases);
-        return ops::mirror(session, selections, manifests, sys::real_path(options.output));
+        return ops::mirror(session, request, selections, manifests, sys::real_path(options.output),
+                           options.pack);
     });
 }
 

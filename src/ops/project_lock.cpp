@@ -136,6 +136,7 @@ private:
                 if (contents.contains(artifact.sha256)) artifact.contents = contents.at(artifact.sha256);
             }
         }
+        keep_packs(lock, old);
         if (options_.contents || (!contents.empty() && file != nullptr)) add_contents(session_, lock, file);
         return lock;
     }

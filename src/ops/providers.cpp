@@ -1,7 +1,10 @@
 #include "ops/providers.hpp"
 
+#include <algorithm>
 #include "acquire/download.hpp"
+#include "archive/pack_reader.hpp"
 #include "hash/contents.hpp"
+#include "model/errors.hpp"
 #include "text/text.hpp"
 
 namespace minictk::ops {
@@ -25,22 +28,44 @@ Error disagreement(const std::string& what) {
             "the lock file or the cache is wrong; run without --offline to find out which"};
 }
 
-Provider packed_entry(cache::Cache& cache) {
-    return in_cache(cache, cache::bucket::packed, false,
-                    [&cache](const Artifact& artifact, CacheFiller& filler) -> Provider::Found {
-                        auto pack = cache.packed(artifact.sha256);
-                        if (!pack) return {};
-                        if (!artifact.contents || hash::contents(pack->index()) == *artifact.contents)
-                            return pack;
-                        filler.doubt_existing_pack();
-                        throw disagreement("its files do not match the recorded content hash " +
-                                           artifact.contents->hex());
-                    });
+bool has_contents(const Artifact& artifact, const FileIndex& files) {
+    return !artifact.contents || hash::contents(files) == *artifact.contents;
+}
+
+std::string other_contents(const Artifact& artifact) {
+    return "its files do not match the recorded content hash " + artifact.contents.value().hex();
+}
+
+Provider packed_entry(cache::Cache& cache, std::string_view bucket, const Reporter& reporter) {
+    const auto find = [&cache, bucket, &reporter](const Artifact& artifact, const EntryFilter& wanted,
+                                                  CacheFiller& filler) -> Provider::Found {
+        const auto folder = cache.use(bucket, artifact.sha256);
+        if (!folder) return {};
+        auto [index, checksum] = archive::read_index(*folder, artifact.sha256);
+        if (!has_contents(artifact, index.files)) {
+            filler.doubt_existing_pack();
+            throw disagreement(other_contents(artifact));
+        }
+        // A content hash vouches for the files' hashes, but only the lock file's own hash of the index
+        // vouches for the parts' hashes too.
+        const bool hashes_files = artifact.contents && artifact.pack != checksum;
+        const bool may_lack_parts = index.has_checksums;
+        auto open = archive::parts_in(*folder, index, reporter);
+        auto pack = std::make_unique<archive::Pack>(std::move(index), wanted, hashes_files, std::move(open));
+        const auto parts = pack->needed_parts();
+        const auto is_lacking = [&](const auto& part) { return !sys::status(*folder / part.name).exists(); };
+        if (pack->lists_all_wanted() &&
+            (!may_lack_parts || std::none_of(parts.begin(), parts.end(), is_lacking)))
+            return pack;
+        filler.doubt_existing_pack();
+        return {};
+    };
+    return in_cache(cache, bucket, false, find);
 }
 
 Provider original_entry(cache::Cache& cache, bool fills_cache) {
     return in_cache(cache, cache::bucket::original, fills_cache,
-                    [&cache](const Artifact& artifact, CacheFiller&) -> Provider::Found {
+                    [&cache](const Artifact& artifact, const EntryFilter&, CacheFiller&) -> Provider::Found {
                         auto archive = cache.original(artifact.sha256);
                         if (!archive) return {};
                         if (archive->file().size() == artifact.size) return std::move(*archive);
@@ -49,28 +74,85 @@ Provider original_entry(cache::Cache& cache, bool fills_cache) {
                     });
 }
 
+/// The index is checked against the lock file before it is decompressed, and each part against the index.
+Provider::Found fetch_pack(acquire::Fetcher& fetcher, bool in_parallel, const Artifact& artifact,
+                           const EntryFilter& wanted, CacheFiller& filler) {
+    const auto progress = std::make_shared<Event>(acquire::archive_of(artifact).progress);
+    const auto fetch = [&, in_parallel, progress](std::string_view name, const Checksum& checksum) {
+        auto file = filler.download_pack_file(name, checksum.sha256, [&](const sys::Path& path) {
+            return acquire::download(fetcher,
+                                     {.product = artifact.release.product,
+                                      .path = acquire::pack_folder(artifact) / name,
+                                      .checksum = checksum,
+                                      .what = "the pack of " + artifact.name,
+                                      .progress = *progress},
+                                     path, in_parallel);
+        });
+        progress->done += checksum.size;
+        return file;
+    };
+    auto index =
+        archive::read_index(fetch(formats::pack_index_name, artifact.pack.value()), artifact.sha256).index;
+    if (!has_contents(artifact, index.files)) throw bad_content(other_contents(artifact));
+    if (!index.has_checksums) throw bad_content("its index lists no hashes of parts");
+    auto pack = std::make_unique<archive::Pack>(
+        std::move(index), wanted, false,
+        [fetch](const formats::PackPart& part) { return fetch(part.name, part.stored); });
+    if (!pack->lists_all_wanted()) throw bad_content("it lacks some of the archive's files");
+    progress->total = progress->done;
+    for (const auto size : pack->parts()) progress->total += size;
+    return pack;
+}
+
+Provider mirrors_pack(Session& session) {
+    auto& fetcher = session.fetcher();
+    const auto budget = session.budget(true);
+    const auto may_have = [&fetcher](const Artifact& artifact) {
+        return artifact.pack && !fetcher.sources().are_nvidias_server() &&
+               fetcher.can_fetch(artifact.release.product);
+    };
+    return {.status = Component::Status::downloaded,
+            .fills_cache = true,
+            .may_have = may_have,
+            .find = [&fetcher, budget, may_have](const Artifact& artifact, const EntryFilter& wanted,
+                                                 CacheFiller& filler) -> Provider::Found {
+                if (!may_have(artifact)) return {};
+                if (budget.window_log < archive::long_window_log) throw out_of_memory("decompressing");
+                return fetch_pack(fetcher, budget.jobs > 1, artifact, wanted, filler);
+            },
+            .on_failure =
+                [&fetcher](const Artifact& artifact, const Error& error) {
+                    fetcher.reporter().warn(fmt::format("taking the archive of {} in place of its pack: {}",
+                                                        artifact.name, error.what()));
+                }};
+}
+
 Provider sources(acquire::Fetcher& fetcher, bool in_parallel) {
-    return {
-        .status = Component::Status::downloaded,
-        .fills_cache = true,
-        .may_have =
-            [&fetcher](const Artifact& artifact) { return fetcher.can_fetch(artifact.release.product); },
-        .find = [&fetcher, in_parallel](const Artifact& artifact, CacheFiller& filler) -> Provider::Found {
-            return filler.download([&](const sys::Path& path) {
-                return acquire::download(fetcher, artifact, path, in_parallel);
-            });
-        }};
+    return {.status = Component::Status::downloaded,
+            .fills_cache = true,
+            .may_have =
+                [&fetcher](const Artifact& artifact) { return fetcher.can_fetch(artifact.release.product); },
+            .find = [&fetcher, in_parallel](const Artifact& artifact, const EntryFilter&,
+                                            CacheFiller& filler) -> Provider::Found {
+                return filler.download([&](const sys::Path& path) {
+                    return acquire::download(fetcher, acquire::archive_of(artifact), path, in_parallel);
+                });
+            }};
 }
 
 }  // namespace
 
 std::vector<Provider> providers(Session& session, bool may_use_packs) {
     std::vector<Provider> result;
+    const bool keeps_packs = session.settings().cache_form != CacheForm::original;
+    const bool uses_packs = keeps_packs && may_use_packs;
     if (auto* cache = session.cache()) {
-        const bool keeps_packs = session.settings().cache_form == CacheForm::packed;
-        if (keeps_packs && may_use_packs) result.push_back(packed_entry(*cache));
+        for (const auto bucket : {cache::bucket::packed, cache::bucket::old_packed}) {
+            if (uses_packs) result.push_back(packed_entry(*cache, bucket, session.reporter()));
+        }
         result.push_back(original_entry(*cache, keeps_packs));
     }
+    if (uses_packs) result.push_back(mirrors_pack(session));
     result.push_back(sources(session.fetcher(), session.budget().jobs > 1));
     return result;
 }

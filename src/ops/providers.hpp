@@ -19,12 +19,13 @@ struct Provider {
     bool fills_cache = false;
     /// A quick look, with no connection. False means that it certainly does not have the archive.
     std::function<bool(const Artifact&)> may_have;
-    std::function<Found(const Artifact&, CacheFiller&)> find;
+    /// A pack gives only the files that the filter picks.
+    std::function<Found(const Artifact&, const EntryFilter&, CacheFiller&)> find;
     /// Told why the provider is being passed over. The last provider has none, since its failure is final.
     std::function<void(const Artifact&, const Error&)> on_failure;
 };
 
-/// The cache's packed entry, the cache's original archive, and then the sources.
+/// The cache's pack, the cache's original archive, a mirror's pack, and then the archive from the sources.
 std::vector<Provider> providers(Session& session, bool may_use_packs);
 
 }  // namespace minictk::ops

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "archive/pack_writer.hpp"
 #include "model/limits.hpp"
 #include "sys/machine.hpp"
 
@@ -24,10 +25,10 @@ formats::Pins Session::all_pins() const {
     return pins;
 }
 
-Session::Budget Session::budget() const {
+Session::Budget Session::budget(bool has_packs) const {
     // A job that packs holds zstd's 128 MiB window and its tables. More than eight jobs gain nothing,
     // since the largest archive then takes longer than all the others.
-    const bool packs = cache_ && settings_.cache_form == CacheForm::packed;
+    const bool packs = has_packs || (cache_ && settings_.cache_form != CacheForm::original);
     const std::uint64_t job_memory = (packs ? 256 : 48) * limits::mib;
     // With several jobs, each may also fetch over four connections, and libcurl takes up to five descriptors
     // for each of those.
@@ -38,7 +39,7 @@ Session::Budget Session::budget() const {
                           ? settings_.jobs
                           : static_cast<unsigned>(std::clamp<std::uint64_t>(fitting, 1, std::min(cores, 8U)));
     return {.jobs = jobs,
-            .window_log = memory / jobs >= job_memory ? 27 : 23,
+            .window_log = memory / jobs >= job_memory ? archive::long_window_log : 23,
             .open_archives =
                 static_cast<unsigned>(std::clamp<std::uint64_t>(descriptors / 16, 1, std::max(32U, jobs)))};
 }

@@ -29,7 +29,8 @@ public:
         int window_log = 27;         ///< of zstd, when packing
         unsigned open_archives = 2;  ///< being fetched, waiting or being decoded; each holds two descriptors
     };
-    [[nodiscard]] Budget budget() const;
+    /// With `has_packs`, packs will be read or written even if the cache keeps none.
+    [[nodiscard]] Budget budget(bool has_packs = false) const;
 
 private:
     Settings settings_;

@@ -15,16 +15,24 @@ namespace {
 class Stager final : public Consumer {
 public:
     Stager(const Wanted& wanted, prefix::Stage& stage)
-        : platform_(wanted.platform), wanted_(wanted.to_fetch), stage_(stage) {
+        : platform_(wanted.platform), wanted_(wanted.to_fetch), stage_(stage), split_files_(wanted_.size()) {
         for (const auto& [artifact, exclude] : wanted_)
             placements_.emplace_back(platform_, artifact, exclude);
     }
 
     StagedComponents take_result() { return std::move(result_); }
 
+    /// `--exclude` plays no part, so that what the cache holds follows from its key.
+    [[nodiscard]] EntryFilter wanted(std::size_t artifact) const override {
+        return layout::entries_in(wanted_[artifact].artifact.file_set, platform_, wanted_[artifact].artifact);
+    }
+
+    void start_over(std::size_t artifact) override { split_files_[artifact].clear(); }
+
     std::unique_ptr<archive::Sink> sink(std::size_t artifact) override {
         return std::make_unique<FileSink>(
-            *this, [&placement = placements_[artifact]](const Entry& file) { return placement.place(file); });
+            *this, split_files_[artifact],
+            [&placement = placements_[artifact]](const Entry& file) { return placement.place(file); });
     }
 
     void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) override {
@@ -35,9 +43,9 @@ public:
         std::set<Digest> lacking;
         for (auto& file : component.files) {
             use_relocated(file.entry);
-            if (file.entry.is_file() && !stage_.has(file.entry.sha256)) lacking.insert(file.entry.sha256);
+            if (file.entry.is_file() && !stage_.find(file.entry.sha256)) lacking.insert(file.entry.sha256);
         }
-        if (!lacking.empty()) stage_again(index, lacking, files);
+        if (!lacking.empty()) stage_again(artifact, index, lacking, files);
         const std::lock_guard guard(mutex_);
         result_.statuses[component.artifact.label()] = files.status();
         result_.components.push_back(std::move(component));
@@ -47,9 +55,17 @@ private:
     /// Gives the path in the prefix of a file that is to be staged.
     using Filter = std::function<std::optional<RelativePath>(const Entry&)>;
 
+    /// A file that several threads are writing.
+    struct SplitFile {
+        sys::File file;
+        std::uint64_t written = 0;
+    };
+    using SplitFiles = std::map<RelativePath, SplitFile>;
+
     class FileSink final : public archive::Sink {
     public:
-        FileSink(Stager& stager, Filter filter) : stager_(stager), filter_(std::move(filter)) {}
+        FileSink(Stager& stager, SplitFiles& split_files, Filter filter)
+            : stager_(stager), split_files_(split_files), filter_(std::move(filter)) {}
 
         void begin(const Entry& file) override {
             const auto path = filter_(file);
@@ -69,9 +85,23 @@ private:
                 stager_.add_relocated(file, *std::exchange(pkg_config_, std::nullopt),
                                       std::exchange(text_, {}));
         }
+        void write_at(const Entry& file, std::uint64_t offset, std::string_view bytes) override {
+            if (!filter_(file)) return;
+            std::unique_lock lock(stager_.mutex_);
+            auto split = split_files_.find(file.path);
+            if (split == split_files_.end())
+                split =
+                    split_files_.emplace(file.path, SplitFile{stager_.stage_.create(file.executable)}).first;
+            lock.unlock();
+            split->second.file.write_at(offset, bytes);
+            lock.lock();
+            if ((split->second.written += bytes.size()) == file.size)
+                stager_.stage_.add(std::move(split_files_.extract(split).mapped().file), file);
+        }
 
     private:
         Stager& stager_;
+        SplitFiles& split_files_;
         Filter filter_;
         std::optional<sys::File> file_;
         std::optional<RelativePath> pkg_config_;
@@ -95,21 +125,23 @@ private:
 
     /// Tar stores a hard-linked file's bytes once, under its first name. If `--exclude` skipped that name but
     /// keeps a later one, the archive is read again for those bytes.
-    void stage_again(const FileIndex& index, const std::set<Digest>& lacking, ArchiveFiles& files) {
+    void stage_again(std::size_t artifact, const FileIndex& index, const std::set<Digest>& lacking,
+                     ArchiveFiles& files) {
         std::set<RelativePath> holders;
         for (const auto& entry : index) {
             if (entry.is_file() && lacking.contains(entry.sha256)) holders.insert(entry.path);
         }
-        FileSink sink(*this, [&](const Entry& file) {
+        FileSink sink(*this, split_files_[artifact], [&](const Entry& file) {
             return holders.contains(file.path) ? std::optional(RelativePath()) : std::nullopt;
         });
-        for (std::size_t part = 0; part < files.parts(); ++part) files.read(part, sink);
+        for (std::size_t part = 0; part < files.parts().size(); ++part) files.read(part, sink);
     }
 
     Platform platform_;
     const std::vector<WantedComponent>& wanted_;
     prefix::Stage& stage_;
     std::vector<layout::Placement> placements_;
+    std::vector<SplitFiles> split_files_;  ///< for each artifact, those that are not complete yet
     std::mutex mutex_;
     StagedComponents result_;
     std::map<std::pair<Digest, RelativePath>, Entry> relocated_;  ///< by the original's hash, and the folder

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "text/text.hpp"
 #include "work/workers.hpp"
@@ -15,6 +16,15 @@ struct Task {
     std::size_t artifact = 0;
     Search search;
 };
+
+/// "cached", or what was downloaded.
+std::string origin_of(const ArchiveFiles& files) {
+    if (files.status() == Component::Status::cached) return "cached";
+    if (files.status() == Component::Status::kept) return "unpacked";
+    const auto size =
+        human_size(std::accumulate(files.parts().begin(), files.parts().end(), std::uint64_t{0}));
+    return files.is_pack() ? size + ", packed" : size;
+}
 
 /// Fetching threads take tasks from `waiting_` and put their archives' parts in `ready_`, from which decoding
 /// threads take the largest. Only the former ever wait for another process, so the cache locks that this
@@ -78,18 +88,34 @@ private:
             archive->artifact = task->artifact;
             const auto& artifact = artifacts_[task->artifact];
             try {
-                archive->files.emplace(session_, artifact, task->search,
+                archive->files.emplace(session_, artifact, consumer_.wanted(task->artifact), task->search,
                                        scratch_ / fmt::format("download-{}", task->artifact), budget_);
             } catch (const Error& error) {
                 if (!can_do_without(artifact, error, session_.reporter())) throw;
             }
-            const auto parts = archive->parts_left = archive->files ? archive->files->parts() : 0;
-
+            const bool is_skipped = !archive->files;
+            if (!is_skipped) hand_over(archive);
             const std::lock_guard guard(mutex_);
-            for (std::size_t number = 0; number < parts; ++number)
-                ready_.emplace(size_of(*task) / parts, Part{.archive = archive, .number = number});
-            if (parts == 0) --open_;
+            if (is_skipped) --open_;
             --unfetched_;
+            changed_.notify_all();
+        }
+    }
+
+    /// Each part can be decoded while the next is being fetched. Once the last is handed over, the archive
+    /// may be closed at any moment.
+    void hand_over(const std::shared_ptr<OpenArchive>& archive) {
+        std::multimap<std::uint64_t, std::size_t, std::greater<>> parts;
+        for (const auto size : archive->files->parts()) parts.emplace(size, parts.size());
+        archive->parts_left = parts.size();
+        for (const auto& [size, number] : parts) {
+            archive->files->prepare(number);
+            std::unique_lock lock(mutex_);
+            // A part that is ready holds a descriptor.
+            changed_.wait(
+                lock, [&] { return has_failed_ || ready_.size() < 2 * std::size_t{budget_.open_archives}; });
+            if (has_failed_) return;
+            ready_.emplace(size, Part{.archive = archive, .number = number});
             changed_.notify_all();
         }
     }
@@ -98,6 +124,7 @@ private:
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return has_failed_ || !ready_.empty() || unfetched_ == 0; });
         if (has_failed_ || ready_.empty()) return std::nullopt;
+        changed_.notify_all();
         return std::move(ready_.extract(ready_.begin()).mapped());
     }
 
@@ -111,16 +138,17 @@ private:
 
     void close(OpenArchive& archive) {
         const auto search = archive.files->search_again();
-        if (!search) {
+        if (search) {
+            consumer_.start_over(archive.artifact);
+        } else {
             const auto& artifact = artifacts_[archive.artifact];
             consumer_.finish(archive.artifact, archive.files->finish(), *archive.files);
-            const bool is_cached = archive.files->status() == Component::Status::cached;
-            session_.reporter().emit({.kind = Event::Kind::finished,
-                                      .text = fmt::format("{} ({})", artifact.version,
-                                                          is_cached ? "cached" : human_size(artifact.size)),
-                                      .component = artifact.label(),
-                                      .done = artifact.size,
-                                      .total = artifact.size});
+            session_.reporter().emit(
+                {.kind = Event::Kind::finished,
+                 .text = fmt::format("{} ({})", artifact.version, origin_of(*archive.files)),
+                 .component = artifact.label(),
+                 .done = artifact.size,
+                 .total = artifact.size});
         }
         archive.files.reset();
         const std::lock_guard guard(mutex_);
@@ -133,7 +161,8 @@ private:
     const std::vector<Artifact>& artifacts_;
     sys::Path scratch_;
     Consumer& consumer_;
-    Session::Budget budget_ = session_.budget();
+    Session::Budget budget_ = session_.budget(std::any_of(
+        artifacts_.begin(), artifacts_.end(), [](const Artifact& a) { return a.pack.has_value(); }));
 
     std::mutex mutex_;
     std::condition_variable changed_;

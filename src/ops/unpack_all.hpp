@@ -7,13 +7,19 @@
 
 namespace minictk::ops {
 
-/// What becomes of the archives' files. Both are called from worker threads, with the artifact's position.
+/// What becomes of the archives' files. Worker threads call these, with the artifact's position.
 class Consumer {
 public:
     virtual ~Consumer() = default;
-    /// A sink for one part. An artifact's parts start over if its pack fails while it is being read.
+    /// Other files need not be fetched, read or cached.
+    [[nodiscard]] virtual EntryFilter wanted(std::size_t /*artifact*/) const {
+        return [](const Entry& /*entry*/) { return true; };
+    }
+    /// A sink for one part.
     virtual std::unique_ptr<archive::Sink> sink(std::size_t artifact) = 0;
     virtual void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) = 0;
+    /// The artifact's pack failed while it was being read, and all its files are going to come again.
+    virtual void start_over(std::size_t /*artifact*/) {}
 };
 
 /// Whether the artifact is optional and the error only says that it cannot be had. If so, notes that it is

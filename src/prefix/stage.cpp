@@ -28,9 +28,10 @@ void Stage::add(std::string_view content, const Entry& entry) {
     add(std::move(file), entry);
 }
 
-bool Stage::has(const Digest& content) const {
+std::optional<sys::Path> Stage::find(const Digest& content) const {
     const std::lock_guard guard(mutex_);
-    return sources_.contains(content);
+    const auto found = sources_.find(content);
+    return found != sources_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,

@@ -26,7 +26,8 @@ public:
     /// Closes a file from `create`, which now holds the entry's content.
     void add(sys::File file, const Entry& entry);
     void add(std::string_view content, const Entry& entry);
-    [[nodiscard]] bool has(const Digest& content) const;
+    /// A file that holds the content, if there is one.
+    [[nodiscard]] std::optional<sys::Path> find(const Digest& content) const;
 
     /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
     /// staged once and is wanted twice is copied, and so is content that only the prefix has.

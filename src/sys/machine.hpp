@@ -22,6 +22,10 @@ Resources resources();
 /// Throws if the process cannot open another socket or two.
 void require_descriptors();
 
+/// As `malloc`, for what may be a codec's window. Where the system offers them, a large block gets huge
+/// pages, which spares tens of thousands of page faults.
+void* allocate_window(std::size_t size);
+
 /// From the system's generator, with no need of a `/dev`.
 std::uint64_t random_bits();
 

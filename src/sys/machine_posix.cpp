@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <pwd.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <clocale>
+#include <cstdlib>
 #include <thread>
 
 #include "model/limits.hpp"
@@ -71,6 +73,15 @@ void require_descriptors() {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw failure("open", "a connection", last_error());
     for (const int end : ends) ::close(end);
+}
+
+void* allocate_window(std::size_t size) {
+    constexpr std::size_t huge_page = 2 * limits::mib;
+    void* block = nullptr;
+    if (size < 2 * huge_page) return std::malloc(size);
+    if (::posix_memalign(&block, huge_page, size) != 0) return nullptr;
+    ::madvise(block, size, MADV_HUGEPAGE);
+    return block;
 }
 
 std::uint64_t random_bits() {

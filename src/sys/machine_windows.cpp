@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <random>
 #include <thread>
 
@@ -27,6 +28,10 @@ Resources resources() {
 }
 
 void require_descriptors() {}
+
+void* allocate_window(std::size_t size) {
+    return std::malloc(size);
+}
 
 std::uint64_t random_bits() {
     std::random_device random;

@@ -67,6 +67,23 @@ TEST_CASE("the action exports the stubs only when asked") {
                             {"CUDA_PATH", text(box.prefix())}}) == exits(2, {"stubs"}));
 }
 
+TEST_CASE("the action's cache entry lacks the files that are left out") {
+    Sandbox box;
+    MockRelease release;
+    release.add("cuda_cudart").files.file("doc/manual", noise(200'000));
+    box.publish(release);
+    const auto entry_size = [&](const std::string& files) {
+        REQUIRE(action_step(box, {{"INPUT_FILES", files},
+                                  {"INPUT_SAVE_CACHE", "true"},
+                                  {"GITHUB_WORKSPACE", text(box / files)}}) == exits(0));
+        const auto cache = box / files / names_in(box / files).at(0);
+        return json(box.run({"cache", "info", "--json", "--cache-dir", text(cache)})).at("size").count();
+    };
+    CHECK(entry_size("build") < 10'000);
+    CHECK(entry_size("all") > 200'000);
+    CHECK(lines_with(file_text(box / "output"), "-packed-v1@1") == 2);
+}
+
 TEST_CASE("the action takes target platforms and a set of files") {
     Sandbox box;
     box.publish(MockRelease::toolkit("13.0.2", {"linux-x86_64", "linux-sbsa", "linux-aarch64"}));

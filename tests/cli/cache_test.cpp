@@ -20,7 +20,14 @@ struct Cached : Served {
     }
     [[nodiscard]] Strings pin() const { return {"--manifest-sha256", release.manifest_sha256()}; }
     Path entry(const std::string& form, const std::string& component = "cuda_cupti") {
-        return box.cache() / (form + "-v1") / sha256_hex(release.build(component).bytes());
+        return box.cache() / (form == "packed" ? "packed-v2" : "original-v1") /
+               sha256_hex(release.build(component).bytes());
+    }
+    /// A file of an entry: the archive itself, a pack's "index", or its one "part".
+    Path member(const std::string& which, const std::string& component = "cuda_cupti") {
+        if (which == "archive") return entry("original", component);
+        const auto folder = entry("packed", component);
+        return folder / (which == "index" ? "index.zst" : names_in(folder).at(0));
     }
     [[nodiscard]] std::uint64_t entries(const std::string& kind) const {
         return json(box.run({"cache", "info", "--json"})).at(kind).at("entries").count();
@@ -126,15 +133,14 @@ TEST_CASE_METHOD(Cached, "--no-cache neither reads the cache nor leaves anything
 }
 
 TEST_CASE_METHOD(Cached, "a damaged entry is dropped and fetched again", "[cache]") {
-    const std::string part = GENERATE("", "0.zst", "index.zst");
-    const std::string form = part.empty() ? "original" : "packed";
+    const std::string part = GENERATE("archive", "part", "index");
+    const std::string form = part == "archive" ? "original" : "packed";
     const auto flags = pin() + Strings{"--cache-form", form};
     CAPTURE(part);
     REQUIRE(install(flags) == exits(0));
     const auto sound = snapshot(box.prefix());
     server.reset();
-    const auto inside = [&](const Path& folder) { return part.empty() ? folder : folder / part; };
-    const auto file = inside(entry(form));
+    const auto file = member(part);
     SECTION("a changed byte") {
         flip_byte(file);
     }
@@ -145,7 +151,7 @@ TEST_CASE_METHOD(Cached, "a damaged entry is dropped and fetched again", "[cache
         put_file(file, "");
     }
     SECTION("another entry's") {
-        put_file(file, file_text(inside(entry(form, "cuda_nvrtc"))));
+        put_file(file, file_text(member(part, "cuda_nvrtc")));
     }
     SECTION("a folder in its place") {
         fs::remove(file);
@@ -159,7 +165,7 @@ TEST_CASE_METHOD(Cached, "a damaged entry is dropped and fetched again", "[cache
 
 TEST_CASE_METHOD(Cached, "a damaged entry or manifest is never used offline", "[cache]") {
     REQUIRE(install(pin()) == exits(0));
-    flip_byte(GENERATE(true, false) ? entry("packed") / "0.zst"
+    flip_byte(GENERATE(true, false) ? member("part")
                                     : box.cache() / "manifests-v1" / release.manifest_sha256());
     CHECK(install_anew(pin() + Strings{"--offline"}) == exits(4));
     CHECK_FALSE(present(box.prefix()));

@@ -1,5 +1,8 @@
+#include <set>
+
 #include "support/all.hpp"
 #include "support/served.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::test {
 namespace {
@@ -49,6 +52,47 @@ TEST_CASE_METHOD(FileSets, "--files runtime has shared libraries and licences, a
     CHECK(fetched() == Strings{"cuda_cudart", "libcusolver", "libcusparse", "libnvjitlink"});
     CHECK(install(host + Strings{"-c", "cccl", "--files", "runtime"}) == exits(2, {"no running program"}));
     CHECK(install({"--files", "small"}) == exits(2, {"small", "runtime"}));
+}
+
+TEST_CASE("the cache keeps what --files leaves out in parts of their own, unless it is trimmed") {
+    Served served;
+    const auto& box = served.box;
+    auto release = small_release("13.0.2", {"linux-x86_64"});
+    release.build("libcublas").files.file("lib/libcublas_static.a", noise(200'000));
+    served.box.publish(release);
+    const auto install = [&](const Strings& flags) {
+        REQUIRE(sys::remove_tree(box.prefix()));
+        return served.install(Strings{"-c", "cublas", "--host-platform", "linux-64"} + flags);
+    };
+    const auto cached_bytes = [&] {
+        return json(box.run({"cache", "info", "--json"})).at("packed").at("size").count();
+    };
+    const Strings build{"--files", "build"};
+
+    REQUIRE(install(build + Strings{"--cache-form", "trimmed"}) == exits(0));
+    CHECK(cached_bytes() < 10'000);
+    CHECK(install(build + Strings{"--offline"}) == exits(0));
+    CHECK(install({"--offline"}) == exits(4, {"libcublas is not in the cache"}));
+    REQUIRE(install({}) == exits(0));
+    CHECK(cached_bytes() > 200'000);
+
+    REQUIRE(sys::remove_tree(box.cache()));
+    REQUIRE(install(build) == exits(0));
+    CHECK(install({"--offline"}) == exits(0));
+    const auto entry = box.cache() / "packed-v2" / sha256_hex(release.build("libcublas").bytes());
+    for (const auto& name : names_in(entry)) {
+        if (sys::status(entry / name).size > 200'000) flip_byte(entry / name);
+    }
+    CHECK(install(build + Strings{"--offline"}) == exits(0));
+    CHECK(install({"--offline"}) == exits(4, {"damaged"}));
+}
+
+TEST_CASE_METHOD(FileSets, "--files other than all changes the cache key") {
+    const auto key = [&](const Strings& flags) {
+        return box.run(served({"cache-key", "13.0.2"}) + cublas + flags).out;
+    };
+    CHECK(key({"--files", "all"}) == key({}));
+    CHECK(std::set{key({}), key({"--files", "build"}), key({"--files", "runtime"})}.size() == 3);
 }
 
 TEST_CASE_METHOD(FileSets, "a build's dependency that has only its runtime files gets the rest") {

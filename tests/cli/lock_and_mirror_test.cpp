@@ -1,6 +1,7 @@
 #include <array>
 
-#include "archive/pack.hpp"
+#include "archive/pack_reader.hpp"
+#include "archive/pack_writer.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
@@ -30,16 +31,19 @@ struct Locked : Served {
         box.publish(forged);
         REQUIRE(install({"-c", "cupti", "-p", text(box / "scratch")}, "13.6.6") == exits(0));
 
-        const auto packs = box.cache() / "packed-v1";
+        const auto packs = box.cache() / "packed-v2";
         const auto hash = sha256_hex(build.bytes());
-        const auto source = archive::open_pack(packs / hash, *Digest::parse(hash));
+        const auto index = archive::read_index(packs / hash, *Digest::parse(hash)).index;
+        const auto all = [](const Entry& /*entry*/) { return true; };
+        const Reporter reporter;
+        archive::Pack source(index, all, false, archive::parts_in(packs / hash, index, reporter));
         REQUIRE(sys::remove_tree(packs / cupti_hash()));
         std::filesystem::create_directory(packs / cupti_hash());
-        archive::PackWriter writer(packs / cupti_hash(), 1, 20);
-        archive::PackPart part(writer, 0);
-        for (std::size_t i = 0; i < source->parts(); ++i) source->read(i, part, [](double) {});
-        part.close();
-        writer.finish(*Digest::parse(cupti_hash()), source->index());
+        archive::QuickPack pack(packs / cupti_hash(), {.window_log = 20, .wanted = all});
+        archive::QuickPack::Writer writer(pack);
+        for (std::size_t i = 0; i < source.parts().size(); ++i) source.read(i, writer, [](double) {});
+        writer.close();
+        pack.finish(*Digest::parse(cupti_hash()), index.files);
         server.reset();
     }
 

@@ -106,7 +106,8 @@ TEST_CASE_METHOD(WarmCache, "too little memory never costs a cache entry", "[cac
 
 TEST_CASE_METHOD(WarmCache, "an entry that may not be read is left for those who may", "[cache]") {
     const auto launch = ordinary_user(box);
-    const auto entry = box.cache() / (form + "-v1") / sha256_hex(release.build("cuda_cupti").bytes());
+    const auto entry = box.cache() / (form == "packed" ? "packed-v2" : "original-v1") /
+                       sha256_hex(release.build("cuda_cupti").bytes());
     const auto mode = std::filesystem::status(entry).permissions();
     std::filesystem::permissions(entry, std::filesystem::perms::none);
     CHECK(run(launch) == exits(1, {"error: cannot use the cache's copy of cuda_cupti", "Permission denied"}));

@@ -19,7 +19,7 @@ once() {
   job once "${variables[@]/#/--env=}"
 }
 saves() { printed "Cache saved with key: mini-ctk-.*$1\$"; }
-archives_in_newest_entry() { tar -tf "$(newest_entry)" | grep -Ec '/packed-v1/[0-9a-f]{64}/$'; }
+archives_in_newest_entry() { tar -tf "$(newest_entry)" | grep -Ec '/packed-v2/[0-9a-f]{64}/$'; }
 
 # hits COMMAND...: it must succeed from the cache, with no archive on the server.
 hits() {
@@ -38,7 +38,7 @@ hits once 'COMPONENTS=nvtx cupti'
 say "an entry with a damaged file is mended and superseded"
 mkdir entry
 tar -C entry -xf "$(newest_entry)"
-truncate -s -9 "$(find entry -type f -path '*/packed-v1/*' -print -quit)"
+truncate -s -9 "$(find entry -type f -path '*/packed-v2/*' -print -quit)"
 tar -C entry --zstd -cf "$(newest_entry)" .minictk-action-cache
 expect 0 'Hit: false' once
 saves @2

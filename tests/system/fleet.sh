@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A mirror serves fifty clients at once, from nginx and from an S3-compatible store.
+# A mirror serves its archives and its packs to fifty clients at once, from nginx and from an S3-compatible store.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
@@ -11,15 +11,33 @@ expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirro
 expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
 minictk install "${request[@]}" --base-url "$standin" -p direct --quiet
 
-fleet_agrees() {
+minictk lock "${request[@]}" "${pin[@]}" --mirror mirror --quiet
+expect 0 'packed 3' minictk mirror --lock minictk.lock --mirror "$standin" -o mirror --pack
+expect 0 'packed 0' minictk mirror --lock minictk.lock --mirror "$standin" -o mirror --pack
+
+# all_agree FLAGS: fifty installs at once give the tree of a direct one.
+all_agree() {
   local client clients=()
   for client in {1..50}; do
-    minictk install "${request[@]}" "${pin[@]}" --mirror "$1" --no-cache -p "fleet/$client" --quiet &
+    minictk install "$@" -p "fleet/$client" 2> "$client.log" &
     clients+=($!)
   done
   for client in "${clients[@]}"; do wait "$client"; done
   for client in {1..50}; do diff -r --no-dereference direct "fleet/$client"; done
+  if grep -h warning ./*.log; then fail "a client warned"; fi
   rm -rf fleet
+}
+
+# archives_that_say WORD: the number of archives, over all clients, whose line has it.
+archives_that_say() { cat ./*.log | grep -c "$1)"; }
+
+fleet_agrees() {
+  all_agree "${request[@]}" "${pin[@]}" --mirror "$1" --no-cache
+  all_agree --lock minictk.lock --mirror "$1" --no-cache
+  [[ $(archives_that_say packed) == 150 ]] || fail "not every client took the packs"
+  rm -rf "$MINICTK_CACHE_DIR"
+  all_agree --lock minictk.lock --mirror "$1"
+  [[ $(archives_that_say packed) == 3 ]] || fail "clients that share a cache did not fetch each pack once"
 }
 
 say "nginx"

@@ -122,6 +122,8 @@ Inputs::Inputs(const Call& call)
         // The last name is not resolved: a link there, from the checkout, must be removed and not followed.
         settings.cache_dir =
             sys::real_path(sys::native(variable(call.environment, "GITHUB_WORKSPACE"))) / cache_folder;
+        // The entry's key depends on `files`, so no run that restores it wants the other files.
+        if (settings.cache_form == CacheForm::packed) settings.cache_form = CacheForm::trimmed;
     } else if (variable(call.environment, "MINICTK_CACHE_DIR").empty()) {
         settings.cache_dir.clear();
     }

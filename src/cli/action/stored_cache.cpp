@@ -3,9 +3,18 @@
 #include <set>
 
 namespace minictk::cli::action {
+namespace {
+
+std::string_view kind_kept(const Settings& settings) {
+    return settings.cache_form == CacheForm::original ? "original" : "packed";
+}
+
+}  // namespace
+
 std::string key_prefix(const std::string& cache_key, const Inputs& inputs) {
     // GitHub restores by the start of a key. No suffix can hold '@', so other suffixes' entries never match.
-    return fmt::format("{}-{}{}{}@", cache_key, cache_format(inputs.settings.cache_form),
+    // Every release reads the entries of those before it, so "v1" stays, and those entries are found.
+    return fmt::format("{}-{}-v1{}{}@", cache_key, kind_kept(inputs.settings),
                        inputs.key_suffix.empty() ? "" : "-", inputs.key_suffix);
 }
 
@@ -19,8 +28,7 @@ bool trim_to(const Outcome& outcome, const Settings& settings) {
     auto lacking = wanted;
     remove_cache_entries(settings.cache_dir, [&](const CacheEntry& entry) {
         if (entry.kind == "manifests" || entry.kind == "seen") return false;
-        const bool stays =
-            cache_format(settings.cache_form).starts_with(entry.kind) && wanted.contains(entry.sha256);
+        const bool stays = entry.kind == kind_kept(settings) && wanted.contains(entry.sha256);
         if (stays) lacking.erase(entry.sha256);
         return !stays;
     });

@@ -20,13 +20,14 @@ int run_cache_key(const Call& call) {
 }  // namespace
 
 Command cache_key_command() {
-    const Options own{lock_option(),
-                      locked_option(),
-                      platform_option(),
-                      prefix_option(),
-                      mode_option(),
-                      {"--exclude", "GLOB", "Accepted, and without effect: the cache holds whole archives",
-                       Option::Count::repeated}};
+    const Options own{
+        lock_option(),
+        locked_option(),
+        platform_option(),
+        prefix_option(),
+        mode_option(),
+        {"--exclude", "GLOB", "Accepted, and without effect: the cache holds excluded files too",
+         Option::Count::repeated}};
     return {.name = "cache-key",
             .summary = "Print a CI cache key for what install would fetch",
             .examples = {"cache-key 13.0.2", "cache-key 12.8.1 -c nvcc --host-platform win-64"},

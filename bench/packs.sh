@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# The rows of bench/run that are about packed mirrors.
+# shellcheck disable=SC2154 # the variables are those of bench/run
+
+# lock_as FILE FOLDER [FLAGS]
+lock_as() {
+  minictk lock "$version" --host-platform linux-64 --no-cache -q -o "$1" --mirror "$2" \
+    --manifest-sha256 "$(sha256_of "$2/redistrib_$version.json")" "${@:3}"
+}
+# locked FILE [FLAGS]: prints the arguments that install a lock file from the server that was started last.
+locked() { printf '%s\n' install --lock "$1" --host-platform linux-64 --prefix toolkit --quiet --mirror "$url" "${@:2}"; }
+from_lock() { locked "$@" | xargs -d '\n' "$MINICTK"; }
+peak_from_lock() {
+  local arguments
+  mapfile -t arguments < <(locked "$@")
+  peak_of "${arguments[@]}"
+}
+megabytes_served() { awk '{ sum += $10 } END { print sum / 1e6 }' "nginx-$port/access.log"; }
+
+lock_as default.lock "$mirror"
+packing=$(seconds 1 : minictk mirror --lock default.lock --mirror "$mirror" -o packed --pack -q)
+row "\`mirror --pack\`" "$packing" "\`--no-cache\`" "$uncached" s 'at most' 15
+row 'size of those packs' "$(megabytes packed/packed-v2)" 'the archives' "$(awk '{ n += $1 } END { print n / 1e6 }' archives)" MB 'at most'
+serve "$work/packed"
+
+if [[ $version == 12.8.1 ]]; then
+  CONDA_PKGS_DIRS=$kept/conda-packages micromamba create -qy --no-deps --download-only -p "$work/unused" -c conda-forge \
+    --file "$root/bench/conda-packages.txt" > /dev/null
+  mkdir -p packed/conda/linux-64
+  find "$kept/conda-packages" -name '*.conda' -exec cp -t packed/conda/linux-64 {} +
+  {
+    echo @EXPLICIT
+    for package in packed/conda/linux-64/*; do echo "$url/${package#packed/}#$(sha256_of "$package")"; done
+  } > explicit.txt
+  mamba() { CONDA_PKGS_DIRS=$work/cache micromamba create -qy --no-rc -r "$work/cache/root" -p "$work/toolkit" --file explicit.txt; }
+  read -r ours theirs <<< "$(in_turn "$short_runs" 'cold from_lock default.lock' 'cold mamba')"
+  row 'cold, from a packed mirror' "$ours" micromamba "$theirs" s 'at most' 0.8
+  linking=$(seconds "$short_runs" fresh mamba)
+  cold && from_lock default.lock
+  read -r warm decoding <<< "$(in_turn "$short_runs" 'fresh from_lock default.lock' ': zstd_floor')"
+  row 'from those packs in the cache' "$warm" 'micromamba, warm' "$linking" s 'at most'
+  row 'the same' "$warm" 'the zstd floor' "$decoding" s 'at most' 1.3
+fi
+
+[[ ${LARGE:-} ]] || return 0
+large=(-c 'mini,cublas,cufft,curand,cusolver,cusparse')
+archive_megabytes() { jq '[.platforms[][].size] | add / 1e6' "$1"; }
+lock_as large.lock "$LARGE" "${large[@]}"
+minictk mirror --lock large.lock --mirror "$LARGE" -o packed-large --pack -q
+# Locking again over a copy keeps the packs' hashes.
+cp large.lock cublas.lock && lock_as cublas.lock "$LARGE" -c cublas --no-deps
+cp large.lock build.lock && lock_as build.lock "$LARGE" "${large[@]}" --files build
+serve "$work/packed-large"
+
+cold && from_lock build.lock
+row "large, \`--files build\`: fetched from a packed mirror" "$(megabytes_served)" \
+  'the archives' "$(archive_megabytes large.lock)" MB 'at most' 0.55
+cold
+env GITHUB_{ENV,PATH,OUTPUT}=/dev/null GITHUB_WORKSPACE="$work/staging" INPUT_SAVE_CACHE=true INPUT_CUDA_PATH=toolkit \
+  INPUT_CUDA_VERSION="$version" INPUT_CUDA_COMPONENTS="${large[1]}" INPUT_FILES=build INPUT_REDIST_BASE_URL="$url" \
+  "$MINICTK" action install > action.log 2>&1 || fail "the action's step: $(< action.log)"
+row "the same: the action's entry, made of the archives" "$(megabytes staging)" \
+  'the archives' "$(archive_megabytes large.lock)" MB 'at most' 0.55
+row 'cuBLAS alone, from a packed mirror' "$(seconds "$runs" cold from_lock cublas.lock)" \
+  'its xz archive' "$(seconds 1 cold from_lock cublas.lock --no-cache --cache-form original)" s 'at least' 6
+row 'large: peak memory, from a packed mirror' "$(cold && peak_from_lock large.lock)" 'the budget' 600 MB 'at most' 1
+lock_as plain.lock "$LARGE" "${large[@]}"
+row 'large: peak memory, filling the cache' "$(cold && peak_from_lock plain.lock)" 'the budget' 600 MB 'at most' 1

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "archive/unpacker.hpp"
+#include "formats/pack_index.hpp"
+
+// Reading packs, whose format is in formats/pack_index.hpp. A flaw in their bytes is an error with the cause
+// `bad_content`.
+namespace minictk::archive {
+
+/// A pack's index, and the checksum of the file that it was read from.
+struct StoredIndex {
+    formats::PackIndex index;
+    Checksum checksum;
+};
+
+/// Reads the `index.zst` of the pack that was made of `archive`.
+StoredIndex read_index(const sys::File& file, const Digest& archive);
+StoredIndex read_index(const sys::Path& folder, const Digest& archive);
+
+/// Gives a part's file once it has matched its checksum.
+using OpenPart = std::function<sys::File(const formats::PackPart&)>;
+OpenPart parts_in(const sys::Path& folder, const formats::PackIndex& index, const Reporter& reporter);
+
+/// Reads as little of a pack as gives the wanted files.
+class Pack final : public Unpacker {
+public:
+    /// The parts' checksums show that the files are what the index's author meant. With `hashes_files`, that
+    /// author is not trusted: each file is checked against its hash, and so a stream is read by one thread.
+    Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_files, OpenPart open);
+
+    /// False if a wanted file was left out when the pack was made.
+    [[nodiscard]] bool lists_all_wanted() const { return lists_all_wanted_; }
+    [[nodiscard]] std::vector<formats::PackPart> needed_parts() const;
+
+    [[nodiscard]] std::vector<std::uint64_t> parts() const override;
+    void prepare(std::size_t part) override;
+    void read(std::size_t part, Sink& sink, const OnProgress& progress) override;
+    [[nodiscard]] FileIndex index() const override { return files_; }
+
+private:
+    struct Piece : formats::PackPiece {
+        bool is_wanted = false;
+    };
+    /// A part of the pack, up to its last wanted piece.
+    struct Step {
+        formats::PackPart part;
+        std::vector<Piece> pieces;
+        std::optional<sys::File> file;
+    };
+
+    std::set<std::size_t> choose_files(const std::vector<formats::PackStream>& streams,
+                                       const EntryFilter& wanted);
+    void deliver(const Piece& piece, std::uint64_t offset, std::string_view bytes, Sink& sink,
+                 hash::Sha256& hasher) const;
+
+    FileIndex files_;
+    bool lists_all_wanted_ = true;
+    bool hashes_files_;
+    OpenPart open_;
+    std::vector<std::vector<Step>> steps_;  ///< for each of `parts()`
+    std::uint64_t unpacked_size_ = 0;
+};
+
+}  // namespace minictk::archive
