@@ -4,6 +4,7 @@
 #include "archive/zstd.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
+#include "sys/machine.hpp"
 #include "text/text.hpp"
 
 namespace minictk::archive {

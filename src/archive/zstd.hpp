@@ -5,14 +5,10 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include <cstdlib>
-
-#include "sys/machine.hpp"
-
 namespace minictk::archive {
 
-inline constexpr ZSTD_customMem zstd_allocator{
-    .customAlloc = [](void* /*opaque*/, std::size_t size) { return sys::allocate_window(size); },
-    .customFree = [](void* /*opaque*/, void* block) { std::free(block); }};
+/// Hands the long window of one part on to the next, since touching 128 MiB of fresh memory takes about as
+/// long as decoding into it. It keeps nothing once no codec is at work.
+extern const ZSTD_customMem zstd_allocator;
 
 }  // namespace minictk::archive
