@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/catalog.hpp"
+#include "hash/sha256.hpp"
 #include "json/json.hpp"
 #include "text/text.hpp"
 
@@ -13,6 +14,21 @@ constexpr std::string_view toolkit_reference = "toolkit:cuda";
 
 Json property(std::string_view name, std::string_view value) {
     return Json::object().set("name", fmt::format("minictk:{}", name)).set("value", value);
+}
+
+/// The name under which databases of vulnerabilities list that release.
+std::string toolkit_cpe(const Version& release) {
+    return fmt::format("cpe:2.3:a:nvidia:cuda_toolkit:{}:*:*:*:*:*:*:*", release.label());
+}
+
+/// A UUID that follows from the document's content: version 8, which RFC 9562 leaves to such uses.
+std::string serial_number(std::string_view document) {
+    auto digest = hash::sha256(document);
+    digest.bytes[6] = static_cast<unsigned char>((digest.bytes[6] & 0x0FU) | 0x80U);
+    digest.bytes[8] = static_cast<unsigned char>((digest.bytes[8] & 0x3FU) | 0x80U);
+    auto text = digest.hex().substr(0, 32);
+    for (const std::size_t dash : {8U, 13U, 18U, 23U}) text.insert(dash, 1, '-');
+    return "urn:uuid:" + text;
 }
 
 Json describe(const InstalledComponent& component) {
@@ -39,6 +55,8 @@ Json describe(const InstalledComponent& component) {
         json.set("purl", replace_all(fmt::format("pkg:generic/nvidia/{}@{}", artifact.name, artifact.version),
                                      "+", "%2B"));
     }
+    // Scanners read only the components, and in one toolkit those can come from several releases.
+    if (artifact.release.product == cuda_product) json.set("cpe", toolkit_cpe(artifact.release.version));
     if (!artifact.license.empty()) {
         json.set("licenses", Json::array().push(Json::object().set(
                                  "license", Json::object().set("name", artifact.license))));
@@ -76,18 +94,20 @@ std::string write_sbom(const Receipt& receipt) {
                        .set("bom-ref", toolkit_reference)
                        .set("name", "CUDA Toolkit")
                        .set("version", receipt.cuda.label())
+                       .set("cpe", toolkit_cpe(receipt.cuda))
                        .set("properties", Json::array().push(property("platform", receipt.platform.name)));
-    return Json::object()
-        .set("bomFormat", "CycloneDX")
-        .set("specVersion", "1.6")
-        .set("version", 1)
-        .set("metadata",
-             Json::object()
-                 .set("tools", Json::object().set("components", Json::array().push(std::move(tool))))
-                 .set("component", std::move(toolkit)))
-        .set("components", Json::array(receipt.components, describe))
-        .set("dependencies", dependencies(receipt))
-        .dump();
+    auto json =
+        Json::object()
+            .set("bomFormat", "CycloneDX")
+            .set("specVersion", "1.6")
+            .set("version", 1)
+            .set("metadata",
+                 Json::object()
+                     .set("tools", Json::object().set("components", Json::array().push(std::move(tool))))
+                     .set("component", std::move(toolkit)))
+            .set("components", Json::array(receipt.components, describe))
+            .set("dependencies", dependencies(receipt));
+    return json.set("serialNumber", serial_number(json.dump())).dump();
 }
 
 }  // namespace minictk::formats

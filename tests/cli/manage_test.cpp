@@ -1,6 +1,7 @@
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
+#include "text/glob.hpp"
 
 namespace minictk::test {
 namespace {
@@ -165,9 +166,16 @@ TEST_CASE_METHOD(Managed, "sbom has each component's hash and licence", "[manage
               sha256_hex(release.build(component.at("name").string()).bytes()));
         CHECK(component.at("version").string() == "13.0.2");
         CHECK(component.at("licenses").items().at(0).at("license").at("name").string() == "CUDA Toolkit");
+        CHECK(component.at("cpe").string() == "cpe:2.3:a:nvidia:cuda_toolkit:13.0.2:*:*:*:*:*:*:*");
     }
     std::filesystem::rename(prefix, box / "moved");
     CHECK(box.run({"sbom", "-p", text(box / "moved")}).out == result.out);
+
+    const auto serial = json(result).at("serialNumber").string();
+    CHECK(any_glob_matches({"urn:uuid:*-*-8*-*-*"}, serial));
+    REQUIRE(box.run({"remove", all.back(), "--force", "-p", text(box / "moved")}) == exits(0));
+    CHECK_THAT(box.run({"sbom", "-p", text(box / "moved")}).out,
+               contains("serialNumber") && !contains(serial));
 }
 
 }  // namespace minictk::test

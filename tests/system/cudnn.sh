@@ -47,3 +47,10 @@ minictk sbom > sbom.json
 expect 0 '^valid$' validate sbom.json
 sed 's/SHA-256/SHA-257/' sbom.json > broken.json
 expect 0 '^invalid' validate broken.json
+
+say "syft finds the CPE of CUDA's components, and gives cuDNN none of CUDA's"
+need_conda syft
+SYFT_CHECK_FOR_APP_UPDATE=false syft convert -q sbom.json -o syft-json > syft.json
+cpes() { jq -r --arg name "$1" '.artifacts[] | select(.name == $name) | "cpes:", .cpes[].cpe' syft.json; }
+expect 0 "^cpe:2\.3:a:nvidia:cuda_toolkit:$(jq -r .cuda.version cuda_toolkit/version.json):" cpes cuda_cudart
+[[ $(cpes cudnn) == cpes: ]] || fail "syft has for cuDNN: $(cpes cudnn)"
