@@ -89,14 +89,15 @@ if [[ $expected ]]; then
   file=$(new_folder)/download
   trap 'rm -rf "${file%/*}"' EXIT
   echo "Downloading $url"
-  if download "$url" "$file"; then
-    actual=$(sha256 < "$file")
-    [[ $actual == "$expected" ]] ||
-      fail "$url has SHA-256 $actual, not $expected, and was not run; report it, and set minictk-path meanwhile"
+  if ! download "$url" "$file"; then
+    warn "could not download $url; using a build from source instead"
+  elif actual=$(sha256 < "$file") && [[ $actual != "$expected" ]]; then
+    # A GitHub Enterprise server answers with its login page, and calls that a success.
+    warn "$url did not give the released binary (SHA-256 $actual, not $expected); using a build from source instead"
+  else
     adopt "$file"
     exit
   fi
-  warn "could not download $url; using a build from source instead"
 else
   echo "This revision of the action has no released binary for this runner; using a build from source."
 fi

@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include "cli/action/wording.hpp"
 #include "cli/printable.hpp"
 #include "text/text.hpp"
 
@@ -48,7 +49,8 @@ void Console::complain(std::string_view text) {
     show(printable(text) + '\n', false);
 }
 
-void Console::labelled(std::string_view label, std::string_view colour, std::string_view text) {
+void Console::labelled(std::string_view label, std::string_view colour, std::string_view message) {
+    const auto text = annotates_ ? action::in_terms_of_inputs(message) : std::string(message);
     if (annotates_ && (label == "warning" || label == "error")) {
         show(fmt::format("::{} title=minictk::{}\n", label, replace_all(printable(text), "%", "%25")), true);
     } else {

@@ -19,7 +19,7 @@ public:
 
     Console(const Variables& environment, const std::atomic<bool>& cancel);
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
-    /// Warnings and errors become GitHub's annotations.
+    /// Warnings and errors become GitHub's annotations, and messages name the action's inputs.
     void annotate() { annotates_ = true; }
 
     /// Text that the caller has made safe.
@@ -44,7 +44,7 @@ public:
 
 private:
     void on_event(const Event& event);
-    void labelled(std::string_view label, std::string_view colour, std::string_view text);
+    void labelled(std::string_view label, std::string_view colour, std::string_view message);
     /// Writes whole lines to stderr, and the bars again below them if `with_bars`.
     void show(const std::string& lines, bool with_bars);
 

@@ -36,6 +36,28 @@ TEST_CASE("the action takes other products, a pins file and allow-unpinned") {
     CHECK(present(box.prefix() / "include/cudnn.h"));
 }
 
+TEST_CASE("the action's messages name its inputs, and no flag") {
+    Sandbox box;
+    box.publish(MockRelease::toolkit());
+    box.publish(MockRelease::toolkit("13.99.0"));
+    Server server(box.source());
+    server.always("13.0.1", {.status = 401});
+    const auto source = text(box.source());
+    const auto says = [&](const std::map<std::string, std::string>& inputs, const std::string& phrase) {
+        CHECK_THAT(action_step(box, inputs).err, contains(phrase) && !contains(" --"));
+    };
+    says({{"INPUT_MIRROR", source}}, "'manifest-sha256' ");
+    says({{"INPUT_MIRROR", source}, {"INPUT_CUDA_VERSION", "13.99.0"}}, "set 'allow-unpinned' to true");
+    says({{"INPUT_MIRROR", text(box / "nowhere")}}, "'mirror' or 'redist-base-url'");
+    says({{"INPUT_MIRROR", server.url()}, {"INPUT_CUDA_VERSION", "13.0.1"}}, "put them in the URL\n");
+    says({{"INPUT_CUDA_COMPONENTS", "cudnn"}}, "use 'products' cudnn=VERSION");
+    says({{"INPUT_LOCK_FILE", "minictk.lock"}},
+         "'lock-file' cannot be combined with 'cuda-components', 'products' or");
+    put_file(box.work() / "mine", "");
+    says({{"INPUT_CUDA_PATH", text(box.work())}}, "the action never empties");
+    says({{"INPUT_MIRROR", server.url()}, {"MINICTK_OFFLINE", "1"}}, "without 'MINICTK_OFFLINE'");
+}
+
 TEST_CASE("the action exports a Windows toolkit's variables, and takes a path as Git Bash spells it") {
     Sandbox box;
     MockRelease release;

@@ -39,11 +39,6 @@ passes twice "${github[@]}"
 only_ran asset
 [[ $(grep -c /releases/download/ "$work/nginx-$port/access.log") == 1 ]] || fail "expected one download"
 
-say "a released binary with another hash is not run"
-echo '# changed' >> "$asset"
-expect 1 'has SHA-256 [0-9a-f]{64}, not [0-9a-f]{64}' job twice "${github[@]}"
-only_ran ''
-
 say "without hashes for its version, the action builds its checkout"
 mv "$hashes" "$checkout/action/v0.0.0.sha256"
 echo 'set(CMAKE_CXX_FLAGS_RELEASE -O0 CACHE STRING "Quicker to compile")' > "$work/quick.cmake"
@@ -57,8 +52,18 @@ only_ran ''
 # From here on, an attempt to compile fails at once.
 export CXX=false
 
-say "if the download fails, the cached build serves"
+say "an answer that is not the released binary is never run, and the cached build serves"
 mv "$checkout/action/v0.0.0.sha256" "$hashes"
+echo '# changed' >> "$asset"
+for _ in 'another program' 'a login page'; do
+  passes twice "${github[@]}"
+  printed 'did not give the released binary \(SHA-256 [0-9a-f]{64}, not [0-9a-f]{64}'
+  printed 'Using the cached build'
+  only_ran ''
+  echo '<html><title>Sign in</title></html>' > "$asset"
+done
+
+say "so it does if the download fails"
 rm "$asset"
 passes twice "${github[@]}"
 printed 'could not download'
