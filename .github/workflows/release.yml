@@ -44,7 +44,8 @@ jobs:
       - name: Build the binaries
         run: |
           "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/tools" --override-channels -c conda-forge micromamba
-          docker run --rm -v "$PWD:/source" -v "$RUNNER_TEMP/tools:/tools:ro" -w /source debian:13 bash -ec '
+          docker run --rm -e "MINICTK_RELEASE_URL=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$TAG" \
+            -v "$PWD:/source" -v "$RUNNER_TEMP/tools:/tools:ro" -w /source debian:13 bash -ec '
             apt-get update && apt-get install -y --no-install-recommends ca-certificates
             PATH=$PATH:/tools/bin scripts/release'
           test "$(dist/minictk-linux-x86_64 --version)" = "minictk ${TAG#v}"

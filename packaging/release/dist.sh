@@ -54,6 +54,22 @@ print_bundled_licences() {
   print_licence "Zig's compiler runtime" <"$RELEASE_DIR/zig-licence.txt"
 }
 
+# Debian drops old archives, so each release carries its own.
+write_sources() {
+  pinned_sources | awk '{ print $4 }' | tar -cf "$DIST_DIR/third-party-sources.tar" -C "$STATIC_DIR/sources" \
+    --owner=0 --group=0 --numeric-owner --mode=644 --mtime=@0 -T -
+}
+
+# The released module knows where the binaries are, and their hashes.
+write_cmake_module() {
+  local hashes
+  hashes=$(awk '{ printf " %s=%s", $2, $1 }' "$DIST_DIR/SHA256SUMS")
+  hashes=$hashes awk '
+    /^ *set\(released_url ""\)$/ { $0 = "  set(released_url [=[" ENVIRON["MINICTK_RELEASE_URL"] "]=])" }
+    /^ *set\(released_hashes\)$/ { $0 = "  set(released_hashes" ENVIRON["hashes"] ")" }
+    { print }' "$ROOT/cmake/FetchCudaToolkit.cmake" >"$DIST_DIR/FetchCudaToolkit.cmake"
+}
+
 # write_dist TARGET...: other targets' binaries stay, so a release can be built one target at a time.
 write_dist() {
   local target name
@@ -67,4 +83,7 @@ write_dist() {
     name=$(released_name "$target")
     if [[ -f $DIST_DIR/$name ]]; then env -C "$DIST_DIR" sha256sum "$name"; fi
   done | tee "$DIST_DIR/SHA256SUMS"
+  for target in "$@"; do write_wheel "$target"; done
+  write_sources
+  write_cmake_module
 }

@@ -8,7 +8,7 @@ install_build_packages() {
   command -v dpkg-query >/dev/null || return 0
 
   local package missing=()
-  for package in binutils catch2 cmake debian-archive-keyring llvm make ninja-build perl xz-utils; do
+  for package in binutils catch2 cmake debian-archive-keyring llvm make ninja-build perl xz-utils zip; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0

@@ -24,6 +24,15 @@ cmake_system() {
   esac
 }
 
+# The Linux binaries are static, so they run with either C library.
+wheel_platforms() {
+  case $1 in
+    linux-*) echo {manylinux2014,manylinux_2_17,musllinux_1_1}_"${1#linux-}" ;;
+    windows-x86_64) echo win_amd64 ;;
+    windows-arm64) echo win_arm64 ;;
+  esac
+}
+
 executable_suffix() {
   if [[ $1 == windows-* ]]; then echo .exe; fi
 }

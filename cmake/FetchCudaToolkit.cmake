@@ -1,0 +1,155 @@
+#[=[
+Installs a CUDA Toolkit with minictk while CMake configures, and makes the project use it. Before project():
+
+  include(FetchCudaToolkit.cmake)
+  fetch_cuda_toolkit(VERSION 13.0.2 COMPONENTS nvcc cublas)
+
+  fetch_cuda_toolkit([VERSION <release>] [COMPONENTS <name>...] [WITH <product=version>...]
+                     [TARGET_PLATFORMS <platform>...] [FILES all|build|runtime] [OPTIONS <flag>...])
+
+With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
+where. OPTIONS are minictk's flags for sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT
+and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER.
+
+minictk is MINICTK_EXECUTABLE, or else the one on PATH. Failing that, the copy of this file that comes with a release
+downloads that release's binary, from the folder MINICTK_DOWNLOAD_URL if that is set, and checks its hash.
+
+This file is part of minictk, under the Apache License 2.0.
+]=]
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.19...3.31)
+
+function(_minictk_download out)
+  # A release's copy of this file has these two filled in.
+  set(released_url "")
+  set(released_hashes)
+
+  cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
+  string(TOLOWER "minictk-${CMAKE_HOST_SYSTEM_NAME}-${processor}" asset)
+  if(CMAKE_HOST_WIN32)
+    string(REPLACE amd64 x86_64 asset "${asset}.exe")
+  endif()
+  if(MINICTK_DOWNLOAD_URL)
+    set(released_url "${MINICTK_DOWNLOAD_URL}")
+  endif()
+  set(advice "Put minictk on PATH, or set MINICTK_EXECUTABLE to it.")
+  if(NOT released_url OR NOT released_hashes MATCHES "${asset}=([0-9a-f]+)")
+    message(FATAL_ERROR "minictk was not found, and this copy of FetchCudaToolkit.cmake knows no download of "
+                        "${asset}. ${advice}")
+  endif()
+  set(expected ${CMAKE_MATCH_1})
+
+  # Only a file whose hash has matched gets this name.
+  set(program "${CMAKE_BINARY_DIR}/minictk-files/${expected}/${asset}")
+  if(NOT EXISTS "${program}")
+    message(STATUS "Downloading ${asset}")
+    file(DOWNLOAD "${released_url}/${asset}" "${program}.part" STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 60)
+    list(POP_FRONT status code)
+    if(NOT code EQUAL 0)
+      message(FATAL_ERROR "Could not download ${asset}: ${status}. ${advice}")
+    endif()
+    file(SHA256 "${program}.part" actual)
+    if(NOT actual STREQUAL expected)
+      file(REMOVE "${program}.part")
+      message(FATAL_ERROR "${asset} has SHA-256 ${actual}, not ${expected}, and was not run. ${advice}")
+    endif()
+    file(CHMOD "${program}.part" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    file(RENAME "${program}.part" "${program}")
+  endif()
+  set(${out} "${program}" PARENT_SCOPE)
+endfunction()
+
+# Runs a command with --json, and gives what it printed.
+function(_minictk_run out program)
+  execute_process(COMMAND "${program}" ${ARGN} --json WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+                  RESULT_VARIABLE code OUTPUT_VARIABLE json)
+  if(NOT code MATCHES "^[0-9]+$")
+    message(FATAL_ERROR "Could not run ${program}: ${code}. Check MINICTK_EXECUTABLE.")
+  elseif(NOT code EQUAL 0)
+    message(FATAL_ERROR "minictk ${ARGV2} failed with exit code ${code}; its error is above.")
+  endif()
+  set(${out} "${json}" PARENT_SCOPE)
+endfunction()
+
+# Configures again when the project's minictk.toml or its lock file changes.
+function(_minictk_watch_project)
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+  while(NOT EXISTS "${folder}/minictk.toml")
+    get_filename_component(parent "${folder}" DIRECTORY)
+    if(NOT parent OR parent STREQUAL folder)
+      message(FATAL_ERROR "There is no minictk.toml, and fetch_cuda_toolkit() has no VERSION. Give it one, or run "
+                          "`minictk init VERSION` in ${CMAKE_CURRENT_SOURCE_DIR}.")
+    endif()
+    set(folder "${parent}")
+  endwhile()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/minictk.toml" "${folder}/minictk.lock")
+endfunction()
+
+# CMake remembers the compiler's version and the libraries' paths, which another toolkit makes wrong.
+function(_minictk_forget_toolkit)
+  file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
+  get_property(names DIRECTORY PROPERTY CACHE_VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CUDAToolkit_.*|CUDA_.*_LIBRARY|CUDA_CUDART|CMAKE_CUDA_COMPILER)$")
+  foreach(name IN LISTS names)
+    unset(${name} CACHE)
+  endforeach()
+endfunction()
+
+function(fetch_cuda_toolkit)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "VERSION;FILES" "COMPONENTS;WITH;TARGET_PLATFORMS;OPTIONS")
+  set(wrong ${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES})
+  list(REMOVE_ITEM wrong OPTIONS)
+  if(wrong)
+    message(FATAL_ERROR "fetch_cuda_toolkit() cannot use '${wrong}'. It takes VERSION, COMPONENTS, WITH, "
+                        "TARGET_PLATFORMS, FILES and OPTIONS, each with a value.")
+  endif()
+  list(TRANSFORM arg_COMPONENTS PREPEND --components=)
+  list(TRANSFORM arg_WITH PREPEND --with=)
+  list(TRANSFORM arg_TARGET_PLATFORMS PREPEND --target-platform=)
+  list(TRANSFORM arg_FILES PREPEND --files=)
+  set(selection ${arg_VERSION} ${arg_COMPONENTS} ${arg_WITH} ${arg_TARGET_PLATFORMS} ${arg_FILES})
+
+  if(MINICTK_EXECUTABLE)
+    set(program "${MINICTK_EXECUTABLE}")
+  else()
+    find_program(_minictk_on_path minictk NO_CMAKE_FIND_ROOT_PATH)
+    set(program "${_minictk_on_path}")
+    unset(_minictk_on_path CACHE)  # a Python build's environment is gone by the next run
+  endif()
+  if(NOT program)
+    _minictk_download(program)
+  endif()
+
+  if(DEFINED arg_VERSION)
+    # With a lock file, a later configure asks no source, and `13.x` stays the release that it was.
+    set(lock "${CMAKE_BINARY_DIR}/minictk-files/minictk.lock")
+    string(SHA256 request "${selection};${arg_OPTIONS}")
+    if(NOT EXISTS "${lock}" OR NOT request STREQUAL _MINICTK_REQUEST)
+      file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/minictk-files")
+      _minictk_run(json "${program}" lock ${selection} --output "${lock}" ${arg_OPTIONS})
+      set(_MINICTK_REQUEST ${request} CACHE INTERNAL "What the lock file was made of")
+    endif()
+    set(selection --lock "${lock}" --prefix "${CMAKE_BINARY_DIR}/cuda_toolkit")
+  elseif(selection)
+    message(FATAL_ERROR "fetch_cuda_toolkit() needs a VERSION with those arguments. Or leave them out, and put "
+                        "them in minictk.toml.")
+  else()
+    _minictk_watch_project()
+  endif()
+  _minictk_run(json "${program}" install ${selection} ${arg_OPTIONS})
+
+  string(JSON prefix GET "${json}" prefix)
+  string(JSON key GET "${json}" cache_key)
+  file(TO_CMAKE_PATH "${prefix}" prefix)
+  if(NOT "${key} ${prefix}" STREQUAL _MINICTK_TOOLKIT)
+    _minictk_forget_toolkit()
+    set(_MINICTK_TOOLKIT "${key} ${prefix}" CACHE INTERNAL "The toolkit of the last configure")
+    message(STATUS "Using the CUDA Toolkit in ${prefix}")
+  endif()
+  set(CUDAToolkit_ROOT "${prefix}" CACHE PATH "The toolkit that minictk installed" FORCE)
+  foreach(nvcc IN ITEMS "${prefix}/bin/nvcc" "${prefix}/bin/nvcc.exe")
+    if(EXISTS "${nvcc}")
+      set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "The compiler that minictk installed" FORCE)
+    endif()
+  endforeach()
+endfunction()
