@@ -10,14 +10,29 @@ permissions:
   contents: read
 
 jobs:
-  linux:
+  # The linters are Debian 12's: clang-tidy 14 cannot read the standard library of a later GCC.
+  debian:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 90
+    steps:
+      - name: Install git, or the checkout would be no repository
+        run: |
+          apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - run: .ci/run
+
+  ubuntu:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
-      - run: .ci/run
+      - run: scripts/test
 
   windows:
     runs-on: windows-2025
@@ -31,7 +46,7 @@ jobs:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
-      - name: Name the runner's image, which fixes the compiler and vcpkg's ports
+      - name: Name the runner's image, which fixes the compiler
         id: image
         run: |
           mkdir -p build/vcpkg

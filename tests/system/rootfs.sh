@@ -7,9 +7,12 @@ debian_mirror() {
   apt-get indextargets --no-release-info --format '$(REPO_URI)' | awk '/\/debian\/?$/ && !found++'
 }
 
-# Sets `rootfs` to the root. All tests share it, so work on a copy or an overlay.
+# need_rootfs [RELEASE]: sets `rootfs` to a root of that release, by default Debian 12's.
+# All tests share it, so work on a copy or an overlay.
+# shellcheck disable=SC2120 # most callers name none
 need_rootfs() {
-  rootfs=$kept/rootfs
+  local suite=${1:-bookworm}
+  rootfs=$kept/rootfs-$suite
   ((EUID == 0)) || skip "making and entering a Debian root needs root"
   [[ ! -d $rootfs ]] || return 0
   command -v apt-get > /dev/null || skip "a Debian root needs a machine with apt"
@@ -23,7 +26,7 @@ need_rootfs() {
     [[ ! -d $rootfs ]] || exit 0
     rm -rf --one-file-system "$rootfs.partial"
     # In a mount namespace of its own, so that an interrupted run leaves no /proc mounted in the folder.
-    if ! unshare --mount debootstrap --variant=minbase bookworm "$rootfs.partial" "$mirror" > "$rootfs.log" 2>&1; then
+    if ! unshare --mount debootstrap --variant=minbase "$suite" "$rootfs.partial" "$mirror" > "$rootfs.log" 2>&1; then
       tail "$rootfs.log" >&2
       fail "debootstrap did not finish; see $rootfs.log"
     fi

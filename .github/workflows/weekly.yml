@@ -1,6 +1,6 @@
-# The only jobs that contact NVIDIA's server. They notice a manifest that was published again, and archives whose
-# layout has changed.
-name: Against NVIDIA's server
+# Notices what changes outside the repository: a new release, a manifest that was published again, archives whose
+# layout has changed, and a source archive that Debian has dropped. No other workflow contacts NVIDIA's server.
+name: Weekly
 
 on:
   schedule:
@@ -19,6 +19,35 @@ jobs:
         with:
           persist-credentials: false
       - run: scripts/run pins check
+
+  new-pins:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: write
+      pull-requests: write
+    env:
+      SOURCE: https://developer.download.nvidia.com/compute/{product}/redist
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - run: scripts/new-pins "$SOURCE"
+      # One product's trouble does not hold up the others' pins.
+      - if: ${{ !cancelled() }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: scripts/propose-pins
+
+  sources:
+    runs-on: ubuntu-24.04
+    container: debian:13
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - run: scripts/release --sources-only
 
   install:
     strategy:
