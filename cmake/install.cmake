@@ -33,7 +33,8 @@ install(TARGETS minictk EXPORT minictk-targets COMPONENT library INCLUDES DESTIN
 install(DIRECTORY include/minictk TYPE INCLUDE COMPONENT library)
 install(EXPORT minictk-targets NAMESPACE minictk:: DESTINATION ${package_folder} COMPONENT library)
 configure_file(cmake/minictk-config.cmake.in package/minictk-config.cmake @ONLY)
-write_basic_package_version_file(package/minictk-config-version.cmake COMPATIBILITY SameMinorVersion)
+# What was written against one release works with every later one.
+write_basic_package_version_file(package/minictk-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder} COMPONENT library)
 
 # CPack's settings are global, and belong to a project that embeds this one.
