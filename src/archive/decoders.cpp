@@ -108,6 +108,10 @@ Decoder decode_plain(const sys::File& file, OnProgress progress) {
     };
 }
 
+std::uint32_t crc32(std::string_view bytes, std::uint32_t so_far) {
+    return lzma_crc32(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), so_far);
+}
+
 Decoder decode_xz(Decoder input) {
     return decode_with<XzDecoder>(std::move(input));
 }

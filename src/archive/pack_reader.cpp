@@ -20,8 +20,10 @@ sys::File open_member(const sys::Path& folder, std::string_view name) {
     return {folder / name, sys::File::Access::read};
 }
 
-Decoder decode_file(const sys::File& file) {
-    return decode_zstd(decode_plain(file, [](double /*share*/) {}));
+std::uint32_t crc_of(const sys::File& file) {
+    std::uint32_t crc = 0;
+    file.read_range(0, file.size(), [&](std::string_view bytes) { crc = crc32(bytes, crc); });
+    return crc;
 }
 
 }  // namespace
@@ -51,25 +53,27 @@ StoredIndex read_index(const sys::Path& folder, const Digest& archive) {
     return read_index(open_member(folder, formats::pack_index_name), archive);
 }
 
-OpenPart parts_in(const sys::Path& folder, const formats::PackIndex& index, const Reporter& reporter) {
-    return [folder, has_checksums = index.has_checksums, &reporter](const formats::PackPart& part) {
+OpenPart parts_in(const sys::Path& folder, const Reporter& reporter) {
+    return [folder, &reporter](const formats::PackPart& part) {
         // A part that has gone is no sign of damage: another run may have replaced the pack.
-        if (has_checksums && !sys::status(folder / part.name).exists())
+        if (part.has_checksum() && !sys::status(folder / part.name).exists())
             return sys::File(folder / part.name, sys::File::Access::read);
         auto file = open_member(folder, part.name);
-        if (!has_checksums) return file;
-        auto verified = Verifier(part.stored.sha256, part.stored.size).finish(file, reporter);
-        if (!verified) throw bad_content(fmt::format("its part {} has the wrong hash", part.name));
-        return std::move(*verified).take();
+        if (part.sha256) {
+            if (auto verified = Verifier(*part.sha256, part.size).finish(file, reporter))
+                return std::move(*verified).take();
+        } else if (!part.crc32 || (file.size() == part.size && crc_of(file) == part.crc32)) {
+            return file;
+        }
+        throw bad_content(fmt::format("its part {} has the wrong checksum", part.name));
     };
 }
 
 Pack::Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_files, OpenPart open)
-    : files_(std::move(index.files)),
-      hashes_files_(hashes_files || !index.has_checksums),
-      open_(std::move(open)) {
+    : files_(std::move(index.files)), hashes_files_(hashes_files), open_(std::move(open)) {
     auto to_read = choose_files(index.streams, wanted);
     for (const auto& stream : index.streams) {
+        if (!stream.parts.at(0).has_checksum()) hashes_files_ = true;
         const auto all = formats::pieces_of(stream, files_);
         bool is_wanted = false;
         for (std::size_t i = 0; i < all.size(); ++i) {
@@ -129,7 +133,7 @@ std::vector<std::uint64_t> Pack::parts() const {
         auto& size = sizes.emplace_back();
         // Format 1 does not say, and a quarter is usual.
         for (const auto& step : steps)
-            size += step.part.stored.size != 0 ? step.part.stored.size : step.part.unpacked_size / 4;
+            size += step.part.size != 0 ? step.part.size : step.part.unpacked_size / 4;
     }
     return sizes;
 }
@@ -143,7 +147,7 @@ void Pack::read(std::size_t part, Sink& sink, const OnProgress& progress) {
     std::string buffer(512 << 10, '\0');
     for (auto& step : steps_.at(part)) {
         const auto input = step.file ? *std::exchange(step.file, std::nullopt) : open_(step.part);
-        const auto decode = decode_file(input);
+        const auto decode = decode_zstd(decode_plain(input, [](double /*share*/) {}));
         for (const auto& piece : step.pieces) {
             std::uint64_t done = 0;
             do {

@@ -22,7 +22,7 @@ StoredIndex read_index(const sys::Path& folder, const Digest& archive);
 
 /// Gives a part's file once it has matched its checksum.
 using OpenPart = std::function<sys::File(const formats::PackPart&)>;
-OpenPart parts_in(const sys::Path& folder, const formats::PackIndex& index, const Reporter& reporter);
+OpenPart parts_in(const sys::Path& folder, const Reporter& reporter);
 
 /// Reads as little of a pack as gives the wanted files.
 class Pack final : public Unpacker {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "archive/stream.hpp"
 #include "archive/zstd.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
@@ -34,13 +35,16 @@ Parameters dense() {
 /// Writes one zstd frame to a new file in a folder.
 class Compressor {
 public:
-    Compressor(const sys::Path& folder, const Parameters& parameters,
+    enum class Check { crc32, sha256 };
+
+    Compressor(const sys::Path& folder, const Parameters& parameters, Check check = Check::crc32,
                std::uint64_t size = ZSTD_CONTENTSIZE_UNKNOWN)
         : file_(folder / sys::unique_name(), sys::File::Access::create) {
         if (!context_) throw out_of_memory("compressing");
         for (const auto& [parameter, value] : parameters)
             checked(ZSTD_CCtx_setParameter(context_.get(), parameter, value));
         checked(ZSTD_CCtx_setPledgedSrcSize(context_.get(), size));
+        if (check == Check::sha256) hasher_.emplace();
     }
 
     [[nodiscard]] std::uint64_t bytes_taken() const { return bytes_taken_; }
@@ -55,11 +59,10 @@ public:
     formats::PackPart close(std::string_view name = {}) {
         ZSTD_inBuffer none{};
         for (std::size_t left = 1; left != 0;) left = step(none, ZSTD_e_end);
-        const Checksum stored{.sha256 = hasher_.finish(), .size = file_.size()};
-        formats::PackPart part{
-            .name = name.empty() ? formats::PackPart::name_for(stored.sha256) : std::string(name),
-            .stored = stored,
-            .unpacked_size = bytes_taken_};
+        formats::PackPart part{.size = file_.size(), .unpacked_size = bytes_taken_};
+        if (hasher_) part.sha256 = hasher_->finish();
+        if (!hasher_) part.crc32 = crc_;
+        part.name = name.empty() ? part.name_by_checksum() : name;
         file_.close();
         sys::move(file_.path(), file_.path().parent_path() / part.name);
         return part;
@@ -76,8 +79,10 @@ private:
     std::size_t step(ZSTD_inBuffer& in, ZSTD_EndDirective directive) {
         ZSTD_outBuffer out{.dst = buffer_.data(), .size = buffer_.size(), .pos = 0};
         const auto left = checked(ZSTD_compressStream2(context_.get(), &out, &in, directive));
-        hasher_.update({buffer_.data(), out.pos});
-        file_.write({buffer_.data(), out.pos});
+        const std::string_view bytes(buffer_.data(), out.pos);
+        if (hasher_) hasher_->update(bytes);
+        crc_ = crc32(bytes, crc_);
+        file_.write(bytes);
         return left;
     }
 
@@ -85,7 +90,8 @@ private:
     std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx_advanced(zstd_allocator),
                                                                   &ZSTD_freeCCtx};
     std::string buffer_ = std::string(512 << 10, '\0');
-    hash::Sha256 hasher_;
+    std::optional<hash::Sha256> hasher_;
+    std::uint32_t crc_ = 0;
     std::uint64_t bytes_taken_ = 0;
 };
 
@@ -94,7 +100,7 @@ namespace {
 void write_index(const sys::Path& folder, const formats::PackIndex& index) {
     const auto text = formats::write_pack_index(index);
     // Nothing else in a cache would show that an index is damaged.
-    Compressor compressor(folder, {{ZSTD_c_checksumFlag, 1}}, text.size());
+    Compressor compressor(folder, {{ZSTD_c_checksumFlag, 1}});
     compressor.write(text);
     compressor.close(formats::pack_index_name);
 }
@@ -123,7 +129,7 @@ std::vector<DensePack::Task> DensePack::tasks(const Reporter& reporter) {
         for (std::size_t i = 0; i < all.size(); ++i) {
             auto& part = stream.parts[i];
             const auto run = [this, &part, &reporter, pieces = std::move(all[i])] {
-                Compressor compressor(folder_, dense(), part.unpacked_size);
+                Compressor compressor(folder_, dense(), Compressor::Check::sha256, part.unpacked_size);
                 for (const auto& [file, offset, size] : pieces) {
                     sys::File(inputs_[file].content, sys::File::Access::read)
                         .read_range(offset, offset + size, [&](std::string_view bytes) {

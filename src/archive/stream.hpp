@@ -20,6 +20,9 @@ Decoder decode_plain(const sys::File& file, OnProgress progress);
 Decoder decode_xz(Decoder input);
 Decoder decode_zstd(Decoder input);
 
+/// As zip and gzip compute it. `so_far` is the CRC of the bytes before these.
+std::uint32_t crc32(std::string_view bytes, std::uint32_t so_far);
+
 /// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive can be decoded by only one
 /// thread, which is the bottleneck and should not also have to hash, write and pack.
 class ReadAhead {

@@ -4,6 +4,7 @@
 
 #include "formats/records.hpp"
 #include "model/limits.hpp"
+#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {
@@ -31,19 +32,34 @@ FileIndex read_pack_files(const JsonView& json) {
 std::vector<PackPart> read_pack_parts(const JsonView& json, std::uint64_t size) {
     std::vector<PackPart> parts;
     for (const auto& item : json.items()) {
-        const Checksum stored{.sha256 = item.at("sha256").digest(), .size = item.at("size").count()};
-        const auto unpacked = item.at("unpacked_size").count();
-        if (stored.size > limits::archive_bytes || unpacked > size) item.fail("is too large");
-        if (unpacked == 0 && (size > 0 || !parts.empty())) item.fail("is empty");
-        size -= unpacked;
-        parts.push_back(
-            {.name = PackPart::name_for(stored.sha256), .stored = stored, .unpacked_size = unpacked});
+        PackPart part{.size = item.at("size").count(), .unpacked_size = item.at("unpacked_size").count()};
+        if (const auto crc32 = item.find("crc32"); crc32 && !item.find("sha256")) {
+            part.crc32 = static_cast<std::uint32_t>(crc32->count());
+        } else {
+            part.sha256 = item.at("sha256").digest();
+        }
+        part.name = part.name_by_checksum();
+        if (part.size > limits::archive_bytes || part.unpacked_size > size) item.fail("is too large");
+        if (part.unpacked_size == 0 && (size > 0 || !parts.empty())) item.fail("is empty");
+        size -= part.unpacked_size;
+        parts.push_back(std::move(part));
     }
     if (size > 0 || parts.empty()) json.fail("must hold all of the stream's files");
     return parts;
 }
 
 }  // namespace
+
+std::string PackPart::name_by_checksum() const {
+    return sha256 ? sha256->hex() + ".zst" : fmt::format("{:08x}-{}.zst", crc32.value_or(0), size);
+}
+
+bool PackIndex::has_hashes() const {
+    return std::all_of(streams.begin(), streams.end(), [](const PackStream& stream) {
+        return std::all_of(stream.parts.begin(), stream.parts.end(),
+                           [](const PackPart& part) { return part.sha256; });
+    });
+}
 
 void PackStream::make_room(std::uint64_t size, std::uint64_t part_bytes) {
     if (parts.empty() || (parts.back().unpacked_size > 0 && parts.back().unpacked_size + size > part_bytes))
@@ -75,10 +91,10 @@ std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const Fi
 
 std::string write_pack_index(const PackIndex& index) {
     const auto write_part = [](const PackPart& part) {
-        return Json::object()
-            .set("sha256", part.stored.sha256.hex())
-            .set("size", part.stored.size)
-            .set("unpacked_size", part.unpacked_size);
+        auto json = Json::object().set("size", part.size).set("unpacked_size", part.unpacked_size);
+        if (part.sha256) json.set("sha256", part.sha256->hex());
+        if (part.crc32) json.set("crc32", *part.crc32);
+        return json;
     };
     const auto write_stream = [&](const PackStream& stream) {
         return Json::object()
@@ -97,14 +113,14 @@ PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
     const auto json = JsonView::parse(bytes, origin, "");
     json.require_format(newest_pack_format);
     PackIndex index{.archive = json.at("archive_sha256").digest(),
-                    .files = read_pack_files(json.at("files")),
-                    .has_checksums = json.at("format").count() > 1};
+                    .files = read_pack_files(json.at("files"))};
+    const bool is_format_1 = json.at("format").count() == 1;
     std::uint64_t total = 0;
     // In format 1, a stream is a list of positions, and has one part, which is named by its number.
-    for (const auto& item : json.at(index.has_checksums ? "streams" : "parts").items()) {
+    for (const auto& item : json.at(is_format_1 ? "parts" : "streams").items()) {
         PackStream stream;
         std::uint64_t size = 0;
-        for (const auto& file : (index.has_checksums ? item.at("files") : item).items()) {
+        for (const auto& file : (is_format_1 ? item : item.at("files")).items()) {
             const auto position = file.count();
             if (position >= index.files.size() || !index.files[position].is_file())
                 file.fail("names no file");
@@ -113,7 +129,7 @@ PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
             if (total + size > limits::unpacked_bytes) file.fail("is too large");
             stream.files.push_back(position);
         }
-        if (index.has_checksums) {
+        if (!is_format_1) {
             stream.parts = read_pack_parts(item.at("parts"), size);
         } else {
             stream.parts = {{.name = std::to_string(index.streams.size()) + ".zst", .unpacked_size = size}};

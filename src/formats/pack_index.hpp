@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +17,18 @@ namespace minictk::formats {
 
 inline constexpr std::string_view pack_index_name = "index.zst";
 
+/// A mirror's part has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as well
+/// in a tenth of the time. In format 1 it has neither, nor a size.
 struct PackPart {
     std::string name;  ///< of its file
-    Checksum stored;   ///< of that file, unless `PackIndex::has_checksums` is false
+    std::uint64_t size = 0;
+    std::optional<Digest> sha256;
+    std::optional<std::uint32_t> crc32;
     std::uint64_t unpacked_size = 0;
 
-    /// A part is named by its hash, so a pack that is made again cannot be mixed up with the old one.
-    static std::string name_for(const Digest& sha256) { return sha256.hex() + ".zst"; }
+    /// A part is named by its checksum, so a pack that is made again cannot be mixed up with the old one.
+    [[nodiscard]] std::string name_by_checksum() const;
+    [[nodiscard]] bool has_checksum() const { return sha256 || crc32; }
 };
 
 struct PackStream {
@@ -38,7 +44,9 @@ struct PackIndex {
     /// All of the archive's. A file that is in no stream was a hard link, or was left out of the pack.
     FileIndex files;
     std::vector<PackStream> streams;
-    bool has_checksums = true;  ///< false for format 1
+
+    /// Whether the index's own hash vouches for every byte of the pack.
+    [[nodiscard]] bool has_hashes() const;
 };
 
 /// The bytes of one file that lie in one part.

@@ -25,10 +25,10 @@ sys::Path path_in_mirror(const sys::Path& folder, const Artifact& artifact, cons
 Checksum compare_pack(const sys::Path& pack_folder, const Digest& archive, const FileIndex& files,
                       const Reporter& reporter) {
     auto [index, checksum] = archive::read_index(pack_folder, archive);
-    const bool is_like_archive = index.has_checksums && index.files == files;
-    auto open = archive::parts_in(pack_folder, index, reporter);
+    const bool is_like_archive = index.has_hashes() && index.files == files;
     archive::Pack pack(
-        std::move(index), [](const Entry& /*entry*/) { return true; }, true, std::move(open));
+        std::move(index), [](const Entry& /*entry*/) { return true; }, true,
+        archive::parts_in(pack_folder, reporter));
     if (!is_like_archive || !pack.lists_all_wanted())
         throw bad_content("it does not hold the archive's files");
     archive::NullSink nowhere;
@@ -177,7 +177,8 @@ bool has_pack(const Artifact& artifact, const sys::Path& folder, const Reporter&
     if (!index || index->file().size() != artifact.pack->size) return false;
     for (const auto& stream : archive::read_index(index->file(), artifact.sha256).index.streams) {
         for (const auto& part : stream.parts) {
-            if (!archive::Verifier::check(path / part.name, part.stored.sha256, reporter)) return false;
+            if (!part.sha256 || !archive::Verifier::check(path / part.name, *part.sha256, reporter))
+                return false;
         }
     }
     return true;

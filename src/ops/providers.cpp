@@ -48,15 +48,14 @@ Provider packed_entry(cache::Cache& cache, std::string_view bucket, const Report
         }
         // A content hash vouches for the files' hashes, but only the lock file's own hash of the index
         // vouches for the parts' hashes too.
-        const bool hashes_files = artifact.contents && artifact.pack != checksum;
-        const bool may_lack_parts = index.has_checksums;
-        auto open = archive::parts_in(*folder, index, reporter);
-        auto pack = std::make_unique<archive::Pack>(std::move(index), wanted, hashes_files, std::move(open));
+        const bool hashes_files = artifact.contents && (artifact.pack != checksum || !index.has_hashes());
+        auto pack = std::make_unique<archive::Pack>(std::move(index), wanted, hashes_files,
+                                                    archive::parts_in(*folder, reporter));
         const auto parts = pack->needed_parts();
-        const auto is_lacking = [&](const auto& part) { return !sys::status(*folder / part.name).exists(); };
-        if (pack->lists_all_wanted() &&
-            (!may_lack_parts || std::none_of(parts.begin(), parts.end(), is_lacking)))
-            return pack;
+        const auto is_lacking = [&](const auto& part) {
+            return part.has_checksum() && !sys::status(*folder / part.name).exists();
+        };
+        if (pack->lists_all_wanted() && std::none_of(parts.begin(), parts.end(), is_lacking)) return pack;
         filler.doubt_existing_pack();
         return {};
     };
@@ -94,10 +93,11 @@ Provider::Found fetch_pack(acquire::Fetcher& fetcher, bool in_parallel, const Ar
     auto index =
         archive::read_index(fetch(formats::pack_index_name, artifact.pack.value()), artifact.sha256).index;
     if (!has_contents(artifact, index.files)) throw bad_content(other_contents(artifact));
-    if (!index.has_checksums) throw bad_content("its index lists no hashes of parts");
+    if (!index.has_hashes()) throw bad_content("its index lists no hashes of parts");
     auto pack = std::make_unique<archive::Pack>(
-        std::move(index), wanted, false,
-        [fetch](const formats::PackPart& part) { return fetch(part.name, part.stored); });
+        std::move(index), wanted, false, [fetch](const formats::PackPart& part) {
+            return fetch(part.name, {.sha256 = part.sha256.value(), .size = part.size});
+        });
     if (!pack->lists_all_wanted()) throw bad_content("it lacks some of the archive's files");
     progress->total = progress->done;
     for (const auto size : pack->parts()) progress->total += size;

@@ -36,7 +36,7 @@ struct Locked : Served {
         const auto index = archive::read_index(packs / hash, *Digest::parse(hash)).index;
         const auto all = [](const Entry& /*entry*/) { return true; };
         const Reporter reporter;
-        archive::Pack source(index, all, false, archive::parts_in(packs / hash, index, reporter));
+        archive::Pack source(index, all, false, archive::parts_in(packs / hash, reporter));
         REQUIRE(sys::remove_tree(packs / cupti_hash()));
         std::filesystem::create_directory(packs / cupti_hash());
         archive::QuickPack pack(packs / cupti_hash(), {.window_log = 20, .wanted = all});

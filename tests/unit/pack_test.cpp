@@ -78,7 +78,7 @@ TEST_CASE("a pack gives back the wanted files wherever its parts are cut, and ne
                                 {.window_log = 10, .wanted = is_wanted, .part_bytes = part_bytes});
         const auto index = archive::read_index(folder.path(), {}).index;
         CHECK(index.files == sample.files);
-        const auto open = archive::parts_in(folder.path(), index, reporter);
+        const auto open = archive::parts_in(folder.path(), reporter);
 
         auto wanted = sample.contents;
         std::erase_if(wanted, [](const auto& file) { return file.first[0] != 'a'; });
@@ -107,7 +107,7 @@ TEST_CASE("a large file has parts that are read side by side, unless it must be 
     sample.pack_densely(folder.path(), 300);
     auto index = archive::read_index(folder.path(), {}).index;
     const Reporter reporter;
-    const auto open = archive::parts_in(folder.path(), index, reporter);
+    const auto open = archive::parts_in(folder.path(), reporter);
     CHECK(archive::Pack(index, is_any, false, open).parts().size() == 4);
 
     std::swap(index.streams[0].parts[1], index.streams[0].parts[2]);
@@ -120,7 +120,8 @@ TEST_CASE("a pack's index is refused unless its files are in order and its parts
     const Entry first{.path = RelativePath("a"), .size = 5};
     const Entry second{.path = RelativePath("b"), .size = 5};
     const auto read = [](const FileIndex& files, std::vector<std::size_t> stored, std::uint64_t size) {
-        const formats::PackStream stream{.files = std::move(stored), .parts = {{.unpacked_size = size}}};
+        const formats::PackStream stream{.files = std::move(stored),
+                                         .parts = {{.crc32 = 0, .unpacked_size = size}}};
         return formats::read_pack_index(formats::write_pack_index({.files = files, .streams = {stream}}),
                                         "it");
     };
