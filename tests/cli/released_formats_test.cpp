@@ -46,3 +46,14 @@ TEST_CASE("a format 2 lock file and receipt open whole") {
     const auto receipt = file_text(source_folder() / "tests/formats/receipt-2.json");
     CHECK(formats::write_receipt(formats::read_receipt(receipt, "test")) == receipt);
 }
+
+TEST_CASE("a format 2 pack installs from a mirror, and one that a cache made from that cache") {
+    const Sandbox box;
+    const auto samples = source_folder() / "tests/formats";
+    const bool is_cached = GENERATE(false, true);
+    if (is_cached) std::filesystem::copy(samples / "cache-2", box.cache(), std::filesystem::copy_options::recursive);
+    REQUIRE(box.run({"install", "--lock", text(samples / "lock-2-packed.json"), "--host-platform", "linux-64", "--mirror",
+                     text(samples / "mirror-2")}) == exits(0, {is_cached ? "(cached)" : "packed)"}));
+    CHECK(file_text(box.prefix() / "include/a.h") == "header\n");
+    CHECK(file_text(box.prefix() / "lib64/liba_static.a") == "static\n");
+}

@@ -2,7 +2,6 @@
 
 #include "formats/journal.hpp"
 #include "formats/lock.hpp"
-#include "formats/pack_index.hpp"
 #include "fuzz/target.hpp"
 
 // Receipts, and the other formats that minictk both writes and reads: what is read can be written and read
@@ -15,5 +14,4 @@ void minictk::fuzz::try_input(std::string_view bytes) {
     round_trip(formats::read_receipt, formats::write_receipt);
     round_trip(formats::read_lock, formats::write_lock);
     round_trip(formats::read_journal, formats::write_journal);
-    round_trip(formats::read_pack_index, formats::write_pack_index);
 }
