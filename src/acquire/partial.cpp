@@ -23,6 +23,7 @@ PartialFile::PartialFile(const sys::Path& path, const Digest& sha256, std::uint6
     for (std::uint64_t i = 0; i < count; ++i)
         segments_.push_back({.range = {.begin = size * i / count, .end = size * (i + 1) / count}});
     load();
+    file_.expect_size(size);
 }
 
 PartialFile::~PartialFile() {
@@ -78,6 +79,7 @@ void PartialFile::write(std::uint64_t offset, std::string_view bytes) {
 
 void PartialFile::clear() {
     file_.resize(0);
+    file_.expect_size(size_);
     verifier_ = archive::Verifier(sha256_, size_);
     for (auto& segment : segments_) segment.done = 0;
 }

@@ -40,7 +40,7 @@ Checksum compare_pack(const sys::Path& pack_folder, const Digest& archive, const
 class StageSink final : public archive::Sink {
 public:
     explicit StageSink(prefix::Stage& stage) : stage_(stage) {}
-    void begin(const Entry& /*file*/) override { file_ = stage_.create(false); }
+    void begin(const Entry& file) override { file_ = stage_.create(file); }
     void write(std::string_view bytes) override { file_.value().write(bytes); }
     void end(const Entry& file) override { stage_.add(std::move(file_.value()), file); }
 

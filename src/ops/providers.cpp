@@ -118,7 +118,8 @@ Provider mirrors_pack(Session& session) {
             .find = [&fetcher, budget, may_have](const Artifact& artifact, const EntryFilter& wanted,
                                                  CacheFiller& filler) -> Provider::Found {
                 if (!may_have(artifact)) return {};
-                if (budget.window_log < archive::long_window_log) throw Error(ErrorKind::failure, "a pack needs 256 MiB of memory for each job");
+                if (budget.window_log < archive::long_window_log)
+                    throw Error(ErrorKind::failure, "a pack needs 256 MiB of memory for each job");
                 return fetch_pack(fetcher, budget.jobs > 1, artifact, wanted, filler);
             },
             .on_failure =

@@ -72,7 +72,7 @@ private:
             if (path && layout::is_pkg_config({.path = *path, .size = file.size}, stager_.platform_)) {
                 pkg_config_ = path;
             } else if (path) {
-                file_ = stager_.stage_.create(file.executable);
+                file_ = stager_.stage_.create(file);
             }
         }
         void write(std::string_view bytes) override {
@@ -90,8 +90,7 @@ private:
             std::unique_lock lock(stager_.mutex_);
             auto split = split_files_.find(file.path);
             if (split == split_files_.end())
-                split =
-                    split_files_.emplace(file.path, SplitFile{stager_.stage_.create(file.executable)}).first;
+                split = split_files_.emplace(file.path, SplitFile{stager_.stage_.create(file)}).first;
             lock.unlock();
             split->second.file.write_at(offset, bytes);
             lock.lock();

@@ -9,8 +9,11 @@ sys::Path Stage::next_path() {
     return folder_ / std::to_string(count_++);
 }
 
-sys::File Stage::create(bool executable) {
-    return {next_path(), executable ? sys::File::Access::create_executable : sys::File::Access::create};
+sys::File Stage::create(const Entry& entry) {
+    sys::File file(next_path(),
+                   entry.executable ? sys::File::Access::create_executable : sys::File::Access::create);
+    file.expect_size(entry.size);
+    return file;
 }
 
 void Stage::add(sys::File file, const Entry& entry) {
@@ -23,7 +26,7 @@ void Stage::add(sys::File file, const Entry& entry) {
 }
 
 void Stage::add(std::string_view content, const Entry& entry) {
-    auto file = create(entry.executable);
+    auto file = create(entry);
     file.write(content);
     add(std::move(file), entry);
 }
@@ -95,7 +98,7 @@ std::optional<sys::Path> Stage::take_blob(const Entry& entry, sys::Time mtime) {
 
 std::optional<sys::Path> Stage::copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
                                      const Reporter& reporter) {
-    auto file = create(entry.executable);
+    auto file = create(entry);
     hash::Sha256 hasher;
     sys::File(source, sys::File::Access::read).read_range(0, entry.size, [&](std::string_view bytes) {
         reporter.check();

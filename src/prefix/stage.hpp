@@ -22,7 +22,8 @@ public:
     void share(const Digest& content) { shared_.insert(content); }
 
     // Any thread may call these four.
-    sys::File create(bool executable);
+    /// An empty file, with the entry's mode, that is about to get its content.
+    sys::File create(const Entry& entry);
     /// Closes a file from `create`, which now holds the entry's content.
     void add(sys::File file, const Entry& entry);
     void add(std::string_view content, const Entry& entry);

@@ -45,6 +45,8 @@ public:
     [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
     void write(std::string_view bytes);
     void write_at(std::uint64_t offset, std::string_view bytes);
+    /// Best effort: tells the file system that this many bytes are about to be written.
+    void expect_size(std::uint64_t size) const;
     void resize(std::uint64_t size);
     void set_mtime(Time time);
     /// Returns once the content would outlast a power cut.

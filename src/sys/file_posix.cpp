@@ -1,11 +1,13 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
 #include <utility>
 
+#include "model/limits.hpp"
 #include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 
@@ -84,6 +86,15 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) {
         bytes.remove_prefix(count);
         offset += count;
     }
+}
+
+/// This saves ext4 a third of the cost of writing. Elsewhere it can do harm: btrfs would not compress the
+/// file.
+void File::expect_size(std::uint64_t size) const {
+    constexpr int ext4_magic = 0xEF53;
+    struct statfs disk {};
+    if (size >= limits::mib && ::fstatfs(fd(handle_), &disk) == 0 && disk.f_type == ext4_magic)
+        ::fallocate(fd(handle_), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size));
 }
 
 void File::resize(std::uint64_t size) {

@@ -94,6 +94,8 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) {
     }
 }
 
+void File::expect_size(std::uint64_t /*size*/) const {}
+
 void File::resize(std::uint64_t size) {
     FILE_END_OF_FILE_INFO end{};
     end.EndOfFile.QuadPart = static_cast<LONGLONG>(size);

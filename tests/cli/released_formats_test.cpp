@@ -51,9 +51,11 @@ TEST_CASE("a format 2 pack installs from a mirror, and one that a cache made fro
     const Sandbox box;
     const auto samples = source_folder() / "tests/formats";
     const bool is_cached = GENERATE(false, true);
-    if (is_cached) std::filesystem::copy(samples / "cache-2", box.cache(), std::filesystem::copy_options::recursive);
-    REQUIRE(box.run({"install", "--lock", text(samples / "lock-2-packed.json"), "--host-platform", "linux-64", "--mirror",
-                     text(samples / "mirror-2")}) == exits(0, {is_cached ? "(cached)" : "packed)"}));
+    if (is_cached)
+        std::filesystem::copy(samples / "cache-2", box.cache(), std::filesystem::copy_options::recursive);
+    REQUIRE(box.run({"install", "--lock", text(samples / "lock-2-packed.json"), "--host-platform", "linux-64",
+                     "--mirror", text(samples / "mirror-2")}) ==
+            exits(0, {is_cached ? "(cached)" : "packed)"}));
     CHECK(file_text(box.prefix() / "include/a.h") == "header\n");
     CHECK(file_text(box.prefix() / "lib64/liba_static.a") == "static\n");
 }
