@@ -9,7 +9,7 @@ Installs a CUDA Toolkit with minictk while CMake configures, and makes the proje
 
 With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
 where. OPTIONS are minictk's flags for sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT
-and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER.
+and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER. Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
 
 minictk is MINICTK_EXECUTABLE, or else the one on PATH. Failing that, the copy of this file that comes with a release
 downloads that release's binary, from the folder MINICTK_DOWNLOAD_URL if that is set, and checks its hash.
@@ -147,6 +147,8 @@ function(fetch_cuda_toolkit)
     message(STATUS "Using the CUDA Toolkit in ${prefix}")
   endif()
   set(CUDAToolkit_ROOT "${prefix}" CACHE PATH "The toolkit that minictk installed" FORCE)
+  # CMake takes nvcc's library folder for the system's, and would not tell built programs about it.
+  set(CMAKE_BUILD_RPATH ${CMAKE_BUILD_RPATH} "${prefix}/lib64" PARENT_SCOPE)
   foreach(nvcc IN ITEMS "${prefix}/bin/nvcc" "${prefix}/bin/nvcc.exe")
     if(EXISTS "${nvcc}")
       set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "The compiler that minictk installed" FORCE)

@@ -30,7 +30,8 @@ hits() {
 }
 
 say "a miss, then a hit"
-expect 0 'Hit: false; components: cuda_cupti,cuda_nvtx$' once
+# The two bring cudart, and this release has cudart's other headers in nvcc's archive.
+expect 0 'Hit: false; components: cuda_cudart,cuda_cupti,cuda_nvcc,cuda_nvtx$' once
 saves -packed-v1@1
 printed 'workspace \[cuda_toolkit\]'
 hits once 'COMPONENTS=nvtx cupti'
@@ -115,7 +116,7 @@ pin=$(sha256sum < "$site/redistrib_13.0.2.json" | cut -c 1-64)
 expect 0 "Key mini-ctk-13.0.2-linux-aarch64-.*-m$pin" job pinned --env "PIN=$pin"
 
 say "a lock file needs no manifest, and keys the cache"
-minictk lock 13.0.2 -c nvtx,sanitizer --contents --base-url "$site" -o 13.lock -q
+minictk lock 13.0.2 -c nvtx,sanitizer --no-deps --contents --base-url "$site" -o 13.lock -q
 minictk lock 12.8.1 -c nvtx --base-url "$site" -o 12.lock -q
 rm "$site"/redistrib_*.json
 rm -r "$work/stored"

@@ -30,6 +30,7 @@ configure() { cmake -S project -B build -G Ninja "$@"; }
 builds_with() {
   cmake --build build > build.log 2>&1 || fail "the build failed: $(< build.log)"
   expect 0 "^runtime $1$" build/kernel
+  expect 0 "libcudart.* => $work/" ldd build/kernel
 }
 requests() { wc -l < "nginx-$port/access.log"; }
 

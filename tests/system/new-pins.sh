@@ -50,7 +50,7 @@ expect 0 '^mini-ctk-99.0.0' minictk cache-key latest -c all --pins checkout/pins
 
 say "a manifest or an index that cannot be read fails the search, but the rest is proposed in the open request"
 next_week
-publish site/nccl/redist 99.2.0 a tree
+publish site/nccl/redist 99.2.0-cuda99.0 a tree
 echo '<html>' > site/cuda/redist/redistrib_98.0.0.json
 rm -r site/nvtiff
 expect 1 'could not pin cuda 98.0.0' search

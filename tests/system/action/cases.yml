@@ -84,7 +84,7 @@ jobs:
           touch new/stray
       - uses: owner/minictk/action@test
         with: {cuda-version: "13.0.2", cuda-components: cuda_cupti, cuda-path: new, redist-base-url: "${{ env.SITE }}"}
-      - run: test "$(ls new/bin)" = cuda_cupti -a ! -e new/stray
+      - run: test "$(echo new/bin/*)" = "new/bin/cuda_cudart new/bin/cuda_cupti" -a ! -e new/stray
 
   lock:
     runs-on: ubuntu-latest
