@@ -74,6 +74,15 @@ TEST_CASE("the action exports a Windows toolkit's variables, and takes a path as
     CHECK_THAT(file_text(box / "output"), contains("stubs-path=\n"));
 }
 
+TEST_CASE("the action leaves an earlier call's toolkit on the search paths") {
+    if (sys::on_windows) SKIP_TEST("the runner keeps PATH itself");
+    Sandbox box;
+    box.publish(MockRelease::toolkit());
+    REQUIRE(action_step(box, {{"LD_LIBRARY_PATH", "/old/lib64"}, {"MINICTK_PATHS", "/old/lib64"}}) ==
+            exits(0));
+    CHECK_THAT(file_text(box / "env"), contains(text(box.prefix() / "lib64") + ":/old/lib64\n"));
+}
+
 TEST_CASE("the action exports the stubs only when asked") {
     if (sys::on_windows) SKIP_TEST("the stubs are links");
     Sandbox box;

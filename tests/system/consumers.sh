@@ -62,8 +62,9 @@ inside() { minictk run -p "$toolkit" -- "$@"; }
 conda_program() { (need_conda "$1" && command -v "$1"); }
 
 check_alone() {
-  local component=$1 header function shared static libraries
+  local component=$1 header function shared static libraries stubs=()
   install "$component" all
+  [[ ! -d $toolkit/driver-stubs ]] || stubs=(--stubs)
   read -r header function shared static <<< "${offers[$component]:-}"
   if [[ -z ${MINICTK_TEST_MIRROR:-} && $component == cuda_cupti && ! -e $toolkit/include/cupti.h ]]; then
     # conda-forge has neither the headers nor the link libcupti.so for this build.
@@ -79,7 +80,7 @@ check_alone() {
     [[ $libraries != - && ($libraries == "$shared" || -e $toolkit/lib64/lib${libraries%%,*}.a) ]] || continue
     read -ra libraries <<< "-l${libraries//,/ -l}"
     inside g++ alone.o -L"$toolkit"/{lib64,lib64/stubs,nvvm/lib64} "${libraries[@]}" -ldl -lrt -pthread -o program
-    LD_LIBRARY_PATH=$toolkit/nvvm/lib64 minictk run -p "$toolkit" --stubs -- sh -c './program && ldd ./program' > loaded
+    LD_LIBRARY_PATH=$toolkit/nvvm/lib64 minictk run -p "$toolkit" "${stubs[@]}" -- sh -c './program && ldd ./program' > loaded
     if grep -E '^\s*lib(cu|nv|npp)' loaded | grep -vF "=> $toolkit/"; then fail "that library is not the toolkit's"; fi
   done
 

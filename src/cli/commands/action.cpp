@@ -82,9 +82,12 @@ int run_action_install(const Call& call) {
     }
     std::sort(names.begin(), names.end());
     if (inputs.target.mode == Mode::replace) {
+        // Unlike `env`, a later call leaves an earlier one's toolkit on the paths: jobs use two side by side.
+        auto environment = call.environment;
+        environment.erase(Environment::record);
         github::export_toolkit(
             Toolkit({.prefix = outcome.prefix}, {}, call.console.observer()).environment(inputs.stubs),
-            call.environment);
+            environment);
         github::append(call.environment, "GITHUB_ENV",
                        github::lines({{"CTK_CACHE_KEY", outcome.cache_key},
                                       {"CTK_CACHE_COMPONENTS", join(names, ",")}}));
