@@ -17,7 +17,7 @@ void add_linux_paths(Environment& environment, const sys::Path& root, const Rece
         // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
         // RPATHs.
         const auto folder = root / "driver-stubs";
-        if (!sys::is_present(folder / "libcuda.so.1")) {
+        if (sys::list(folder).empty()) {
             throw Error(
                 ErrorKind::failure, fmt::format("{} has no stub of the driver", sys::text(root)),
                 fmt::format("cudart brings one: run `minictk install {} --mode add -c cudart` on this prefix",
