@@ -2,6 +2,7 @@
 #include "support/catch.hpp"
 #if MINICTK_CATCH_MAJOR != 2
 #include <catch2/catch_session.hpp>
+#include <catch2/interfaces/catch_interfaces_capture.hpp>
 #endif
 
 #include <iostream>
