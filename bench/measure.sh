@@ -37,8 +37,8 @@ seconds() {
   awk '{ print $2 - $1 }' samples | sort -g | sed -n "$(($1 / 2 + 1))p"
 }
 
-# in_turn RUNS "PREPARE COMMAND..."...: as `seconds` for each, on one line. Their runs alternate, so that a machine
-# whose speed drifts slows all alike.
+# in_turn RUNS "PREPARE COMMAND..."...: as `seconds` for each, on one line of ./medians. Their runs alternate, so that a
+# machine whose speed drifts slows all alike.
 in_turn() {
   local round which words
   for ((round = 0; round < $1; round++)); do
@@ -49,7 +49,7 @@ in_turn() {
     done
   done > turns
   sort -k 1,1n -k 2,2g turns | awk -v runs="$1" '
-    (NR - 1) % runs == int(runs / 2) { printf "%s ", $2 }'
+    (NR - 1) % runs == int(runs / 2) { printf "%s ", $2 } END { print "" }' > medians
 }
 
 heading() {

@@ -7,14 +7,9 @@ lock_as() {
   minictk lock "$version" --host-platform linux-64 --no-cache -q -o "$1" --mirror "$2" \
     --manifest-sha256 "$(sha256_of "$2/redistrib_$version.json")" "${@:3}"
 }
-# locked FILE [FLAGS]: prints the arguments that install a lock file from the server that was started last.
-locked() { printf '%s\n' install --lock "$1" --host-platform linux-64 --prefix toolkit --quiet --mirror "$url" "${@:2}"; }
-from_lock() { locked "$@" | xargs -d '\n' "$MINICTK"; }
-peak_from_lock() {
-  local arguments
-  mapfile -t arguments < <(locked "$@")
-  peak_of "${arguments[@]}"
-}
+# with_lock COMMAND FILE [FLAGS]: gives the command the words that install a lock file from the server started last.
+with_lock() { "$1" install --lock "$2" --host-platform linux-64 --prefix toolkit --quiet --mirror "$url" "${@:3}"; }
+from_lock() { with_lock "$MINICTK" "$@"; }
 megabytes_served() { awk '{ sum += $10 } END { print sum / 1e6 }' "nginx-$port/access.log"; }
 
 lock_as default.lock "$mirror"
@@ -33,11 +28,13 @@ if [[ $version == 12.8.1 ]]; then
     for package in packed/conda/linux-64/*; do echo "$url/${package#packed/}#$(sha256_of "$package")"; done
   } > explicit.txt
   mamba() { CONDA_PKGS_DIRS=$work/cache micromamba create -qy --no-rc -r "$work/cache/root" -p "$work/toolkit" --file explicit.txt; }
-  read -r ours theirs <<< "$(in_turn "$short_runs" 'cold from_lock default.lock' 'cold mamba')"
+  in_turn "$short_runs" 'cold from_lock default.lock' 'cold mamba'
+  read -r ours theirs < medians
   row 'cold, from a packed mirror' "$ours" micromamba "$theirs" s 'at most' 0.8
   linking=$(seconds "$short_runs" fresh mamba)
   cold && from_lock default.lock
-  read -r warm decoding <<< "$(in_turn "$short_runs" 'fresh from_lock default.lock' ': zstd_floor')"
+  in_turn "$short_runs" 'fresh from_lock default.lock' ': zstd_floor'
+  read -r warm decoding < medians
   row 'from those packs in the cache' "$warm" 'micromamba, warm' "$linking" s 'at most'
   row 'the same' "$warm" 'the zstd floor' "$decoding" s 'at most' 1.3
 fi
@@ -63,6 +60,6 @@ row "the same: the action's entry, made of the archives" "$(megabytes staging)" 
   'the archives' "$(archive_megabytes large.lock)" MB 'at most' 0.55
 row 'cuBLAS alone, from a packed mirror' "$(seconds "$runs" cold from_lock cublas.lock)" \
   'its xz archive' "$(seconds 1 cold from_lock cublas.lock --no-cache --cache-form original)" s 'at least' 6
-row 'large: peak memory, from a packed mirror' "$(cold && peak_from_lock large.lock)" 'the budget' 600 MB 'at most' 1
+row 'large: peak memory, from a packed mirror' "$(cold && with_lock peak_of large.lock)" 'the budget' 600 MB 'at most' 1
 lock_as plain.lock "$LARGE" "${large[@]}"
-row 'large: peak memory, filling the cache' "$(cold && peak_from_lock plain.lock)" 'the budget' 600 MB 'at most' 1
+row 'large: peak memory, filling the cache' "$(cold && with_lock peak_of plain.lock)" 'the budget' 600 MB 'at most' 1

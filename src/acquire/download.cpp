@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "acquire/partial.hpp"
+#include "formats/pack_index.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
 #include "work/workers.hpp"
@@ -129,7 +130,7 @@ RemoteFile archive_of(const Artifact& artifact) {
 }
 
 RelativePath pack_folder(const Artifact& artifact) {
-    return RelativePath("packed-v2") / artifact.sha256.hex();
+    return RelativePath(formats::packs_folder_name) / artifact.sha256.hex();
 }
 
 archive::VerifiedArchive download(Fetcher& fetcher, const RemoteFile& file, const sys::Path& path,

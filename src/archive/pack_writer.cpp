@@ -81,7 +81,7 @@ private:
         const auto left = checked(ZSTD_compressStream2(context_.get(), &out, &in, directive));
         const std::string_view bytes(buffer_.data(), out.pos);
         if (hasher_) hasher_->update(bytes);
-        crc_ = crc32(bytes, crc_);
+        if (!hasher_) crc_ = crc32(bytes, crc_);
         file_.write(bytes);
         return left;
     }

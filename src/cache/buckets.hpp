@@ -3,11 +3,13 @@
 #include <array>
 #include <string_view>
 
+#include "formats/pack_index.hpp"
+
 // The cache's folders. Each name carries its format's version: a new format gets a new folder.
 namespace minictk::cache::bucket {
 
-inline constexpr std::string_view packed = "packed-v2";        ///< a pack for each archive's hash
-inline constexpr std::string_view old_packed = "packed-v1";    ///< the same in format 1, which is only read
+inline constexpr std::string_view packed = formats::packs_folder_name;
+inline constexpr std::string_view old_packed = "packed-v1";    ///< packs of format 1, which are only read
 inline constexpr std::string_view original = "original-v1";    ///< an archive for each hash
 inline constexpr std::string_view manifests = "manifests-v1";  ///< a manifest for each hash
 inline constexpr std::string_view seen = "seen-v1";        ///< the hash of the manifest last seen under a key

@@ -15,6 +15,8 @@
 // It is not a tar, because the index comes with every file's hash, and tar's headers would only repeat it.
 namespace minictk::formats {
 
+/// The folder, in a cache or a mirror, that has a pack for each archive's hash.
+inline constexpr std::string_view packs_folder_name = "packed-v2";
 inline constexpr std::string_view pack_index_name = "index.zst";
 
 /// A mirror's part has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as well

@@ -172,7 +172,7 @@ void Placement::require_libraries(const FileIndex& index) const {
 }
 
 EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact) {
-    if (set == FileSet::all) return [](const Entry& /*entry*/) { return true; };
+    if (set == FileSet::all) return every_entry;
     const Artifact whole{.name = artifact.name,
                          .version = artifact.version,
                          .cuda_major = artifact.cuda_major,

@@ -43,4 +43,8 @@ using FileIndex = std::vector<Entry>;
 /// Whether an entry of an archive is wanted.
 using EntryFilter = std::function<bool(const Entry&)>;
 
+inline bool every_entry(const Entry& /*entry*/) {
+    return true;
+}
+
 }  // namespace minictk

@@ -33,7 +33,7 @@ void refuse_shared_paths(const std::vector<Artifact>& artifacts) {
 }
 
 bool is_mirrored(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter) {
-    const auto path = sys::below(folder, place_of(artifact));
+    const auto path = path_in_mirror(folder, artifact.release, artifact.path);
     return archive::Verifier::check(path, artifact.sha256, reporter) &&
            sys::status(sys::real_path(path)).size == artifact.size;
 }
@@ -87,7 +87,7 @@ MirrorOutcome mirror(Session& session, const Request& request, const Selections&
     std::mutex mutex;
     const auto copy = [&](std::size_t i) {
         const auto& artifact = artifacts[i];
-        const auto path = sys::below(folder, place_of(artifact));
+        const auto path = path_in_mirror(folder, artifact.release, artifact.path);
         const bool is_present = is_mirrored(artifact, folder, reporter);
         if (!is_present) {
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
@@ -112,8 +112,7 @@ MirrorOutcome mirror(Session& session, const Request& request, const Selections&
 
     for (const auto& manifest : manifests) {
         const auto& release = manifest.release();
-        const auto path = sys::below(folder, acquire::product_folder(release.product) /
-                                                 formats::Manifest::file_name(release.version).str());
+        const auto path = path_in_mirror(folder, release, formats::Manifest::file_name(release.version));
         if (archive::Verifier::check(path, release.manifest, reporter)) continue;
         sys::make_folders(path.parent_path());
         sys::write_file(path, manifest.bytes(), workspace.stage());

@@ -17,8 +17,8 @@
 namespace minictk::ops {
 namespace {
 
-sys::Path path_in_mirror(const sys::Path& folder, const Artifact& artifact, const RelativePath& path) {
-    return sys::below(folder, acquire::product_folder(artifact.release.product) / path.str());
+sys::Path pack_in(const sys::Path& mirror, const Artifact& artifact) {
+    return path_in_mirror(mirror, artifact.release, acquire::pack_folder(artifact));
 }
 
 /// Reads all of a pack, and gives the checksum of its index if it holds exactly these files.
@@ -26,9 +26,7 @@ Checksum compare_pack(const sys::Path& pack_folder, const Digest& archive, const
                       const Reporter& reporter) {
     auto [index, checksum] = archive::read_index(pack_folder, archive);
     const bool is_like_archive = index.has_hashes() && index.files == files;
-    archive::Pack pack(
-        std::move(index), [](const Entry& /*entry*/) { return true; }, true,
-        archive::parts_in(pack_folder, reporter));
+    archive::Pack pack(std::move(index), every_entry, true, archive::parts_in(pack_folder, reporter));
     if (!is_like_archive || !pack.lists_all_wanted())
         throw bad_content("it does not hold the archive's files");
     archive::NullSink nowhere;
@@ -117,7 +115,7 @@ private:
             .status = Component::Status::kept,
             .may_have = [](const Artifact& /*artifact*/) { return true; },
             .find = [this](const Artifact& artifact, const EntryFilter&, CacheFiller&) -> Provider::Found {
-                const auto path = path_in_mirror(folder_, artifact, artifact.path);
+                const auto path = path_in_mirror(folder_, artifact.release, artifact.path);
                 if (auto archive = archive::Verifier::check(path, artifact.sha256, session_.reporter()))
                     return std::move(*archive);
                 throw Error(ErrorKind::check, sys::text(path) + " was changed during the run",
@@ -126,7 +124,7 @@ private:
     }
 
     std::optional<Checksum> compare_existing(const Artifact& artifact, const FileIndex& files) {
-        const auto path = path_in_mirror(folder_, artifact, acquire::pack_folder(artifact));
+        const auto path = pack_in(folder_, artifact);
         if (!sys::status(path).exists()) return std::nullopt;
         try {
             return compare_pack(path, artifact.sha256, files, session_.reporter());
@@ -154,7 +152,7 @@ private:
     void publish(const sys::Path& pack, const Artifact& artifact, MirrorPacks& result) const {
         for (const auto& name : sys::list(pack)) result.made_bytes += sys::status(pack / name).size;
         ++result.made;
-        const auto path = path_in_mirror(folder_, artifact, acquire::pack_folder(artifact));
+        const auto path = pack_in(folder_, artifact);
         if (sys::status(path).exists()) cache::discard_or_throw(path);
         sys::make_folders(path.parent_path());
         sys::move(pack, path);
@@ -169,9 +167,13 @@ private:
 
 }  // namespace
 
+sys::Path path_in_mirror(const sys::Path& mirror, const Release& release, const RelativePath& path) {
+    return sys::below(mirror, acquire::product_folder(release.product) / path.str());
+}
+
 bool has_pack(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter) {
     if (!artifact.pack) return false;
-    const auto path = path_in_mirror(folder, artifact, acquire::pack_folder(artifact));
+    const auto path = pack_in(folder, artifact);
     const auto index =
         archive::Verifier::check(path / formats::pack_index_name, artifact.pack->sha256, reporter);
     if (!index || index->file().size() != artifact.pack->size) return false;
@@ -200,7 +202,8 @@ MirrorPacks pack_mirror(Session& session, const Selections& lock, const sys::Pat
     };
     for (const auto& selection : lock) {
         for (const auto& artifact : selection.artifacts) {
-            const bool is_there = sys::status(path_in_mirror(folder, artifact, artifact.path)).exists();
+            const bool is_there =
+                sys::status(path_in_mirror(folder, artifact.release, artifact.path)).exists();
             if (!is_there || !seen.insert(artifact.sha256).second) continue;
             if (has_pack(artifact, folder, session.reporter())) {
                 result.indexes[artifact.sha256] = artifact.pack.value();

@@ -12,6 +12,9 @@ struct MirrorPacks {
     std::uint64_t made_bytes = 0;
 };
 
+/// Where a mirror keeps the file that has this path below its product's folder.
+sys::Path path_in_mirror(const sys::Path& mirror, const Release& release, const RelativePath& path);
+
 /// Whether the mirror in `folder` has, whole, the pack that the artifact names.
 bool has_pack(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter);
 

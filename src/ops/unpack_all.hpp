@@ -12,9 +12,7 @@ class Consumer {
 public:
     virtual ~Consumer() = default;
     /// Other files need not be fetched, read or cached.
-    [[nodiscard]] virtual EntryFilter wanted(std::size_t /*artifact*/) const {
-        return [](const Entry& /*entry*/) { return true; };
-    }
+    [[nodiscard]] virtual EntryFilter wanted(std::size_t /*artifact*/) const { return every_entry; }
     /// A sink for one part.
     virtual std::unique_ptr<archive::Sink> sink(std::size_t artifact) = 0;
     virtual void finish(std::size_t artifact, const FileIndex& index, ArchiveFiles& files) = 0;
