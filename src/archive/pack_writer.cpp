@@ -15,8 +15,8 @@ namespace {
 
 using Parameters = std::vector<std::pair<ZSTD_cParameter, int>>;
 
-/// The long window finds most repeats. Seeking those at only one place in 1,024 costs an
-/// eighth more bytes than zstd's usual, and saves about a third of the time. Lower levels save little more.
+/// The long window finds most repeats. Seeking those at only one place in 1,024 costs an eighth more bytes
+/// than zstd's usual, and saves about a third of the time. Lower levels save little more.
 Parameters quick(int window_log) {
     return {{ZSTD_c_compressionLevel, 1},   {ZSTD_c_enableLongDistanceMatching, 1},
             {ZSTD_c_windowLog, window_log}, {ZSTD_c_ldmHashRateLog, 10},

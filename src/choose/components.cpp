@@ -144,8 +144,7 @@ private:
         wanted.insert(defaults.begin(), defaults.end());
     }
 
-    /// The component whose archive holds this one in this release, such as `cuda_nvcc` for `cuda_crt` before
-    /// 13.
+    /// The component whose archive holds this one: before CUDA 13, `cuda_nvcc` for `cuda_crt`.
     [[nodiscard]] std::string holder_of(const std::string& identity) const {
         const auto part = catalog().parts.find(identity);
         return offers_.contains(identity) || part == catalog().parts.end() ? identity : part->second.whole;

@@ -37,8 +37,7 @@ std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hos
 std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view machine) {
     if (machine != "linux-tegra" || platform.name != "linux-aarch64") return std::nullopt;
     return "linux-aarch64 is for Arm servers, and its libraries may not work on this Jetson; its own "
-           "platform "
-           "is linux-tegra";
+           "platform is linux-tegra";
 }
 
 }  // namespace minictk::choose

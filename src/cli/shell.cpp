@@ -16,16 +16,6 @@ std::string for_posix_shell(const std::string& folder) {
                                                    : slashed;
 }
 
-std::string quote(std::string text, std::string_view shell) {
-    if (shell == "sh") return '\'' + replace_all(text, "'", "'\\''") + '\'';
-    if (shell == "fish") return '\'' + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + '\'';
-    // PowerShell takes the typographic single quotes for quotes too.
-    for (const std::string mark : {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"}) {
-        text = replace_all(text, mark, mark + mark);
-    }
-    return '\'' + text + '\'';
-}
-
 std::string prepend_line(const std::string& name, std::vector<std::string> folders, std::string_view shell) {
     if (shell == "powershell") {
         return fmt::format("$env:{0} = (@({1}, $env:{0}) | Where-Object {{ $_ }}) -join '{2}'\n", name,
@@ -70,6 +60,16 @@ std::string leave_previous(std::string_view shell, std::string_view more) {
 }
 
 }  // namespace
+
+std::string quote(std::string text, std::string_view shell) {
+    if (shell == "sh") return '\'' + replace_all(text, "'", "'\\''") + '\'';
+    if (shell == "fish") return '\'' + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + '\'';
+    // PowerShell takes the typographic single quotes for quotes too.
+    for (const std::string mark : {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"}) {
+        text = replace_all(text, mark, mark + mark);
+    }
+    return '\'' + text + '\'';
+}
 
 std::string unset_script(std::string_view shell) {
     std::string removals;

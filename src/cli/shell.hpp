@@ -6,6 +6,9 @@
 
 namespace minictk::cli {
 
+/// `text` as one word of `sh`, `fish` or `powershell`.
+std::string quote(std::string text, std::string_view shell);
+
 /// Code that makes the changes in `sh`, `fish` or `powershell`.
 std::string shell_script(const Environment& environment, std::string_view shell);
 

@@ -4,7 +4,7 @@
 
 #include "formats/catalog.hpp"
 #include "formats/embedded.hpp"
-#include "minictk/error.hpp"
+#include "model/errors.hpp"
 #include "text/encoding.hpp"
 #include "text/text.hpp"
 
@@ -83,11 +83,7 @@ void check_format(std::string_view comment, const std::string& origin) {
     const auto rest = comment.substr(format_line.size());
     const auto number =
         parse_number(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(pins_format);
-    if (number <= pins_format) return;
-    throw Error(ErrorKind::failure,
-                fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin,
-                            number, pins_format),
-                "upgrade minictk", ErrorCause::newer_format);
+    if (number > pins_format) throw newer_format(origin, number, pins_format);
 }
 
 Table read_table(const std::string& text, const std::string& origin) {

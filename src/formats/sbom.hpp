@@ -6,7 +6,8 @@
 
 namespace minictk::formats {
 
-/// CycloneDX 1.6. It has no time or serial number, so that one toolkit always gives the same bytes.
+/// CycloneDX 1.6. It has no time, and its serial number follows from its content, so that one toolkit always
+/// gives the same bytes.
 std::string write_sbom(const Receipt& receipt);
 
 }  // namespace minictk::formats

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "json/json.hpp"
-#include "minictk/error.hpp"
+#include "model/errors.hpp"
 #include "model/limits.hpp"
 #include "text/encoding.hpp"
 #include "text/text.hpp"
@@ -223,12 +223,7 @@ const std::string& JsonView::identifier() const {
 void JsonView::require_format(std::uint64_t newest) const {
     const auto field = at("format");
     if (field.count() == 0) field.fail("must be 1 or more");
-    if (field.count() > newest) {
-        throw Error(ErrorKind::failure,
-                    fmt::format("{} has format version {}, newer than the {} that this minictk reads",
-                                document_->origin, field.count(), newest),
-                    "upgrade minictk", ErrorCause::newer_format);
-    }
+    if (field.count() > newest) throw newer_format(document_->origin, field.count(), newest);
 }
 
 }  // namespace minictk

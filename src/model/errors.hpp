@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "minictk/error.hpp"
@@ -9,6 +10,13 @@ namespace minictk {
 /// The error for bytes that fail their own check, such as a damaged or unsafe archive.
 inline Error bad_content(const std::string& message) {
     return {ErrorKind::check, message, {}, ErrorCause::bad_content};
+}
+
+inline Error newer_format(const std::string& origin, std::uint64_t found, std::uint64_t newest) {
+    return {ErrorKind::failure,
+            origin + " has format version " + std::to_string(found) + ", newer than the " +
+                std::to_string(newest) + " that this minictk reads",
+            "upgrade minictk", ErrorCause::newer_format};
 }
 
 inline Error out_of_memory(const std::string& doing = {}) {

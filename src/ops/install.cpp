@@ -101,10 +101,7 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
     ops::Wanted wanted{.platform = selection.platform,
                        .cuda = is_add && old ? old->cuda : selection.releases.front().version};
     if (is_add && old) judge_addition(selection, *old, reporter);
-    std::set<std::string> exclude;
-    for (const auto& patterns : {selection.exclude, target.exclude}) {
-        for (const auto& pattern : patterns) exclude.insert(tidy_glob(pattern));
-    }
+    const auto exclude = ops::exclusions(selection, target);
 
     std::map<formats::ComponentId, const InstalledComponent*> others;
     if (old) {
@@ -115,7 +112,7 @@ std::pair<ops::Wanted, std::vector<std::string>> compare(const Selection& select
         }
     }
     for (const auto& artifact : selection.artifacts) {
-        ops::WantedComponent component{.artifact = artifact, .exclude = {exclude.begin(), exclude.end()}};
+        ops::WantedComponent component{.artifact = artifact, .exclude = exclude};
         const layout::Placement placement(selection.platform, artifact, component.exclude);
         if (const auto lost = placement.excluded_defaults(); !lost.empty()) {
             reporter.warn(fmt::format(
@@ -164,6 +161,14 @@ Outcome outcome_of(const Selection& selection, const Request& request, const sys
 
 }  // namespace
 
+std::vector<std::string> ops::exclusions(const Selection& selection, const Target& target) {
+    std::set<std::string> tidy;
+    for (const auto& patterns : {selection.exclude, target.exclude}) {
+        for (const auto& pattern : patterns) tidy.insert(tidy_glob(pattern));
+    }
+    return {tidy.begin(), tidy.end()};
+}
+
 bool ops::is_in_project(const sys::Path& root, const Request& request) {
     return !request.project.empty() &&
            sys::lies_in(root, std::filesystem::absolute(request.project).parent_path());
@@ -183,10 +188,7 @@ Outcome ops::install_in(const sys::Path& root, const Request& request, const Tar
     }
     if (!is_add && !policy.protection) refuse_inputs_inside(root, request, session, target.force);
     const auto select = [&](const Receipt* onto) {
-        return ops::select(
-                   session, request,
-                   {.platforms = {std::string(platform.name)}, .onto = onto, .may_store = !target.dry_run})
-            .selections.front();
+        return ops::select_one(session, request, {.onto = onto, .may_store = !target.dry_run});
     };
     // What is added depends on the receipt, so that has to wait for the lock.
     auto selection = chosen != nullptr ? *chosen : is_add ? Selection() : select(nullptr);
@@ -231,12 +233,10 @@ Outcome install(const Request& request, const Target& target, const Settings& se
 Outcome resolve(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        const auto platform = ops::platform_of(request.host_platform);
         const auto root = sys::real_path(target.prefix);
         const auto onto = target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
-        const auto selected = ops::select(
-            session, request, {.platforms = {std::string(platform.name)}, .onto = onto ? &*onto : nullptr});
-        return outcome_of(selected.selections.front(), request, root);
+        return outcome_of(ops::select_one(session, request, {.onto = onto ? &*onto : nullptr}), request,
+                          root);
     });
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "cache/toolkits.hpp"
 #include "formats/lock.hpp"
@@ -9,7 +8,6 @@
 #include "ops/install.hpp"
 #include "ops/select.hpp"
 #include "prefix/prefix.hpp"
-#include "text/glob.hpp"
 
 // Toolkits that `run` and `env` make. They are asked for before every command, so only the receipt is read.
 namespace minictk {
@@ -22,27 +20,18 @@ bool receipt_matches(const sys::Path& root, const Selection& selection, const Re
     if (!receipt || receipt->platform != selection.platform) return false;
     if (ops::is_in_project(root, request) && !sys::is_present(root / ".gitignore")) return false;
 
-    std::set<std::string> patterns;
-    for (const auto& list : {selection.exclude, target.exclude}) {
-        for (const auto& pattern : list) patterns.insert(tidy_glob(pattern));
-    }
+    const auto patterns = ops::exclusions(selection, target);
     std::map<std::string, Artifact> lacking;
     for (const auto& artifact : selection.artifacts) lacking.emplace(artifact.label(), artifact);
     for (const auto& [had, exclude, files] : receipt->components) {
         const auto wanted = lacking.extract(had.label());
         if (!wanted || had.release != wanted.mapped().release || !had.gives_files_of(wanted.mapped()) ||
-            patterns != std::set(exclude.begin(), exclude.end()))
+            exclude != patterns)
             return false;
     }
     // An optional one that a mirror lacked is not asked for again and again; `install` does that.
     return std::none_of(lacking.begin(), lacking.end(),
                         [](const auto& item) { return item.second.optional_for.empty(); });
-}
-
-Selection select_for(ops::Session& session, const Request& request) {
-    return ops::select(session, request,
-                       {.platforms = {std::string(ops::platform_of(request.host_platform).name)}})
-        .selections.front();
 }
 
 void install_unless_there(ops::Session& session, const Selection& selection, const Request& request,
@@ -58,7 +47,7 @@ void ensure_installed(const Request& request, const Target& target, const Settin
                       const Observer& observer) {
     ops::in_session(settings, observer, [&](ops::Session& session) {
         install_unless_there(
-            session, select_for(session, request), request,
+            session, ops::select_one(session, request), request,
             {.prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home});
     });
 }
@@ -69,7 +58,7 @@ SharedToolkit shared_toolkit(const Request& request, const Settings& settings, c
                     "leave out --no-cache, or name a folder with --cache-dir");
     }
     return ops::in_session(settings, observer, [&](ops::Session& session) {
-        const auto selection = select_for(session, request);
+        const auto selection = ops::select_one(session, request);
         auto [folder, use] =
             cache::use_toolkit(sys::real_path(settings.cache_dir),
                                hash::sha256(formats::write_lock({selection})), session.reporter());

@@ -204,6 +204,11 @@ Selected select(Session& session, const Request& request, const SelectOptions& o
     return selected;
 }
 
+Selection select_one(Session& session, const Request& request, SelectOptions options) {
+    options.platforms = {std::string(platform_of(request.host_platform).name)};
+    return select(session, request, options).selections.front();
+}
+
 void check_versions(Session& session, const Request& request) {
     candidates_for(session, request, false);
 }

@@ -28,6 +28,9 @@ struct Selected {
 
 Selected select(Session& session, const Request& request, const SelectOptions& options);
 
+/// As `select`, for the one platform that the request names.
+Selection select_one(Session& session, const Request& request, SelectOptions options = {});
+
 /// The manifests with exactly these hashes, whatever the pins say.
 std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases);
 

@@ -15,6 +15,13 @@ minictk install 13.0.2 -c cudart --base-url source -p previous --quiet
 unset LD_LIBRARY_PATH
 export HOME=$work POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
 
+say "the hint that a terminal gets after an install works as it is printed"
+# shellcheck disable=SC2016 # for the shell that script starts
+hint=$(MINICTK=$MINICTK PREFIX=$prefix.2 TERM=xterm SHELL=/bin/sh script -qec \
+  '"$MINICTK" install 13.0.2 -c cudart --base-url source -p "$PREFIX"' /dev/null < /dev/null |
+  sed -n 's/.*to use it in this shell: \(.*\)\r$/\1/p')
+[[ $(eval "$hint" && echo "${CUDA_PATH:-}") == "$prefix.2" ]] || fail "the hint was: $hint"
+
 works_in() {
   say "$1"
   {

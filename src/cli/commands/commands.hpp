@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/component_text.hpp"
 
 // Each is defined in the file of its name.
 namespace minictk::cli {
@@ -30,18 +31,5 @@ Command versions_command();
 
 /// What `install` and `add` print.
 void print_outcome(const Call& call, const Outcome& outcome, const Target& target);
-
-/// The fields of a component that `components` and `list` both print.
-Json archive_fields(const Component& component);
-
-/// The fields that say which of an archive's files are installed, and for which platform; none if that is all
-/// of them, for the toolkit's own.
-Json extent_fields(const Component& component);
-
-/// A component's name, with its platform unless that is the toolkit's.
-std::string name_of(const Component& component);
-
-/// As `name_of`, for a table: it also says if only some of the files are installed.
-std::string label_of(const Component& component);
 
 }  // namespace minictk::cli

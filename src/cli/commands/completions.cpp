@@ -3,6 +3,14 @@
 namespace minictk::cli {
 namespace {
 
+std::vector<std::string> shown_children(const Command& command) {
+    std::vector<std::string> names;
+    for (const auto& child : command.children) {
+        if (!child.section.empty()) names.push_back(child.name);
+    }
+    return names;
+}
+
 /// Calls `visit` for every command that is shown, with the words that lead to it.
 void walk(const Command& command, const std::vector<std::string>& path,
           const std::function<void(const Command&, const std::vector<std::string>&)>& visit) {
@@ -19,10 +27,8 @@ std::string bash_script() {
     std::string words;
     std::string choices;
     walk(root_command(), {}, [&](const Command& command, const std::vector<std::string>& path) {
-        std::vector<std::string> offered{"--help"};
-        for (const auto& child : command.children) {
-            if (!child.section.empty()) offered.push_back(child.name);
-        }
+        auto offered = shown_children(command);
+        offered.emplace_back("--help");
         const auto key = '/' + join(path, "/");
         for (const auto& option : command.options + output_options()) {
             if (!option.is_positional()) offered.push_back(option.key());
@@ -66,10 +72,7 @@ std::string zsh_script() {
             for (const auto& flag : split(option.names, ","))
                 text += fmt::format(" \\\n    '*{}[{}]{}'", flag, quoted(option.help), value);
         }
-        std::vector<std::string> children;
-        for (const auto& child : command.children) {
-            if (!child.section.empty()) children.push_back(child.name);
-        }
+        const auto children = shown_children(command);
         text += children.empty() ? " '*: :_files'\n}\n"
                                  : fmt::format(
                                        " '1: :({0})' '*:: :->rest'\n  [[ $state == rest ]] && (( "

@@ -2,6 +2,7 @@
 #include "cli/options.hpp"
 #include "cli/printable.hpp"
 #include "cli/project.hpp"
+#include "cli/shell.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli {
@@ -55,8 +56,9 @@ void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
                          : mode == Mode::add ? fmt::format("Added {} to {}", what, where)
                                              : fmt::format("Installed {} in {}", what, where));
     if (outcome.changed && mode == Mode::replace && call.console.is_terminal()) {
-        const auto env =
-            call.arguments.has("--prefix") ? fmt::format("minictk env -p '{}'", where) : "minictk env";
+        const auto env = call.arguments.has("--prefix")
+                             ? "minictk env -p " + quote(where, sys::on_windows ? "powershell" : "sh")
+                             : "minictk env";
         call.console.note("to use it in this shell: " + (sys::on_windows
                                                              ? env + " | Out-String | Invoke-Expression"
                                                              : fmt::format("eval \"$({})\"", env)));
