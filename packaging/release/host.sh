@@ -3,23 +3,12 @@
 
 readonly ZIG_VERSION=0.15.2
 
+# shellcheck source=scripts/packages.sh
+source "$ROOT/scripts/packages.sh"
+
 install_build_packages() {
-  # Elsewhere than on Debian and its relatives, the tools are the user's to provide.
-  command -v dpkg-query >/dev/null || return 0
-
-  local package missing=()
-  for package in binutils catch2 cmake debian-archive-keyring llvm make ninja-build perl xz-utils zip; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-  done
-  ((${#missing[@]})) || return 0
-
-  say "installing ${missing[*]}"
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
-  # One unreachable repository, or another update under way, need not stop the installation.
-  "${apt[@]}" update || say "apt-get update failed; trying the package lists that are there"
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
-    fail "could not install ${missing[*]}" "Install them as root, then run this again."
+  need_packages binutils catch2 cmake debian-archive-keyring llvm make ninja-build perl xz-utils zip ||
+    fail "could not install the build's packages" "Install them as root, then run this again."
 }
 
 is_pinned_zig() {

@@ -18,6 +18,8 @@ new_root() {
   need_rootfs "$1"
   rm -rf --one-file-system "$work/root" "$workspace"
   cp -a "$rootfs" "$work/root"
+  # The root uses this machine's mirror, which may be a snapshot, so it judges an index's age as this machine does.
+  apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date > "$work/root/etc/apt/apt.conf.d/as-the-host"
   git -c advice.detachedHead=false clone -q "file://$root" "$workspace"
 }
 
