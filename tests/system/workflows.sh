@@ -16,8 +16,9 @@ workspace=$work/workspace
 # new_root RELEASE: makes $work/root, with the checkout beside it.
 new_root() {
   need_rootfs "$1"
-  rm -rf --one-file-system "$work/root" "$workspace"
+  rm -rf --one-file-system "$work/root" "$work/tools" "$workspace"
   cp -a "$rootfs" "$work/root"
+  printf '127.0.0.1 localhost\n' > "$work/root/etc/hosts" # a container has this, and a bare root has not
   # The root uses this machine's mirror, which may be a snapshot, so it judges an index's age as this machine does.
   apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date > "$work/root/etc/apt/apt.conf.d/as-the-host"
   git -c advice.detachedHead=false clone -q "file://$root" "$workspace"
@@ -31,7 +32,10 @@ set -e
 mount --bind "$work/root" "$work/root"
 for folder in /dev /proc /sys; do mount --rbind \$folder "$work/root\$folder"; done
 mount --mkdir --bind "$workspace" "$work/root/source"
-[[ ! -d "$work/tools" ]] || mount --mkdir --bind "$work/tools" "$work/root/tools"
+if [[ -d "$work/tools" ]]; then
+  mount --mkdir --bind "$work/tools" "$work/root/tools"
+  mount --mkdir --bind "$kept/workflow-libraries" "$work/root/source/build/static"
+fi
 exec chroot --userspec="\${AS:-root}" "$work/root" env -i -C /source HOME=/tmp LANG=C.UTF-8 GITHUB_WORKSPACE=/source \\
   PATH=/usr/local/bin:/usr/bin:/usr/sbin "\$@"
 END
@@ -77,13 +81,14 @@ weekly() {
   expect 1 'Debian no longer lists zlib' ./enter scripts/release --sources-only
 }
 
-# The steps run here, with mocks of conda, docker and gh. The container's part runs in the root, for one target.
+# The steps run here, with mocks of conda, docker and gh. The container's part runs in the root, for one target,
+# whose libraries are kept for the next time.
 release() {
   [[ -x ${MINICTK_STATIC_DIR:-$root/build/static}/zig/bin/zig ]] || "$root/scripts/release" --libraries-only linux-x86_64
   new_root trixie
   git init -q --bare remote
   git -C "$workspace" remote set-url origin "$work/remote"
-  mkdir -p mock/bin tools/bin
+  mkdir -p mock/bin tools/bin "$kept/workflow-libraries"
   cp -a "${MINICTK_STATIC_DIR:-$root/build/static}/zig" tools
   ln -s ../zig/bin/zig tools/bin/zig
   printf '#!/bin/sh\n' > mock/bin/conda
