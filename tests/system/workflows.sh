@@ -18,7 +18,7 @@ new_root() {
   need_rootfs "$1"
   rm -rf --one-file-system "$work/root" "$work/tools" "$workspace"
   cp -a "$rootfs" "$work/root"
-  printf '127.0.0.1 localhost\n' > "$work/root/etc/hosts" # a container has this, and a bare root has not
+  cp /etc/hosts "$work/root/etc"
   # The root uses this machine's mirror, which may be a snapshot, so it judges an index's age as this machine does.
   apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date > "$work/root/etc/apt/apt.conf.d/as-the-host"
   git -c advice.detachedHead=false clone -q "file://$root" "$workspace"
@@ -69,7 +69,8 @@ ci-ubuntu() {
   chroot root useradd runner
   echo 'runner ALL=(ALL) NOPASSWD:ALL' > root/etc/sudoers.d/runner
   chown -R "$(chroot root id -u runner)" "$workspace"
-  AS=runner run_job ci ubuntu ./enter CC=gcc-13 CXX=g++-13
+  # Debian 13's libfmt wants GCC 14's runtime, which is the one that is loaded, but not the one that GCC 13 links.
+  AS=runner run_job ci ubuntu ./enter CC=gcc-13 CXX=g++-13 LDFLAGS=-Wl,--allow-shlib-undefined
   tail -n 2 step.log
 }
 
