@@ -69,8 +69,8 @@ ci-ubuntu() {
   chroot root useradd runner
   echo 'runner ALL=(ALL) NOPASSWD:ALL' > root/etc/sudoers.d/runner
   chown -R "$(chroot root id -u runner)" "$workspace"
-  # Debian 13's libfmt wants GCC 14's runtime, which is the one that is loaded, but not the one that GCC 13 links.
-  AS=runner run_job ci ubuntu ./enter CC=gcc-13 CXX=g++-13 LDFLAGS=-Wl,--allow-shlib-undefined
+  # Debian 13's libraries need GCC 14's runtime, which is also the one that Ubuntu gives GCC 13.
+  AS=runner run_job ci ubuntu ./enter CC=gcc-13 CXX=g++-13 "LDFLAGS=-L/usr/lib/gcc/$HOSTTYPE-linux-gnu/14"
   tail -n 2 step.log
 }
 
