@@ -12,6 +12,7 @@ struct Cuda12 {
     }
 
     [[nodiscard]] bool has(std::string_view path) const { return present(box.prefix() / path); }
+    [[nodiscard]] bool has_compiler() const { return has("bin/nvcc") || has("bin/nvcc.exe"); }
     void unpublish_nvcc() { std::filesystem::remove(box.source() / release.build("cuda_nvcc").path()); }
 
     MockRelease release = MockRelease::toolkit("12.4.1");
@@ -26,7 +27,7 @@ TEST_CASE_METHOD(Cuda12, "before CUDA 13, cudart, crt and nvvm bring their part 
         REQUIRE(box.install({"-c", name}) == exits(0));
         CHECK(has("include/crt/host_config.h") == (name != "nvvm"));
         CHECK(has("nvvm/bin/cicc") == (name == "nvvm"));
-        CHECK_FALSE(has("bin/nvcc"));
+        CHECK_FALSE(has_compiler());
         CHECK(box.run({"verify"}) == exits(0));
     }
 }
@@ -34,10 +35,10 @@ TEST_CASE_METHOD(Cuda12, "before CUDA 13, cudart, crt and nvvm bring their part 
 TEST_CASE_METHOD(Cuda12, "adding makes a part grow, and never shrinks a whole component") {
     REQUIRE(box.install({"-c", "cudart"}) == exits(0));
     REQUIRE(box.install({"-c", "nvvm", "--mode", "add"}) == exits(0));
-    CHECK((has("include/crt/host_config.h") && has("nvvm/bin/cicc") && !has("bin/nvcc")));
+    CHECK((has("include/crt/host_config.h") && has("nvvm/bin/cicc") && !has_compiler()));
     REQUIRE(box.install({"-c", "nvcc", "--mode", "add"}) == exits(0));
     const auto whole = snapshot(box.prefix());
-    CHECK(has("bin/nvcc"));
+    CHECK(has_compiler());
     REQUIRE(box.install({"-c", "cudart,crt", "--mode", "add"}) == exits(0));
     CHECK(snapshot(box.prefix()) == whole);
 }

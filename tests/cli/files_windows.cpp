@@ -35,7 +35,7 @@ struct WindowsToolkit {
 
 TEST_CASE_METHOD(WindowsToolkit, "Windows: a change waits while a scanner holds a file") {
     auto scanner = hold("include/cuda_nvrtc.h");
-    const auto run = box.start(box.install_command({"-c", "cupti", "--verbose"}));
+    const auto run = box.start(box.install_command({"-c", "cupti", "--no-deps", "--verbose"}));
     wait_until([&] { return run->err().find("parking include/cuda_nvrtc.h") != std::string::npos; },
                "the held file");
     Sleep(300);
@@ -61,7 +61,7 @@ TEST_CASE_METHOD(WindowsToolkit, "Windows: read-only files are replaced and remo
         REQUIRE(SetFileAttributesW(sys::extended(box.prefix() / path).c_str(), FILE_ATTRIBUTE_READONLY) !=
                 FALSE);
     }
-    CHECK(box.install({"-c", "cupti"}) == exits(0));
+    CHECK(box.install({"-c", "cupti", "--no-deps"}) == exits(0));
     CHECK_FALSE(present(box.prefix() / "bin"));
     CHECK(names_in(box.prefix() / ".minictk") == Strings{"lock", "receipt.json"});
 }
