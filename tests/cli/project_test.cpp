@@ -195,6 +195,12 @@ TEST_CASE_METHOD(InProject, "the action uses a project, and empties none of its 
                         {"GITHUB_PATH", text(box / "path")},
                         {"GITHUB_OUTPUT", text(box / "output")}}};
     CHECK(box.run({"action", "install"}, step) == exits(1, {"main.cu"}));
+    auto with_version = step;
+    with_version.env["INPUT_CUDA_PATH"] = "";
+    with_version.env["INPUT_CUDA_VERSION"] = "13.0.2";
+    CHECK(box.run({"action", "install"}, with_version) == exits(0));
+    CHECK(present(box.prefix() / "include/cuda_nvrtc.h"));
+    CHECK(file_text(box.work() / "src/main.cu") == "mine");
     write(nvrtc + "prefix = \"cuda\"\n");
     REQUIRE(box.run({"action", "install"}, step) == exits(0));
     CHECK(box.installed(box.work() / "cuda") == Strings{"cuda_nvrtc"});

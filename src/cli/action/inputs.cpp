@@ -57,6 +57,9 @@ Arguments as_arguments(const Call& call) {
     const bool is_project = !arguments.has("VERSION") && !arguments.has("--lock");
     const auto prefix = path_input(call, "cuda-path");
     if (!is_project || prefix != "./cuda_toolkit") pass("--prefix", prefix);
+    // An empty input, as from a variable that is not set, means that default and not a project's folder.
+    if (!is_project && prefix.empty() && variable(call.environment, "MINICTK_PREFIX").empty())
+        pass("--prefix", "./cuda_toolkit");
     pass("--mode", choice(call, "install-mode", "replace", "add"));
     for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
         pass("--exclude", std::string(trim(pattern)));
