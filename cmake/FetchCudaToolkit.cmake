@@ -8,8 +8,9 @@ Installs a CUDA Toolkit with minictk while CMake configures, and makes the proje
                      [TARGET_PLATFORMS <platform>...] [FILES all|build|runtime] [OPTIONS <flag>...])
 
 With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
-where. OPTIONS are minictk's flags for sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT
-and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER. Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
+where; but a toolkit that the environment's MINICTK_PREFIX names is used as it is. OPTIONS are minictk's flags for
+sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT and, if the toolkit has nvcc,
+CMAKE_CUDA_COMPILER. Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
 
 minictk is MINICTK_EXECUTABLE, or else the one on PATH. Failing that, the copy of this file that comes with a release
 downloads that release's binary, from the folder MINICTK_DOWNLOAD_URL if that is set, and checks its hash.
@@ -71,6 +72,18 @@ function(_minictk_run out program)
   set(${out} "${json}" PARENT_SCOPE)
 endfunction()
 
+function(_minictk_require_usable folder)
+  string(REGEX REPLACE "\\[[^][]*\\]" "" unpaired "${folder}")
+  if(unpaired MATCHES "[][;]")
+    set(reason "CMake's lists cannot hold a path with ';' or a lone '[' or ']'")
+  elseif(folder MATCHES ":" AND NOT CMAKE_HOST_WIN32)
+    set(reason "nvcc and the loader take the ':' for the end of a path")
+  else()
+    return()
+  endif()
+  message(FATAL_ERROR "A CUDA Toolkit cannot be used in ${folder}: ${reason}. Choose a folder with another name.")
+endfunction()
+
 # Configures again when the project's minictk.toml or its lock file changes.
 function(_minictk_watch_project)
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -120,30 +133,45 @@ function(fetch_cuda_toolkit)
     _minictk_download(program)
   endif()
 
+  set(files "${CMAKE_BINARY_DIR}/minictk-files")
   if(DEFINED arg_VERSION)
-    # With a lock file, a later configure asks no source, and `13.x` stays the release that it was.
-    set(lock "${CMAKE_BINARY_DIR}/minictk-files/minictk.lock")
+    _minictk_require_usable("${CMAKE_BINARY_DIR}")
+    # With a lock file, a later configure asks no source, and `13.x` stays the release that it was. Its name says
+    # what it was made of, since CMake's cache is not saved when a configure is interrupted.
     string(SHA256 request "${selection};${arg_OPTIONS}")
-    if(NOT EXISTS "${lock}" OR NOT request STREQUAL _MINICTK_REQUEST)
-      file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/minictk-files")
+    string(SUBSTRING ${request} 0 16 request)
+    set(lock "${files}/${request}.lock")
+    if(NOT EXISTS "${lock}")
+      file(MAKE_DIRECTORY "${files}")
       _minictk_run(json "${program}" lock ${selection} --output "${lock}" ${arg_OPTIONS})
-      set(_MINICTK_REQUEST ${request} CACHE INTERNAL "What the lock file was made of")
     endif()
-    set(selection --lock "${lock}" --prefix "${CMAKE_BINARY_DIR}/cuda_toolkit")
+    _minictk_run(json "${program}" install --lock "${lock}" --prefix "${CMAKE_BINARY_DIR}/cuda_toolkit" ${arg_OPTIONS})
   elseif(selection)
     message(FATAL_ERROR "fetch_cuda_toolkit() needs a VERSION with those arguments. Or leave them out, and put "
                         "them in minictk.toml.")
+  elseif(NOT "$ENV{MINICTK_PREFIX}" STREQUAL "")
+    _minictk_run(json "${program}" list)
   else()
     _minictk_watch_project()
+    _minictk_run(json "${program}" install ${arg_OPTIONS})
   endif()
-  _minictk_run(json "${program}" install ${selection} ${arg_OPTIONS})
 
   string(JSON prefix GET "${json}" prefix)
-  string(JSON key GET "${json}" cache_key)
-  file(TO_CMAKE_PATH "${prefix}" prefix)
-  if(NOT "${key} ${prefix}" STREQUAL _MINICTK_TOOLKIT)
+  if(CMAKE_HOST_WIN32)
+    string(REPLACE "\\" / prefix "${prefix}")
+  endif()
+  _minictk_require_usable("${prefix}")
+  string(JSON components GET "${json}" components)
+  string(SHA256 toolkit "${prefix} ${components}")
+  # An interrupted configure can leave CMake's files and its cache with different toolkits, so each has a record.
+  set(recorded "")
+  if(EXISTS "${files}/toolkit")
+    file(READ "${files}/toolkit" recorded)
+  endif()
+  if(NOT toolkit STREQUAL recorded OR NOT toolkit STREQUAL _MINICTK_TOOLKIT)
     _minictk_forget_toolkit()
-    set(_MINICTK_TOOLKIT "${key} ${prefix}" CACHE INTERNAL "The toolkit of the last configure")
+    file(WRITE "${files}/toolkit" ${toolkit})
+    set(_MINICTK_TOOLKIT ${toolkit} CACHE INTERNAL "The toolkit of the last configure")
     message(STATUS "Using the CUDA Toolkit in ${prefix}")
   endif()
   set(CUDAToolkit_ROOT "${prefix}" CACHE PATH "The toolkit that minictk installed" FORCE)
