@@ -18,8 +18,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
-minictk_sources(library_sources src/text src/model src/work src/sys src/hash src/json src/formats src/net
-                src/archive src/choose src/layout src/cache src/prefix src/acquire src/ops)
+file(GLOB library_folders CONFIGURE_DEPENDS src/*)
+list(FILTER library_folders EXCLUDE REGEX "/src/cli$")
+minictk_sources(library_sources ${library_folders})
 minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json
               pins/names.json pins/layout.json)
 add_library(minictk STATIC ${library_sources} ${embedded_pins})
@@ -32,8 +33,7 @@ target_link_libraries(minictk PRIVATE $<BUILD_INTERFACE:minictk_internal> ${mini
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # All of the command line but `main` is a library too, so that unit tests can reach it.
-minictk_sources(cli_sources src/cli src/cli/commands src/cli/action)
-list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+minictk_sources(cli_sources src/cli/invocation src/cli/commands src/cli/output src/cli/action)
 add_library(minictk_commands STATIC ${cli_sources})
 target_link_libraries(minictk_commands PUBLIC minictk minictk_internal PRIVATE CLI11::CLI11)
 

@@ -22,10 +22,10 @@ function(minictk_compile_by_folder)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${MINICTK_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# Sets `out` to a generated source that defines what src/formats/embedded.hpp declares: the bytes of each given
+# Sets `out` to a generated source that defines what src/catalog/embedded.hpp declares: the bytes of each given
 # file, under its name. They are arrays, because MSVC limits the length of a string literal.
 function(minictk_embed out)
-  set(code "#include \"formats/embedded.hpp\"\nnamespace minictk::formats::embedded {\n")
+  set(code "#include \"catalog/embedded.hpp\"\nnamespace minictk::embedded {\n")
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM name)
     file(READ ${file} bytes HEX)

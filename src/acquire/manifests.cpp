@@ -13,13 +13,13 @@ namespace {
 using formats::Manifest;
 using Result = net::Reply::Result;
 
-std::string title(const choose::WantedRelease& release) {
+std::string title(const choose::ReleaseName& release) {
     return "the manifest of " + release_title(release.product, release.version);
 }
 
 /// The key under which the cache remembers a manifest. It includes the sources, since two servers can have
 /// different releases of one version.
-std::string seen_key(const Sources& sources, const choose::WantedRelease& release) {
+std::string seen_key(const Sources& sources, const choose::ReleaseName& release) {
     std::string key;
     for (const auto& folder : sources.folders(release.product)) {
         key +=
@@ -47,7 +47,7 @@ std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& tr
 
 }  // namespace
 
-std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
                                                 const Trust* trust) {
     RawManifest raw;
     const auto attempt = [&](const net::Url& url) {
@@ -81,7 +81,7 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::
     return raw;
 }
 
-std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::WantedRelease& release,
+std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
                                               const Trust& trust, cache::Cache* cache, bool may_store) {
     const auto key = seen_key(fetcher.sources(), release);
     auto raw =

@@ -15,7 +15,7 @@ namespace minictk::acquire {
 class Trust {
 public:
     /// `own` are the user's pins, which take the place of the built-in ones for their releases.
-    Trust(const choose::WantedRelease& release, const formats::Pins& own, const Settings& settings,
+    Trust(const choose::ReleaseName& release, const formats::Pins& own, const Settings& settings,
           bool is_nvidias_release);
 
     [[nodiscard]] const std::vector<Digest>& pins() const { return pins_; }

@@ -53,41 +53,41 @@ StoredIndex read_index(const sys::Path& folder, const Digest& archive) {
     return read_index(open_member(folder, formats::pack_index_name), archive);
 }
 
-OpenPart parts_in(const sys::Path& folder, const Reporter& reporter) {
-    return [folder, &reporter](const formats::PackPart& part) {
-        // A part that has gone is no sign of damage: another run may have replaced the pack.
-        if (part.has_checksum() && !sys::status(folder / part.name).exists())
-            return sys::File(folder / part.name, sys::File::Access::read);
-        auto file = open_member(folder, part.name);
-        if (part.sha256) {
-            if (auto verified = Verifier(*part.sha256, part.size).finish(file, reporter))
+OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter) {
+    return [folder, &reporter](const formats::PackChunk& chunk) {
+        // A chunk that has gone is no sign of damage: another run may have replaced the pack.
+        if (chunk.has_checksum() && !sys::status(folder / chunk.name).exists())
+            return sys::File(folder / chunk.name, sys::File::Access::read);
+        auto file = open_member(folder, chunk.name);
+        if (chunk.sha256) {
+            if (auto verified = Verifier(*chunk.sha256, chunk.size).finish(file, reporter))
                 return std::move(*verified).take();
-        } else if (!part.crc32 || (file.size() == part.size && crc_of(file) == part.crc32)) {
+        } else if (!chunk.crc32 || (file.size() == chunk.size && crc_of(file) == chunk.crc32)) {
             return file;
         }
-        throw bad_content(fmt::format("its part {} has the wrong checksum", part.name));
+        throw bad_content(fmt::format("its chunk {} has the wrong checksum", chunk.name));
     };
 }
 
-Pack::Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_files, OpenPart open)
+Pack::Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_files, OpenChunk open)
     : files_(std::move(index.files)), hashes_files_(hashes_files), open_(std::move(open)) {
-    auto to_read = choose_files(index.streams, wanted);
+    auto to_read = choose_files(index.streams, filter);
     for (const auto& stream : index.streams) {
-        if (!stream.parts.at(0).has_checksum()) hashes_files_ = true;
+        if (!stream.chunks.at(0).has_checksum()) hashes_files_ = true;
         const auto all = formats::pieces_of(stream, files_);
-        bool is_wanted = false;
+        bool is_picked = false;
         for (std::size_t i = 0; i < all.size(); ++i) {
             std::vector<Piece> pieces;
             for (const auto& piece : all[i]) {
-                if (piece.offset == 0) is_wanted = to_read.erase(piece.file) > 0;  // no file is read twice
-                pieces.push_back({piece, is_wanted});
+                if (piece.offset == 0) is_picked = to_read.erase(piece.file) > 0;  // no file is read twice
+                pieces.push_back({piece, is_picked});
             }
-            while (!pieces.empty() && !pieces.back().is_wanted) pieces.pop_back();
+            while (!pieces.empty() && !pieces.back().is_picked) pieces.pop_back();
             if (pieces.empty()) continue;
             for (const auto& piece : pieces) unpacked_size_ += piece.size;
-            const bool continues_file = pieces.front().offset > 0 && pieces.front().is_wanted;
+            const bool continues_file = pieces.front().offset > 0 && pieces.front().is_picked;
             if (!hashes_files_ || !continues_file) steps_.emplace_back();
-            steps_.back().push_back({.part = stream.parts[i], .pieces = std::move(pieces)});
+            steps_.back().push_back({.chunk = stream.chunks[i], .pieces = std::move(pieces)});
         }
     }
     if (steps_.empty()) steps_.emplace_back();
@@ -96,7 +96,7 @@ Pack::Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_file
 /// The positions of the files to read. A wanted file that is in no stream comes from one with the same
 /// content.
 std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>& streams,
-                                         const EntryFilter& wanted) {
+                                         const EntryFilter& filter) {
     std::set<std::size_t> chosen;
     std::set<std::size_t> stored;
     std::map<Digest, std::size_t> holders;
@@ -108,10 +108,10 @@ std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>&
     }
     for (std::size_t position = 0; position < files_.size(); ++position) {
         const auto& file = files_[position];
-        if (!file.is_file() || !wanted(file)) continue;
+        if (!file.is_file() || !filter(file)) continue;
         const auto holder = holders.find(file.sha256);
         if (holder == holders.end() || files_[holder->second].size != file.size) {
-            lists_all_wanted_ = false;
+            lists_all_picked_ = false;
         } else {
             chosen.insert(stored.contains(position) ? position : holder->second);
         }
@@ -119,34 +119,34 @@ std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>&
     return chosen;
 }
 
-std::vector<formats::PackPart> Pack::needed_parts() const {
-    std::vector<formats::PackPart> parts;
+std::vector<formats::PackChunk> Pack::needed_chunks() const {
+    std::vector<formats::PackChunk> chunks;
     for (const auto& steps : steps_) {
-        for (const auto& step : steps) parts.push_back(step.part);
+        for (const auto& step : steps) chunks.push_back(step.chunk);
     }
-    return parts;
+    return chunks;
 }
 
-std::vector<std::uint64_t> Pack::parts() const {
+std::vector<std::uint64_t> Pack::chunks() const {
     std::vector<std::uint64_t> sizes;
     for (const auto& steps : steps_) {
         auto& size = sizes.emplace_back();
         // Format 1 does not say, and a quarter is usual.
         for (const auto& step : steps)
-            size += step.part.size != 0 ? step.part.size : step.part.unpacked_size / 4;
+            size += step.chunk.size != 0 ? step.chunk.size : step.chunk.unpacked_size / 4;
     }
     return sizes;
 }
 
-void Pack::prepare(std::size_t part) {
-    if (auto& steps = steps_.at(part); !steps.empty()) steps.front().file = open_(steps.front().part);
+void Pack::prepare(std::size_t chunk) {
+    if (auto& steps = steps_.at(chunk); !steps.empty()) steps.front().file = open_(steps.front().chunk);
 }
 
-void Pack::read(std::size_t part, Sink& sink, const OnProgress& progress) {
+void Pack::read(std::size_t chunk, Sink& sink, const OnProgress& progress) {
     hash::Sha256 hasher;
     std::string buffer(512 << 10, '\0');
-    for (auto& step : steps_.at(part)) {
-        const auto input = step.file ? *std::exchange(step.file, std::nullopt) : open_(step.part);
+    for (auto& step : steps_.at(chunk)) {
+        const auto input = step.file ? *std::exchange(step.file, std::nullopt) : open_(step.chunk);
         const auto decode = decode_zstd(decode_plain(input, [](double /*share*/) {}));
         for (const auto& piece : step.pieces) {
             std::uint64_t done = 0;
@@ -154,7 +154,7 @@ void Pack::read(std::size_t part, Sink& sink, const OnProgress& progress) {
                 const auto count = std::min<std::uint64_t>(buffer.size(), piece.size - done);
                 if (decode(std::span(buffer).first(count)) < count) throw bad_content("it ends early");
                 if (count > 0) progress(static_cast<double>(count) / static_cast<double>(unpacked_size_));
-                if (piece.is_wanted)
+                if (piece.is_picked)
                     deliver(piece, piece.offset + done, {buffer.data(), count}, sink, hasher);
                 done += count;
             } while (done < piece.size);

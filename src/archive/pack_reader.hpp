@@ -20,47 +20,47 @@ struct StoredIndex {
 StoredIndex read_index(const sys::File& file, const Digest& archive);
 StoredIndex read_index(const sys::Path& folder, const Digest& archive);
 
-/// Gives a part's file once it has matched its checksum.
-using OpenPart = std::function<sys::File(const formats::PackPart&)>;
-OpenPart parts_in(const sys::Path& folder, const Reporter& reporter);
+/// Gives a chunk's file once it has matched its checksum.
+using OpenChunk = std::function<sys::File(const formats::PackChunk&)>;
+OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter);
 
 /// Reads as little of a pack as gives the wanted files.
 class Pack final : public Unpacker {
 public:
-    /// The parts' checksums show that the files are what the index's author meant. With `hashes_files`, that
+    /// The chunks' checksums show that the files are what the index's author meant. With `hashes_files`, that
     /// author is not trusted: each file is checked against its hash, and so a stream is read by one thread.
-    Pack(formats::PackIndex index, const EntryFilter& wanted, bool hashes_files, OpenPart open);
+    Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_files, OpenChunk open);
 
     /// False if a wanted file was left out when the pack was made.
-    [[nodiscard]] bool lists_all_wanted() const { return lists_all_wanted_; }
-    [[nodiscard]] std::vector<formats::PackPart> needed_parts() const;
+    [[nodiscard]] bool lists_all_picked() const { return lists_all_picked_; }
+    [[nodiscard]] std::vector<formats::PackChunk> needed_chunks() const;
 
-    [[nodiscard]] std::vector<std::uint64_t> parts() const override;
-    void prepare(std::size_t part) override;
-    void read(std::size_t part, Sink& sink, const OnProgress& progress) override;
+    [[nodiscard]] std::vector<std::uint64_t> chunks() const override;
+    void prepare(std::size_t chunk) override;
+    void read(std::size_t chunk, Sink& sink, const OnProgress& progress) override;
     [[nodiscard]] FileIndex index() const override { return files_; }
 
 private:
     struct Piece : formats::PackPiece {
-        bool is_wanted = false;
+        bool is_picked = false;
     };
-    /// A part of the pack, up to its last wanted piece.
+    /// A chunk of the pack, up to its last wanted piece.
     struct Step {
-        formats::PackPart part;
+        formats::PackChunk chunk;
         std::vector<Piece> pieces;
         std::optional<sys::File> file;
     };
 
     std::set<std::size_t> choose_files(const std::vector<formats::PackStream>& streams,
-                                       const EntryFilter& wanted);
+                                       const EntryFilter& filter);
     void deliver(const Piece& piece, std::uint64_t offset, std::string_view bytes, Sink& sink,
                  hash::Sha256& hasher) const;
 
     FileIndex files_;
-    bool lists_all_wanted_ = true;
+    bool lists_all_picked_ = true;
     bool hashes_files_;
-    OpenPart open_;
-    std::vector<std::vector<Step>> steps_;  ///< for each of `parts()`
+    OpenChunk open_;
+    std::vector<std::vector<Step>> steps_;  ///< for each of `chunks()`
     std::uint64_t unpacked_size_ = 0;
 };
 

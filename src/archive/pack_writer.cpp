@@ -55,17 +55,17 @@ public:
         bytes_taken_ += bytes.size();
     }
 
-    /// Names the file `name`, or else as a part is named.
-    formats::PackPart close(std::string_view name = {}) {
+    /// Names the file `name`, or else as a chunk is named.
+    formats::PackChunk close(std::string_view name = {}) {
         ZSTD_inBuffer none{};
         for (std::size_t left = 1; left != 0;) left = step(none, ZSTD_e_end);
-        formats::PackPart part{.size = file_.size(), .unpacked_size = bytes_taken_};
-        if (hasher_) part.sha256 = hasher_->finish();
-        if (!hasher_) part.crc32 = crc_;
-        part.name = name.empty() ? part.name_by_checksum() : name;
+        formats::PackChunk chunk{.size = file_.size(), .unpacked_size = bytes_taken_};
+        if (hasher_) chunk.sha256 = hasher_->finish();
+        if (!hasher_) chunk.crc32 = crc_;
+        chunk.name = name.empty() ? chunk.name_by_checksum() : name;
         file_.close();
-        sys::move(file_.path(), file_.path().parent_path() / part.name);
-        return part;
+        sys::move(file_.path(), file_.path().parent_path() / chunk.name);
+        return chunk;
     }
 
 private:
@@ -108,7 +108,7 @@ void write_index(const sys::Path& folder, const formats::PackIndex& index) {
 }  // namespace
 
 DensePack::DensePack(sys::Path folder, const Digest& archive, FileIndex files, std::vector<PackInput> inputs,
-                     std::uint64_t part_bytes)
+                     std::uint64_t chunk_bytes)
     : folder_(std::move(folder)),
       index_{.archive = archive, .files = std::move(files)},
       inputs_(std::move(inputs)) {
@@ -117,7 +117,7 @@ DensePack::DensePack(sys::Path folder, const Digest& archive, FileIndex files, s
         if (!index_.files[position].is_file()) continue;
         auto& stream = groups[inputs_.at(position).group];
         stream.files.push_back(position);
-        stream.make_room(index_.files[position].size, part_bytes);
+        stream.make_room(index_.files[position].size, chunk_bytes);
     }
     for (auto& [group, stream] : groups) index_.streams.push_back(std::move(stream));
 }
@@ -127,9 +127,9 @@ std::vector<DensePack::Task> DensePack::tasks(const Reporter& reporter) {
     for (auto& stream : index_.streams) {
         auto all = formats::pieces_of(stream, index_.files);
         for (std::size_t i = 0; i < all.size(); ++i) {
-            auto& part = stream.parts[i];
-            const auto run = [this, &part, &reporter, pieces = std::move(all[i])] {
-                Compressor compressor(folder_, dense(), Compressor::Check::sha256, part.unpacked_size);
+            auto& chunk = stream.chunks[i];
+            const auto run = [this, &chunk, &reporter, pieces = std::move(all[i])] {
+                Compressor compressor(folder_, dense(), Compressor::Check::sha256, chunk.unpacked_size);
                 for (const auto& [file, offset, size] : pieces) {
                     sys::File(inputs_[file].content, sys::File::Access::read)
                         .read_range(offset, offset + size, [&](std::string_view bytes) {
@@ -137,9 +137,9 @@ std::vector<DensePack::Task> DensePack::tasks(const Reporter& reporter) {
                             compressor.write(bytes);
                         });
                 }
-                part = compressor.close();
+                chunk = compressor.close();
             };
-            tasks.push_back({.bytes = part.unpacked_size, .run = run});
+            tasks.push_back({.bytes = chunk.unpacked_size, .run = run});
         }
     }
     return tasks;
@@ -155,16 +155,16 @@ QuickPack::Writer::~Writer() = default;
 
 void QuickPack::Writer::begin(const Entry& file) {
     const auto& options = pack_.options_;
-    const bool is_wanted = options.wanted(file);
+    const bool is_picked = options.filter(file);
     current_ = nullptr;
-    if (!is_wanted && !options.keeps_unwanted) return;
+    if (!is_picked && !options.keeps_the_rest) return;
     // With the small files apart, a reader that does not want the static libraries can often stop before
     // them. Only one stream has the long window, which takes much memory.
-    const bool is_large = is_wanted && file.size >= limits::mib;
-    current_ = &streams_.at(is_large ? 1 : is_wanted ? 0 : 2);
+    const bool is_large = is_picked && file.size >= limits::mib;
+    current_ = &streams_.at(is_large ? 1 : is_picked ? 0 : 2);
     current_->window_log = is_large ? options.window_log : std::min(options.window_log, 23);
     current_->stream.paths.push_back(file.path);
-    current_->stream.plan.make_room(file.size, options.part_bytes);
+    current_->stream.plan.make_room(file.size, options.chunk_bytes);
     if (!current_->compressor)
         current_->compressor = std::make_unique<Compressor>(pack_.folder_, quick(current_->window_log));
 }
@@ -172,12 +172,12 @@ void QuickPack::Writer::begin(const Entry& file) {
 void QuickPack::Writer::write(std::string_view bytes) {
     while (current_ != nullptr && !bytes.empty()) {
         auto& [stream, window_log, number, compressor] = *current_;
-        auto& part = stream.plan.parts.at(number);
-        const auto fitting = bytes.substr(0, part.unpacked_size - compressor->bytes_taken());
+        auto& chunk = stream.plan.chunks.at(number);
+        const auto fitting = bytes.substr(0, chunk.unpacked_size - compressor->bytes_taken());
         compressor->write(fitting);
         bytes.remove_prefix(fitting.size());
         if (bytes.empty()) return;
-        part = std::exchange(compressor, nullptr)->close();
+        chunk = std::exchange(compressor, nullptr)->close();
         compressor = std::make_unique<Compressor>(pack_.folder_, quick(window_log));
         ++number;
     }
@@ -186,7 +186,7 @@ void QuickPack::Writer::write(std::string_view bytes) {
 void QuickPack::Writer::close() {
     for (auto& [stream, window_log, number, compressor] : streams_) {
         if (!compressor) continue;
-        stream.plan.parts.at(number) = std::exchange(compressor, nullptr)->close();
+        stream.plan.chunks.at(number) = std::exchange(compressor, nullptr)->close();
         const std::lock_guard guard(pack_.mutex_);
         pack_.streams_.push_back(std::move(stream));
     }

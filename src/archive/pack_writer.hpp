@@ -11,13 +11,13 @@
 namespace minictk::archive {
 
 /// NVIDIA's libraries repeat each other at distances of up to about 128 MiB, which is also the longest window
-/// that zstd reads by default. Whoever reads or writes a part needs the whole window in memory.
+/// that zstd reads by default. Whoever reads or writes a chunk needs the whole window in memory.
 inline constexpr int long_window_log = 27;
 
 /// A file of a pack that is yet to be made.
 struct PackInput {
     sys::Path content;
-    int group = 0;  ///< files of different groups share no part
+    int group = 0;  ///< files of different groups share no chunk
 };
 
 /// Plans a pack of files that lie on disk, compressed as hard as a mirror can afford. The same files give the
@@ -26,7 +26,7 @@ class DensePack {
 public:
     /// `inputs` has an item for each entry of `files`; those for links and folders are ignored.
     DensePack(sys::Path folder, const Digest& archive, FileIndex files, std::vector<PackInput> inputs,
-              std::uint64_t part_bytes = std::uint64_t{256} << 20);
+              std::uint64_t chunk_bytes = std::uint64_t{256} << 20);
 
     struct Task {
         std::uint64_t bytes = 0;  ///< that it compresses
@@ -50,9 +50,9 @@ class QuickPack {
 public:
     struct Options {
         int window_log = long_window_log;
-        EntryFilter wanted;  ///< the others get parts of their own
-        bool keeps_unwanted = true;
-        std::uint64_t part_bytes = std::uint64_t{512} << 20;
+        EntryFilter filter;  ///< the others get chunks of their own
+        bool keeps_the_rest = true;
+        std::uint64_t chunk_bytes = std::uint64_t{512} << 20;
     };
 
     QuickPack(sys::Path folder, Options options) : folder_(std::move(folder)), options_(std::move(options)) {}
@@ -60,7 +60,7 @@ public:
     /// Once every `Writer` has been closed.
     void finish(const Digest& archive, const FileIndex& files);
 
-    /// Takes the files of one part of the archive. Several can be at work at the same time.
+    /// Takes the files of one chunk of the archive. Several can be at work at the same time.
     class Writer;
 
 private:
@@ -89,7 +89,7 @@ private:
     struct OpenStream {
         Stream stream;
         int window_log = 0;
-        std::size_t part = 0;
+        std::size_t chunk = 0;
         std::unique_ptr<Compressor> compressor;
     };
 

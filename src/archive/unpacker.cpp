@@ -15,10 +15,10 @@ class Tar final : public Unpacker {
 public:
     Tar(VerifiedArchive archive, bool is_xz) : archive_(std::move(archive)), is_xz_(is_xz) {}
 
-    [[nodiscard]] std::vector<std::uint64_t> parts() const override { return {archive_.file().size()}; }
+    [[nodiscard]] std::vector<std::uint64_t> chunks() const override { return {archive_.file().size()}; }
     [[nodiscard]] FileIndex index() const override { return index_; }
 
-    void read(std::size_t /*part*/, Sink& sink, const OnProgress& progress) override {
+    void read(std::size_t /*chunk*/, Sink& sink, const OnProgress& progress) override {
         const auto input = decode_plain(archive_.file(), progress);
         ReadAhead stream(is_xz_ ? decode_xz(input) : input);
         std::uint64_t length = 0;
@@ -48,26 +48,26 @@ private:
 /// Each file of a zip is compressed by itself, so several readers can share the files out.
 class Zip final : public Unpacker {
 public:
-    Zip(VerifiedArchive archive, unsigned most_parts) : archive_(std::move(archive)) {
+    Zip(VerifiedArchive archive, unsigned most_chunks) : archive_(std::move(archive)) {
         Reader reader(archive_.file());
         for (std::size_t ordinal = 0; const auto header = reader.next_header(); ++ordinal) {
             if (auto file = others_.admit(*header))
                 members_.push_back({.file = std::move(*file), .ordinal = ordinal});
         }
-        share_out(std::clamp<std::uint64_t>(archive_.file().size() / (4 * limits::mib), 1, most_parts));
+        share_out(std::clamp<std::uint64_t>(archive_.file().size() / (4 * limits::mib), 1, most_chunks));
     }
 
-    [[nodiscard]] std::vector<std::uint64_t> parts() const override {
-        std::vector<std::uint64_t> sizes(parts_, archive_.file().size() / parts_);
-        sizes.front() += archive_.file().size() % parts_;
+    [[nodiscard]] std::vector<std::uint64_t> chunks() const override {
+        std::vector<std::uint64_t> sizes(chunks_, archive_.file().size() / chunks_);
+        sizes.front() += archive_.file().size() % chunks_;
         return sizes;
     }
 
-    void read(std::size_t part, Sink& sink, const OnProgress& progress) override {
+    void read(std::size_t chunk, Sink& sink, const OnProgress& progress) override {
         Reader reader(archive_.file());
         std::size_t ordinal = 0;
         for (auto& member : members_) {
-            if (member.part != part) continue;
+            if (member.chunk != chunk) continue;
             for (; ordinal <= member.ordinal; ++ordinal) {
                 if (!reader.next_header()) throw bad_content("it changed while it was being read");
             }
@@ -86,23 +86,24 @@ private:
     struct Member {
         Entry file;
         std::size_t ordinal = 0;
-        std::size_t part = 0;
+        std::size_t chunk = 0;
     };
 
     /// Making a file costs about as much as inflating 8 KiB.
     static std::uint64_t cost(const Member& member) { return member.file.size + (8 << 10); }
 
-    /// Balances the parts: from the largest file down, each goes to the part that has the least work so far.
-    void share_out(std::size_t parts) {
-        parts_ = parts;
+    /// Balances the chunks: from the largest file down, each goes to the chunk that has the least work so
+    /// far.
+    void share_out(std::size_t chunks) {
+        chunks_ = chunks;
         std::vector<Member*> by_size;
         for (auto& member : members_) by_size.push_back(&member);
         std::stable_sort(by_size.begin(), by_size.end(),
                          [](auto* a, auto* b) { return a->file.size > b->file.size; });
-        std::vector<std::uint64_t> loads(parts);
+        std::vector<std::uint64_t> loads(chunks);
         for (auto* member : by_size) {
             const auto lightest = std::min_element(loads.begin(), loads.end());
-            member->part = static_cast<std::size_t>(lightest - loads.begin());
+            member->chunk = static_cast<std::size_t>(lightest - loads.begin());
             *lightest += cost(*member);
             total_cost_ += cost(*member);
         }
@@ -111,17 +112,17 @@ private:
     VerifiedArchive archive_;
     IndexBuilder others_;  ///< holds the links and folders
     std::vector<Member> members_;
-    std::size_t parts_ = 1;
+    std::size_t chunks_ = 1;
     std::uint64_t total_cost_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_parts) {
+std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_chunks) {
     std::string magic(6, '\0');
     magic.resize(archive.file().read_at(0, magic));
     if (magic.starts_with("PK\3\4") || magic.starts_with("PK\5\6"))
-        return std::make_unique<Zip>(std::move(archive), most_parts);
+        return std::make_unique<Zip>(std::move(archive), most_chunks);
     return std::make_unique<Tar>(std::move(archive), magic.starts_with("\xFD"
                                                                        "7zXZ"));
 }

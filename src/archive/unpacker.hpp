@@ -19,29 +19,29 @@ public:
     virtual void write(std::string_view bytes) = 0;
     virtual void end(const Entry& file) = 0;
     /// In place of those three, for a file that a pack has split: its bytes come in any order, each once, to
-    /// the sinks of several parts.
+    /// the sinks of several chunks.
     virtual void write_at(const Entry& /*file*/, std::uint64_t /*offset*/, std::string_view /*bytes*/) {}
 };
 
 /// Called from any thread with the fraction of the archive that was read since the last call. It may throw.
 using OnProgress = std::function<void(double)>;
 
-/// An archive as checked entries. Its parts can be read at the same time, and again.
+/// An archive as checked entries. Its chunks can be read at the same time, and again.
 /// A damaged or unsafe archive is a check error.
 class Unpacker {
 public:
     virtual ~Unpacker() = default;
-    /// The compressed size of each part. There is at least one.
-    [[nodiscard]] virtual std::vector<std::uint64_t> parts() const = 0;
-    /// Does ahead of time what `read` would begin with: getting the part and checking its hash.
-    virtual void prepare(std::size_t /*part*/) {}
-    virtual void read(std::size_t part, Sink& sink, const OnProgress& progress) = 0;
-    /// Once every part has been read.
+    /// The compressed size of each chunk. There is at least one.
+    [[nodiscard]] virtual std::vector<std::uint64_t> chunks() const = 0;
+    /// Does ahead of time what `read` would begin with: getting the chunk and checking its hash.
+    virtual void prepare(std::size_t /*chunk*/) {}
+    virtual void read(std::size_t chunk, Sink& sink, const OnProgress& progress) = 0;
+    /// Once every chunk has been read.
     [[nodiscard]] virtual FileIndex index() const = 0;
 };
 
-/// Tells `.tar.xz`, `.zip` and `.tar` apart by content. A zip gets up to `most_parts` parts, a tar one.
-std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_parts);
+/// Tells `.tar.xz`, `.zip` and `.tar` apart by content. A zip gets up to `most_chunks` chunks, a tar one.
+std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_chunks);
 
 /// A sink that hands each call to `relay`, which decides which other sinks to make it on.
 template <class Relay>

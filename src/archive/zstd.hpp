@@ -7,7 +7,7 @@
 
 namespace minictk::archive {
 
-/// Hands the long window of one part on to the next, since touching 128 MiB of fresh memory takes about as
+/// Hands the long window of one chunk on to the next, since touching 128 MiB of fresh memory takes about as
 /// long as decoding into it. It keeps nothing once no codec is at work.
 extern const ZSTD_customMem zstd_allocator;
 

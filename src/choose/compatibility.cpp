@@ -16,8 +16,7 @@ std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::
     for (const auto& had : installed) {
         const auto same = std::find_if(added.begin(), added.end(), [&](const Artifact& artifact) {
             return (!artifact.parts.empty() || !artifact.optional_for.empty()) &&
-                   serves(had, artifact.file_set) &&
-                   formats::component_id(artifact) == formats::component_id(had);
+                   serves(had, artifact.file_set) && component_id(artifact) == component_id(had);
         });
         if (same == added.end() || (same->parts.empty() && !had.parts.empty())) continue;
         std::set<std::string> parts(had.parts.begin(), had.parts.end());
@@ -31,11 +30,11 @@ std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::
     return added;
 }
 
-std::set<formats::ComponentId> still_wanted(const std::vector<Artifact>& artifacts) {
-    std::set<formats::ComponentId> wanted;
+std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts) {
+    std::set<ComponentId> wanted;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
         for (const auto& artifact : artifacts) {
-            const auto id = formats::component_id(artifact);
+            const auto id = component_id(artifact);
             const auto& bringers = artifact.optional_for;
             const auto is_wanted = [&](const std::string& bringer) {
                 return wanted.contains({bringer, id.second});
@@ -49,12 +48,12 @@ std::set<formats::ComponentId> still_wanted(const std::vector<Artifact>& artifac
 
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added) {
-    std::set<formats::ComponentId> replaced;
-    for (const auto& artifact : added) replaced.insert(formats::component_id(artifact));
+    std::set<ComponentId> replaced;
+    for (const auto& artifact : added) replaced.insert(component_id(artifact));
     auto toolkit = added;
     for (const auto& artifact : installed) {
         // A part goes when the component that a later release made of it arrives.
-        const auto id = formats::component_id(artifact);
+        const auto id = component_id(artifact);
         const auto has_arrived = [&](const std::string& part) {
             return replaced.contains({part, id.second});
         };
@@ -66,7 +65,7 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
 }
 
 Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& otherwise) {
-    for (const auto& name : formats::catalog().version_from) {
+    for (const auto& name : catalog().version_from) {
         for (const auto& artifact : toolkit) {
             if (artifact.label() == name && artifact.parts.empty() &&
                 artifact.release.product == cuda_product)
@@ -77,7 +76,7 @@ Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& oth
 }
 
 void require_products_fit(const std::vector<Artifact>& artifacts, const Version& cuda) {
-    const auto& products = formats::catalog().products;
+    const auto& products = catalog().products;
     for (const auto& artifact : artifacts) {
         const auto product = products.find(artifact.release.product);
         const bool uses_cuda = product == products.end() || !product->second.needs.empty();
@@ -92,9 +91,8 @@ void require_products_fit(const std::vector<Artifact>& artifacts, const Version&
 }
 
 bool must_match_major(const Artifact& artifact) {
-    const auto& catalog = formats::catalog();
-    return artifact.release.product == cuda_product && !is_among(artifact.name, catalog.tools) &&
-           !is_among(artifact.name, catalog.driver);
+    return artifact.release.product == cuda_product && !is_among(artifact.name, catalog().tools) &&
+           !is_among(artifact.name, catalog().driver);
 }
 
 std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit) {

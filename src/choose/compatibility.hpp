@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 
 // Judging a toolkit whose components may come from several releases of CUDA.
 namespace minictk::choose {
@@ -18,7 +18,7 @@ bool serves(const Artifact& installed, FileSet purpose);
 std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added);
 
 /// The ids of the artifacts that are required, and of the optional ones that those bring along.
-std::set<formats::ComponentId> still_wanted(const std::vector<Artifact>& artifacts);
+std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts);
 
 /// What a prefix with `installed` holds once `added` has been added.
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,

@@ -6,19 +6,18 @@
 #include <map>
 #include <set>
 
+#include "catalog/catalog.hpp"
 #include "choose/compatibility.hpp"
 #include "choose/names.hpp"
-#include "formats/catalog.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
 namespace {
 
-using formats::catalog;
 using formats::Manifest;
 using Names = std::vector<std::string>;
 
-Names listed_for(const std::string& identity, const formats::Catalog::Lists& lists) {
+Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
     return lists.contains(identity) ? lists.at(identity) : Names();
 }
 

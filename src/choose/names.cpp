@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 #include "minictk/error.hpp"
 #include "text/glob.hpp"
 #include "text/text.hpp"
@@ -11,7 +11,6 @@
 namespace minictk::choose {
 namespace {
 
-using formats::catalog;
 using Spellings = std::map<std::string, std::string>;
 
 std::string fold(std::string_view name) {
@@ -81,7 +80,7 @@ std::pair<std::string, std::optional<Version>> plain_file_name(std::string name)
             !numbers.empty() && numbers[0].size() == 2 ? Version::parse(numbers[0]) : std::nullopt};
 }
 
-std::optional<std::string> holder_of(const std::string& file, const formats::Catalog::Lists& patterns) {
+std::optional<std::string> holder_of(const std::string& file, const Catalog::Lists& patterns) {
     for (const auto& [holder, own] : patterns) {
         if (any_glob_matches(own, file)) return holder;
     }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/catalog.hpp"
 #include "choose/names.hpp"
-#include "formats/catalog.hpp"
 #include "minictk/error.hpp"
 #include "text/text.hpp"
 
@@ -93,7 +93,7 @@ bool is_spelt_out(std::string_view text, const Version& version) {
 std::string product_name(std::string_view text) {
     auto name = lowercase(trim(text));
     std::vector<std::string> known;
-    for (const auto& [product, data] : formats::catalog().products) known.push_back(product);
+    for (const auto& [product, data] : catalog().products) known.push_back(product);
     if (name == cuda_product || std::binary_search(known.begin(), known.end(), name)) return name;
     const auto nearest = closest(name, known);
     throw Error(

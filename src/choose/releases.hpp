@@ -9,7 +9,7 @@
 namespace minictk::choose {
 
 /// A release that has been asked for, before its manifest is at hand.
-struct WantedRelease {
+struct ReleaseName {
     std::string product;
     Version version;
 };

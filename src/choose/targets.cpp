@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "catalog/layout_rules.hpp"
 #include "choose/names.hpp"
-#include "formats/layout_rules.hpp"
 #include "minictk/error.hpp"
 #include "text/text.hpp"
 
@@ -11,12 +11,12 @@ namespace minictk::choose {
 
 std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hosts,
                                  const std::vector<std::string>& names) {
-    const auto& possible = formats::layout_rules(host).builds_for;
+    const auto& possible = layout_rules(host).builds_for;
     std::vector<Platform> targets;
     for (const auto& name : split_lists(names)) {
         const auto target = platform_named(name, host.name);
         const auto builds_for_it = [&](Platform other) {
-            return other == target || is_among(target.name, formats::layout_rules(other).builds_for);
+            return other == target || is_among(target.name, layout_rules(other).builds_for);
         };
         if (std::none_of(hosts.begin(), hosts.end(), builds_for_it)) {
             throw Error(

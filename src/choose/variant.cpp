@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 #include "minictk/error.hpp"
 #include "text/text.hpp"
 
@@ -19,12 +19,11 @@ std::optional<Version> built_for(const Artifact& build) {
 
 /// Whether the release came out before that CUDA major. If it names no CUDA, this is all that can be known.
 bool predates(const formats::Manifest& manifest, std::uint64_t major) {
-    const auto& catalog = formats::catalog();
-    const auto product = catalog.products.find(manifest.release().product);
-    const auto first_day = catalog.cuda_majors.find(major);
+    const auto product = catalog().products.find(manifest.release().product);
+    const auto first_day = catalog().cuda_majors.find(major);
     const auto day = manifest.release_date();
-    return product != catalog.products.end() && !product->second.needs.empty() &&
-           first_day != catalog.cuda_majors.end() && !day.empty() && day < first_day->second;
+    return product != catalog().products.end() && !product->second.needs.empty() &&
+           first_day != catalog().cuda_majors.end() && !day.empty() && day < first_day->second;
 }
 
 }  // namespace

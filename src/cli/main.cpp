@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/invocation/command.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): `run` reports every error itself
     using namespace minictk;

@@ -28,60 +28,61 @@ FileIndex read_pack_files(const JsonView& json) {
     return files;
 }
 
-/// Reads the parts of a stream that has `size` bytes.
-std::vector<PackPart> read_pack_parts(const JsonView& json, std::uint64_t size) {
-    std::vector<PackPart> parts;
+/// Reads the chunks of a stream that has `size` bytes.
+std::vector<PackChunk> read_pack_chunks(const JsonView& json, std::uint64_t size) {
+    std::vector<PackChunk> chunks;
     for (const auto& item : json.items()) {
-        PackPart part{.size = item.at("size").count(), .unpacked_size = item.at("unpacked_size").count()};
+        PackChunk chunk{.size = item.at("size").count(), .unpacked_size = item.at("unpacked_size").count()};
         if (const auto crc32 = item.find("crc32"); crc32 && !item.find("sha256")) {
-            part.crc32 = static_cast<std::uint32_t>(crc32->count());
+            chunk.crc32 = static_cast<std::uint32_t>(crc32->count());
         } else {
-            part.sha256 = item.at("sha256").digest();
+            chunk.sha256 = item.at("sha256").digest();
         }
-        part.name = part.name_by_checksum();
-        if (part.size > limits::archive_bytes || part.unpacked_size > size) item.fail("is too large");
-        if (part.unpacked_size == 0 && (size > 0 || !parts.empty())) item.fail("is empty");
-        size -= part.unpacked_size;
-        parts.push_back(std::move(part));
+        chunk.name = chunk.name_by_checksum();
+        if (chunk.size > limits::archive_bytes || chunk.unpacked_size > size) item.fail("is too large");
+        if (chunk.unpacked_size == 0 && (size > 0 || !chunks.empty())) item.fail("is empty");
+        size -= chunk.unpacked_size;
+        chunks.push_back(std::move(chunk));
     }
-    if (size > 0 || parts.empty()) json.fail("must hold all of the stream's files");
-    return parts;
+    if (size > 0 || chunks.empty()) json.fail("must hold all of the stream's files");
+    return chunks;
 }
 
 }  // namespace
 
-std::string PackPart::name_by_checksum() const {
+std::string PackChunk::name_by_checksum() const {
     return sha256 ? sha256->hex() + ".zst" : fmt::format("{:08x}-{}.zst", crc32.value_or(0), size);
 }
 
 bool PackIndex::has_hashes() const {
     return std::all_of(streams.begin(), streams.end(), [](const PackStream& stream) {
-        return std::all_of(stream.parts.begin(), stream.parts.end(),
-                           [](const PackPart& part) { return part.sha256; });
+        return std::all_of(stream.chunks.begin(), stream.chunks.end(),
+                           [](const PackChunk& chunk) { return chunk.sha256; });
     });
 }
 
-void PackStream::make_room(std::uint64_t size, std::uint64_t part_bytes) {
-    if (parts.empty() || (parts.back().unpacked_size > 0 && parts.back().unpacked_size + size > part_bytes))
-        parts.emplace_back();
-    // A large file gets parts of equal size, which take equally long to read.
-    for (auto left = (size + part_bytes - 1) / part_bytes; left > 1; --left) {
-        size -= parts.back().unpacked_size = size / left;
-        parts.emplace_back();
+void PackStream::make_room(std::uint64_t size, std::uint64_t chunk_bytes) {
+    if (chunks.empty() ||
+        (chunks.back().unpacked_size > 0 && chunks.back().unpacked_size + size > chunk_bytes))
+        chunks.emplace_back();
+    // A large file gets chunks of equal size, which take equally long to read.
+    for (auto left = (size + chunk_bytes - 1) / chunk_bytes; left > 1; --left) {
+        size -= chunks.back().unpacked_size = size / left;
+        chunks.emplace_back();
     }
-    parts.back().unpacked_size += size;
+    chunks.back().unpacked_size += size;
 }
 
 std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const FileIndex& files) {
-    std::vector<std::vector<PackPiece>> pieces(stream.parts.size());
-    std::size_t part = 0;
-    auto room = stream.parts.at(0).unpacked_size;
+    std::vector<std::vector<PackPiece>> pieces(stream.chunks.size());
+    std::size_t chunk = 0;
+    auto room = stream.chunks.at(0).unpacked_size;
     for (const auto file : stream.files) {
         std::uint64_t offset = 0;
         do {
-            if (room == 0 && files[file].size > 0) room = stream.parts.at(++part).unpacked_size;
+            if (room == 0 && files[file].size > 0) room = stream.chunks.at(++chunk).unpacked_size;
             const auto size = std::min(room, files[file].size - offset);
-            pieces[part].push_back({.file = file, .offset = offset, .size = size});
+            pieces[chunk].push_back({.file = file, .offset = offset, .size = size});
             offset += size;
             room -= size;
         } while (offset < files[file].size);
@@ -90,16 +91,16 @@ std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const Fi
 }
 
 std::string write_pack_index(const PackIndex& index) {
-    const auto write_part = [](const PackPart& part) {
-        auto json = Json::object().set("size", part.size).set("unpacked_size", part.unpacked_size);
-        if (part.sha256) json.set("sha256", part.sha256->hex());
-        if (part.crc32) json.set("crc32", *part.crc32);
+    const auto write_chunk = [](const PackChunk& chunk) {
+        auto json = Json::object().set("size", chunk.size).set("unpacked_size", chunk.unpacked_size);
+        if (chunk.sha256) json.set("sha256", chunk.sha256->hex());
+        if (chunk.crc32) json.set("crc32", *chunk.crc32);
         return json;
     };
     const auto write_stream = [&](const PackStream& stream) {
         return Json::object()
             .set("files", Json::array(stream.files, [](std::size_t position) { return position; }))
-            .set("parts", Json::array(stream.parts, write_part));
+            .set("parts", Json::array(stream.chunks, write_chunk));
     };
     return Json::object()
         .set("format", newest_pack_format)
@@ -116,7 +117,7 @@ PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
                     .files = read_pack_files(json.at("files"))};
     const bool is_format_1 = json.at("format").count() == 1;
     std::uint64_t total = 0;
-    // In format 1, a stream is a list of positions, and has one part, which is named by its number.
+    // In format 1, a stream is a list of positions, and has one chunk, which is named by its number.
     for (const auto& item : json.at(is_format_1 ? "parts" : "streams").items()) {
         PackStream stream;
         std::uint64_t size = 0;
@@ -130,9 +131,9 @@ PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
             stream.files.push_back(position);
         }
         if (!is_format_1) {
-            stream.parts = read_pack_parts(item.at("parts"), size);
+            stream.chunks = read_pack_chunks(item.at("parts"), size);
         } else {
-            stream.parts = {{.name = std::to_string(index.streams.size()) + ".zst", .unpacked_size = size}};
+            stream.chunks = {{.name = std::to_string(index.streams.size()) + ".zst", .unpacked_size = size}};
         }
         total += size;
         index.streams.push_back(std::move(stream));

@@ -8,37 +8,38 @@
 #include "model/entry.hpp"
 
 // A pack holds an archive's files in a form that is quick to read. It is a folder, the same in a cache and on
-// a mirror, with `index.zst` and the parts that the index lists.
+// a mirror, with `index.zst` and the chunks that the index lists.
 //
 // Files lie end to end in streams, so that zstd can find that one library repeats another. A stream is cut
-// into parts, each a zstd frame in a file of its own, so that parts can be left out, or decoded side by side.
-// It is not a tar, because the index comes with every file's hash, and tar's headers would only repeat it.
+// into chunks, each a zstd frame in a file of its own, so that chunks can be left out, or decoded side by
+// side. It is not a tar, because the index comes with every file's hash, and tar's headers would only repeat
+// it.
 namespace minictk::formats {
 
 /// The folder, in a cache or a mirror, that has a pack for each archive's hash.
 inline constexpr std::string_view packs_folder_name = "packed-v2";
 inline constexpr std::string_view pack_index_name = "index.zst";
 
-/// A mirror's part has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as well
-/// in a tenth of the time. In format 1 it has neither, nor a size.
-struct PackPart {
+/// A mirror's chunk has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as
+/// well in a tenth of the time. In format 1 it has neither, nor a size.
+struct PackChunk {
     std::string name;  ///< of its file
     std::uint64_t size = 0;
     std::optional<Digest> sha256;
     std::optional<std::uint32_t> crc32;
     std::uint64_t unpacked_size = 0;
 
-    /// A part is named by its checksum, so a pack that is made again cannot be mixed up with the old one.
+    /// A chunk is named by its checksum, so a pack that is made again cannot be mixed up with the old one.
     [[nodiscard]] std::string name_by_checksum() const;
     [[nodiscard]] bool has_checksum() const { return sha256 || crc32; }
 };
 
 struct PackStream {
     std::vector<std::size_t> files;  ///< positions in `PackIndex::files`
-    std::vector<PackPart> parts;
+    std::vector<PackChunk> chunks;
 
-    /// Plans for one more file, in parts of at most `part_bytes`. Only a larger file than that is split.
-    void make_room(std::uint64_t size, std::uint64_t part_bytes);
+    /// Plans for one more file, in chunks of at most `chunk_bytes`. Only a larger file than that is split.
+    void make_room(std::uint64_t size, std::uint64_t chunk_bytes);
 };
 
 struct PackIndex {
@@ -51,14 +52,14 @@ struct PackIndex {
     [[nodiscard]] bool has_hashes() const;
 };
 
-/// The bytes of one file that lie in one part.
+/// The bytes of one file that lie in one chunk.
 struct PackPiece {
     std::size_t file = 0;
     std::uint64_t offset = 0;  ///< in the file
     std::uint64_t size = 0;
 };
 
-/// For each part of the stream, what it holds, in order.
+/// For each chunk of the stream, what it holds, in order.
 std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const FileIndex& files);
 
 std::string write_pack_index(const PackIndex& index);

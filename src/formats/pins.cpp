@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/catalog.hpp"
-#include "formats/embedded.hpp"
+#include "catalog/catalog.hpp"
+#include "catalog/embedded.hpp"
 #include "model/errors.hpp"
 #include "text/encoding.hpp"
 #include "text/text.hpp"

@@ -10,7 +10,7 @@ constexpr int newest_receipt_format = 2;
 
 Json write_placed(const PlacedEntry& file) {
     auto json = write_entry(file.entry);
-    if (file.wanted != file.entry.path) json.set("wanted", file.wanted.str());
+    if (file.layout_path != file.entry.path) json.set("wanted", file.layout_path.str());
     return json;
 }
 
@@ -37,9 +37,10 @@ InstalledComponent read_component(const JsonView& json) {
         if (is_foreign && !json.find(list_for(true))) break;
         for (const auto& file : json.at(list_for(is_foreign)).items()) {
             const auto entry = read_entry(file);
-            const auto wanted = file.find("wanted");
-            component.files.push_back(
-                {.entry = entry, .wanted = wanted ? wanted->path() : entry.path, .is_foreign = is_foreign});
+            const auto layout_path = file.find("wanted");
+            component.files.push_back({.entry = entry,
+                                       .layout_path = layout_path ? layout_path->path() : entry.path,
+                                       .is_foreign = is_foreign});
         }
     }
     return component;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 #include "hash/sha256.hpp"
 #include "json/json.hpp"
 #include "text/text.hpp"

@@ -51,7 +51,7 @@ public:
     Generator(const InstalledComponents& components, const GenerateRules& rules)
         : components_(components),
           rules_(rules),
-          layout_(formats::layout_rules(rules.platform)),
+          layout_(layout_rules(rules.platform)),
           tree_(tree_of(components)) {
         for (const auto& [artifact, exclude, files] : components)
             placements_.emplace_back(rules.platform, artifact, exclude);
@@ -126,7 +126,7 @@ private:
         for (const auto& [artifact, exclude, files] : components_) {
             if (!artifact.target) continue;
             is_cross = true;
-            const auto& other = formats::layout_rules(*artifact.target);
+            const auto& other = layout_rules(*artifact.target);
             if (!other.targets_alias.empty() && holds(targets / other.targets) && rules_.links)
                 offer(targets / other.targets_alias, {.type = Entry::Type::link, .target = other.targets});
         }
@@ -141,7 +141,7 @@ private:
     }
 
     /// A link for each file, so that a copier that follows links copies no other component's.
-    void add_second_paths(const formats::LayoutRules::AlsoAt& rule, const InstalledComponent& component) {
+    void add_second_paths(const LayoutRules::AlsoAt& rule, const InstalledComponent& component) {
         const auto from = rule.from + '/';
         for (const auto& file : component.files) {
             const auto& path = file.entry.path;
@@ -181,7 +181,7 @@ private:
 
     const InstalledComponents& components_;
     const GenerateRules& rules_;
-    const formats::LayoutRules& layout_;
+    const LayoutRules& layout_;
     Tree tree_;
     std::vector<Placement> placements_;
     std::set<std::string> taken_;  ///< the `key` of each path that a component or minictk has

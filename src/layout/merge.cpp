@@ -19,9 +19,10 @@ struct Claim {
 };
 
 Error unsafe(const Claim& claim, std::string_view problem) {
-    return {ErrorKind::check,
-            fmt::format("{} is unsafe to install: '{}' {}", claim.name(), claim.file->wanted.str(), problem),
-            "nothing was installed; check the archive, and any links that the prefix already has"};
+    return {
+        ErrorKind::check,
+        fmt::format("{} is unsafe to install: '{}' {}", claim.name(), claim.file->layout_path.str(), problem),
+        "nothing was installed; check the archive, and any links that the prefix already has"};
 }
 
 class Merger {
@@ -61,19 +62,21 @@ private:
         auto links = claims_;
         std::erase_if(links, [](const Claim& claim) { return !claim.entry().is_link(); });
         const auto depth = [](const Claim& claim) {
-            const auto& path = claim.file->wanted.str();
+            const auto& path = claim.file->layout_path.str();
             return std::count(path.begin(), path.end(), '/');
         };
         std::stable_sort(links.begin(), links.end(),
                          [&](const Claim& a, const Claim& b) { return depth(a) < depth(b); });
         for (const auto& claim : links) {
-            if (const auto path = links_.locate(claim.file->wanted)) links_.add(*path, claim.entry().target);
+            if (const auto path = links_.locate(claim.file->layout_path))
+                links_.add(*path, claim.entry().target);
         }
     }
 
     void locate(const Claim& claim) {
-        const auto& wanted = claim.file->wanted;
-        const auto path = claim.entry().is_folder() ? links_.follow({}, wanted.str()) : links_.locate(wanted);
+        const auto& layout_path = claim.file->layout_path;
+        const auto path =
+            claim.entry().is_folder() ? links_.follow({}, layout_path.str()) : links_.locate(layout_path);
         if (!path) throw unsafe(claim, "lies behind a link that leads out of the prefix, or round in a loop");
         if (lowercase(path->first()) == state_folder) throw unsafe(claim, "lies in minictk's own folder");
         if (const auto problem = rules_.windows ? path->windows_problem() : std::nullopt)
@@ -92,8 +95,8 @@ private:
         const auto& winner =
             lost_to_folder ? folder->second : winners_.try_emplace(entry.path, claim).first->second;
         if (!lost_to_folder && winner.entry().same_content(entry)) return;
-        const auto& ours = claim.file->wanted.str();
-        const auto& theirs = winner.file->wanted.str();
+        const auto& ours = claim.file->layout_path.str();
+        const auto& theirs = winner.file->layout_path.str();
         if (winner.owner != claim.owner) {
             collisions_[{winner.name(), claim.name()}].push_back(entry.path.str());
         } else if (rules_.windows && (lowercase(theirs) + '/').starts_with(lowercase(ours) + '/') &&

@@ -1,6 +1,6 @@
 #include "layout/pkg_config.hpp"
 
-#include "formats/layout_rules.hpp"
+#include "catalog/layout_rules.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
 
@@ -29,7 +29,7 @@ std::string relocate_pkg_config(std::string_view text, const RelativePath& path,
     rewrite("/targets/", "/ \r\n", "");
     for (const std::string end : {"\n", "\r", "/"})
         result = replace_all(result, "${cudaroot}/lib" + end, "${cudaroot}/lib64" + end);
-    for (const auto& [flag, better] : formats::layout_rules(platform).pkg_config_flags) {
+    for (const auto& [flag, better] : layout_rules(platform).pkg_config_flags) {
         for (const char end : {'\n', '\r', ' '}) {
             if (result.find(better + end) == std::string::npos)
                 result = replace_all(result, ' ' + flag + end, ' ' + better + end);

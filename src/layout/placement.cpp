@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/catalog.hpp"
+#include "catalog/catalog.hpp"
 #include "minictk/error.hpp"
 #include "text/glob.hpp"
 #include "text/text.hpp"
@@ -34,7 +34,7 @@ bool is_library_alias(const Entry& entry) {
 
 Placement::Placement(Platform platform, const Artifact& artifact, std::vector<std::string> exclude)
     : platform_(artifact.target.value_or(platform)),
-      rules_(formats::layout_rules(platform_)),
+      rules_(layout_rules(platform_)),
       artifact_(artifact),
       exclude_(std::move(exclude)) {
     for (auto& pattern : exclude_) {
@@ -43,7 +43,7 @@ Placement::Placement(Platform platform, const Artifact& artifact, std::vector<st
         if ((pattern + '/').starts_with("lib/") && !platform.is_windows()) pattern.insert(3, "64");
     }
     for (const auto& part : artifact.parts) {
-        const auto& files = formats::catalog().parts.at(part).files;
+        const auto& files = catalog().parts.at(part).files;
         parts_.insert(parts_.end(), files.begin(), files.end());
     }
     if (const auto rule = rules_.own_folders.find(artifact.name); rule != rules_.own_folders.end()) {
@@ -109,7 +109,7 @@ std::vector<PlacedEntry> Placement::place_all(const FileIndex& index) const {
         const auto path = place(entry);
         if (!path || (has_broken_launchers && entry.path.first() == "bin")) continue;
         entry.path = *path;
-        placed.push_back({.entry = std::move(entry), .wanted = *path});
+        placed.push_back({.entry = std::move(entry), .layout_path = *path});
     }
     return placed;
 }
@@ -125,7 +125,7 @@ std::optional<RelativePath> Placement::below_version_folder(const RelativePath& 
 
 bool Placement::is_followed_by(const std::vector<PlacedEntry>& files) const {
     return own_folder_.empty() || std::all_of(files.begin(), files.end(), [&](const PlacedEntry& file) {
-               return file.wanted.first() == own_folder_.str() || file.wanted.first() == "licenses";
+               return file.layout_path.first() == own_folder_.str() || file.layout_path.first() == "licenses";
            });
 }
 

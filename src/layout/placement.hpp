@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/layout_rules.hpp"
+#include "catalog/layout_rules.hpp"
 #include "model/receipt.hpp"
 
 namespace minictk::layout {
@@ -36,7 +36,7 @@ private:
     void require_libraries(const FileIndex& index) const;
 
     Platform platform_;  ///< that the archive is built for
-    const formats::LayoutRules& rules_;
+    const LayoutRules& rules_;
     Artifact artifact_;
     std::vector<std::string> exclude_;
     std::vector<std::string> parts_;  ///< patterns of the paths in the archive that are wanted; none for all

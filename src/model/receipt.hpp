@@ -19,7 +19,7 @@ struct PlacedEntry {
     Entry entry;  ///< with the path at which it lies
     /// The path that the layout rules gave it. It lies elsewhere if that path leads through a link, or if
     /// another component won the path. Such a loser waits in the state folder until the winner is removed.
-    RelativePath wanted;
+    RelativePath layout_path;
     /// Someone else's file was at the path first. minictk relies on it, but never changes or removes it.
     bool is_foreign = false;
 

@@ -146,19 +146,19 @@ Stage& Prefix::open_stage(bool may_swap) {
     return stage_.emplace(workspace.stage());
 }
 
-void Prefix::commit(const Plan& plan, const Receipt& receipt, Disk& disk, sys::Time now) {
-    auto sources = stage_->take(plan.write, disk, now, reporter_);
+void Prefix::commit(const Moves& moves, const Receipt& receipt, Disk& disk, sys::Time now) {
+    auto sources = stage_->take(moves.write, disk, now, reporter_);
     sys::write_file(sources.emplace_back(stage_->folder() / receipt_name), formats::write_receipt(receipt));
     if (disk.receipt()) sys::copy_permissions(root_ / state_folder / receipt_name, sources.back());
     if (commits_whole()) {
-        commit_whole(plan, receipt.tree(), sources, disk);
+        commit_whole(moves, receipt.tree(), sources, disk);
     } else {
-        commit_in_place(plan, sources, disk);
+        commit_in_place(moves, sources, disk);
     }
     reporter_.step("clearing up");
 }
 
-void Prefix::commit_whole(const Plan& plan, const Tree& next, const std::vector<sys::Path>& sources,
+void Prefix::commit_whole(const Moves& moves, const Tree& next, const std::vector<sys::Path>& sources,
                           Disk& disk) {
     reporter_.step("building the new tree");
     const auto tree = stage_->folder() / "tree";
@@ -178,13 +178,13 @@ void Prefix::commit_whole(const Plan& plan, const Tree& next, const std::vector<
         if (sys::open_up(sys::below(tree, folder))) read_only.push_back(folder);
     }
 
-    for (const auto& entry : plan.keep) {
+    for (const auto& entry : moves.keep) {
         reporter_.check();
         if (!entry.is_folder()) carry_over(entry, disk, sys::below(tree, entry.path));
     }
-    for (std::size_t i = 0; i < plan.write.size(); ++i) {
+    for (std::size_t i = 0; i < moves.write.size(); ++i) {
         reporter_.check();
-        sys::move(sources[i], sys::below(tree, plan.write[i].path));
+        sys::move(sources[i], sys::below(tree, moves.write[i].path));
     }
     sys::move(sources.back(), sys::below(tree, state / receipt_name));
     sys::File(sys::below(tree, state / lock_name), sys::File::Access::create).close();
@@ -199,13 +199,13 @@ void Prefix::commit_whole(const Plan& plan, const Tree& next, const std::vector<
     }
 }
 
-void Prefix::commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk) {
-    formats::Journal journal{.park = plan.park, .prune = plan.prune, .folders = plan.folders};
-    for (const auto& path : plan.park) journal.park_states.push_back(fingerprint(disk.status(path)));
+void Prefix::commit_in_place(const Moves& moves, const std::vector<sys::Path>& sources, Disk& disk) {
+    formats::Journal journal{.park = moves.park, .prune = moves.prune, .folders = moves.folders};
+    for (const auto& path : moves.park) journal.park_states.push_back(fingerprint(disk.status(path)));
     for (std::size_t i = 0; i < sources.size(); ++i) {
         journal.place.push_back(
             {.from = RelativePath(sys::text(sources[i].filename())),
-             .to = i < plan.write.size() ? plan.write[i].path : RelativePath(state_folder) / receipt_name});
+             .to = i < moves.write.size() ? moves.write[i].path : RelativePath(state_folder) / receipt_name});
     }
     // After a power cut, the journal must not be there without the staged names, nor a moved file without it.
     reporter_.step("writing the journal");

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "formats/journal.hpp"
-#include "prefix/plan.hpp"
+#include "prefix/moves.hpp"
 #include "prefix/stage.hpp"
 #include "prefix/workspace.hpp"
 
@@ -41,14 +41,15 @@ public:
     /// is in it.
     [[nodiscard]] bool commits_whole() const { return beside_.has_value(); }
     /// `now` is the time that `receipt` gives the files whose content changes.
-    void commit(const Plan& plan, const Receipt& receipt, Disk& disk, sys::Time now);
+    void commit(const Moves& moves, const Receipt& receipt, Disk& disk, sys::Time now);
 
 private:
     void lock();
     void recover(bool force);
     bool try_work_beside();
-    void commit_whole(const Plan& plan, const Tree& next, const std::vector<sys::Path>& sources, Disk& disk);
-    void commit_in_place(const Plan& plan, const std::vector<sys::Path>& sources, Disk& disk);
+    void commit_whole(const Moves& moves, const Tree& next, const std::vector<sys::Path>& sources,
+                      Disk& disk);
+    void commit_in_place(const Moves& moves, const std::vector<sys::Path>& sources, Disk& disk);
     void run_journal(const formats::Journal& journal);
     void remove_journal();
 

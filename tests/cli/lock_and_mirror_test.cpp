@@ -35,12 +35,12 @@ struct Locked : Served {
         const auto hash = sha256_hex(build.bytes());
         const auto index = archive::read_index(packs / hash, *Digest::parse(hash)).index;
         const Reporter reporter;
-        archive::Pack source(index, every_entry, false, archive::parts_in(packs / hash, reporter));
+        archive::Pack source(index, every_entry, false, archive::chunks_in(packs / hash, reporter));
         REQUIRE(sys::remove_tree(packs / cupti_hash()));
         std::filesystem::create_directory(packs / cupti_hash());
-        archive::QuickPack pack(packs / cupti_hash(), {.window_log = 20, .wanted = every_entry});
+        archive::QuickPack pack(packs / cupti_hash(), {.window_log = 20, .filter = every_entry});
         archive::QuickPack::Writer writer(pack);
-        for (std::size_t i = 0; i < source.parts().size(); ++i) source.read(i, writer, [](double) {});
+        for (std::size_t i = 0; i < source.chunks().size(); ++i) source.read(i, writer, [](double) {});
         writer.close();
         pack.finish(*Digest::parse(cupti_hash()), index.files);
         server.reset();

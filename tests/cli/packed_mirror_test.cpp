@@ -1,6 +1,6 @@
 #include "archive/pack_reader.hpp"
 #include "archive/pack_writer.hpp"
-#include "formats/lock.hpp"
+#include "formats/lock_file.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
@@ -58,14 +58,14 @@ struct PackedMirror {
 
     Digest cublas() { return hash::sha256(release.build("libcublas", "linux-x86_64").bytes()); }
     Path pack_in(const Path& folder) { return folder / "packed-v2" / cublas().hex(); }
-    /// The name of the part that holds a file of cuBLAS.
+    /// The name of the chunk that holds a file of cuBLAS.
     std::string part_with(const std::string& path) {
         const archive::Pack pack(archive::read_index(pack_in(copy), cublas()).index,
                                  [&](const Entry& entry) { return entry.path.str() == path; }, false, {});
-        return pack.needed_parts().at(0).name;
+        return pack.needed_chunks().at(0).name;
     }
 
-    /// Gives cuBLAS a pack of the same files but for `changed`, in parts so small that files are split.
+    /// Gives cuBLAS a pack of the same files but for `changed`, in chunks so small that files are split.
     void repack(const std::string& changed = {}) {
         const TempDir tree;
         REQUIRE(box.install(Strings{"-c", "cublas", "-p", text(tree / "p")} + host + Strings{"--no-cache"}) ==
@@ -153,20 +153,21 @@ TEST_CASE_METHOD(PackedMirror,
     CHECK(server.count("-archive.") == 0);
 }
 
-TEST_CASE_METHOD(PackedMirror, "a part is retried, and resumed in the same run or the next") {
-    const auto part = part_with("lib/libcublas.so.13");
+TEST_CASE_METHOD(PackedMirror, "a chunk is retried, and resumed in the same run or the next") {
+    const auto chunk = part_with("lib/libcublas.so.13");
     server.always("libcublas-", {.status = 503});
-    server.always(part, {.status = 503});
-    server.script(part, {Reply::close_after(10'000), Reply::reset_after(0), Reply::close_after(20'000)});
+    server.always(chunk, {.status = 503});
+    server.script(chunk, {Reply::close_after(10'000), Reply::reset_after(0), Reply::close_after(20'000)});
     REQUIRE(box.run(install_command() + Strings{"--retries", "1"}) == exits(4));
-    CHECK(server.requests(part).at(2).offset() == 10'000);
+    CHECK(server.requests(chunk).at(2).offset() == 10'000);
     REQUIRE(install() == exits(0));
-    CHECK(server.requests(part).at(0).offset() == 30'000);
+    CHECK(server.requests(chunk).at(0).offset() == 30'000);
     CHECK(server.count("-archive.") + server.count(cublas().hex() + "/index.zst") == 0);
     CHECK(snapshot(box.prefix()) == fresh());
 }
 
-TEST_CASE_METHOD(PackedMirror, "files that are split among parts arrive whole, even if a later part fails") {
+TEST_CASE_METHOD(PackedMirror,
+                 "files that are split among chunks arrive whole, even if a later chunk fails") {
     repack();
     REQUIRE(packs_made({"recorded the packs"}) == 0);
     REQUIRE(install({"--jobs", "4"}) == exits(0));
@@ -174,15 +175,15 @@ TEST_CASE_METHOD(PackedMirror, "files that are split among parts arrive whole, e
     CHECK(snapshot(box.prefix()) == fresh());
 
     // The cache's copy fails halfway through a file, and then all of it comes from the mirror again.
-    const auto parts = archive::read_index(pack_in(copy), cublas()).index.streams.at(0).parts;
-    for (const auto& part : parts) {
-        flip_byte(pack_in(box.cache()) / part.name);
+    const auto chunks = archive::read_index(pack_in(copy), cublas()).index.streams.at(0).chunks;
+    for (const auto& chunk : chunks) {
+        flip_byte(pack_in(box.cache()) / chunk.name);
         REQUIRE(install({"--jobs", "2"}) == exits(0, {"damaged"}));
         CHECK(box.run({"verify"}) == exits(0));
     }
 }
 
-TEST_CASE_METHOD(PackedMirror, "--files fetches only its parts, and a wider set adds the others") {
+TEST_CASE_METHOD(PackedMirror, "--files fetches only its chunks, and a wider set adds the others") {
     const Strings runtime{"--files", "runtime"};
     REQUIRE(lock(runtime) == exits(0));
     REQUIRE(install() == exits(0));

@@ -1,5 +1,5 @@
 #include "formats/journal.hpp"
-#include "formats/lock.hpp"
+#include "formats/lock_file.hpp"
 #include "formats/pins.hpp"
 #include "formats/receipt.hpp"
 #include "support/all.hpp"

@@ -1,5 +1,5 @@
 #include "choose/components.hpp"
-#include "formats/lock.hpp"
+#include "formats/lock_file.hpp"
 #include "fuzz/target.hpp"
 
 // Whatever resolves must survive being written to a lock file.

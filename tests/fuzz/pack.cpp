@@ -25,8 +25,8 @@ std::string compressed(std::string_view bytes) {
 
 }  // namespace
 
-// The input is an index as JSON, a line "--", and what every part holds: as it stands if it starts like a
-// zstd frame, and compressed otherwise. The parts' hashes are taken to match, as in a pack made to do harm.
+// The input is an index as JSON, a line "--", and what every chunk holds: as it stands if it starts like a
+// zstd frame, and compressed otherwise. The chunks' hashes are taken to match, as in a pack made to do harm.
 void try_input(std::string_view bytes) {
     accepted([&] { return archive::read_index(file_with(bytes), {}); });
     const auto cut = std::min(bytes.find("\n--\n"), bytes.size());
@@ -38,11 +38,11 @@ void try_input(std::string_view bytes) {
         if (file.size > 1 << 20) return;  // it would only use up the fuzzer's memory
     }
     const auto rest = bytes.substr(std::min(cut + 4, bytes.size()));
-    const auto part = rest.starts_with("\x28\xB5\x2F\xFD") ? std::string(rest) : compressed(rest);
-    const auto wanted = [](const Entry& entry) { return !entry.path.str().ends_with(".a"); };
+    const auto chunk = rest.starts_with("\x28\xB5\x2F\xFD") ? std::string(rest) : compressed(rest);
+    const auto filter = [](const Entry& entry) { return !entry.path.str().ends_with(".a"); };
     for (const bool hashes_files : {false, true}) {
-        archive::Pack pack(index, wanted, hashes_files,
-                           [&](const formats::PackPart&) { return file_with(part); });
+        archive::Pack pack(index, filter, hashes_files,
+                           [&](const formats::PackChunk&) { return file_with(chunk); });
         const auto contents = accepted([&] { return test::Gathered(pack).contents; });
         if (!contents || !hashes_files) continue;
         for (const auto& file : index.files) {

@@ -1,7 +1,7 @@
 #include "formats/receipt.hpp"
 
 #include "formats/journal.hpp"
-#include "formats/lock.hpp"
+#include "formats/lock_file.hpp"
 #include "fuzz/target.hpp"
 
 // Receipts, and the other formats that minictk both writes and reads: what is read can be written and read

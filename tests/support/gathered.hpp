@@ -14,8 +14,8 @@ class Gathered final : public archive::Sink {
 public:
     /// The parts are read backwards, since any order must do.
     explicit Gathered(archive::Unpacker& unpacker) {
-        for (auto part = unpacker.parts().size(); part-- > 0;)
-            unpacker.read(part, *this, [](double /*share*/) {});
+        for (auto chunk = unpacker.chunks().size(); chunk-- > 0;)
+            unpacker.read(chunk, *this, [](double /*share*/) {});
         for (const auto& [path, count] : lacking_) require(count == 0);
     }
 

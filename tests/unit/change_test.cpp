@@ -1,7 +1,7 @@
+#include "change/commit.hpp"
 #include "formats/receipt.hpp"
 #include "hash/sha256.hpp"
 #include "minictk/toolkit.hpp"
-#include "ops/commit.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -10,7 +10,7 @@ using namespace minictk::test;
 
 namespace {
 
-using Action = ops::ForeignPolicy::Action;
+using Action = change::ForeignPolicy::Action;
 using Contents = std::map<std::string, std::string>;
 
 /// Assembles and commits components that are made by hand, with no archive, source or cache.
@@ -29,7 +29,7 @@ struct Bench {
                               .size = text.size(),
                               .mtime = old_time,
                               .sha256 = hash::sha256(text)};
-            result.files.push_back({.entry = entry, .wanted = entry.path});
+            result.files.push_back({.entry = entry, .layout_path = entry.path});
             unstaged.emplace_back(entry, text);
         }
         return result;
@@ -37,20 +37,20 @@ struct Bench {
 
     [[nodiscard]] prefix::Disk disk() const { return {root, prefix::read_receipt(root), reporter}; }
 
-    [[nodiscard]] ops::Assembly assemble(const InstalledComponents& components,
-                                         bool from_scratch = true) const {
+    [[nodiscard]] change::Assembly assemble(const InstalledComponents& components,
+                                            bool from_scratch = true) const {
         auto seen = disk();
-        return ops::assemble({.cuda = version}, components, seen, from_scratch, std::chrono::seconds(now));
+        return change::assemble({.cuda = version}, components, seen, from_scratch, std::chrono::seconds(now));
     }
 
     void commit(const InstalledComponents& components, Action action = Action::refuse) {
-        const ops::ForeignPolicy policy{.action = action};
+        const change::ForeignPolicy policy{.action = action};
         prefix::Prefix locked(root, reporter);
         auto seen = disk();
-        ops::refuse_foreign_files(seen, policy);
-        auto& stage = locked.open_stage(ops::may_swap(seen, policy, false));
+        change::refuse_foreign_files(seen, policy);
+        auto& stage = locked.open_stage(change::may_swap(seen, policy, false));
         for (const auto& [entry, text] : unstaged) stage.add(text, entry);
-        ops::commit(assemble(components, policy.replaces()), locked, seen, policy, reporter);
+        change::commit(assemble(components, policy.replaces()), locked, seen, policy, reporter);
     }
 
     TempDir folder;
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(
 TEST_CASE_METHOD(Bench, "an assembly differs from a prefix until it has been committed") {
     const auto differs = [&](const InstalledComponents& components) {
         auto seen = disk();
-        return ops::differs(assemble(components), seen, {});
+        return change::differs(assemble(components), seen, {});
     };
     const auto first = component("a", {{"same", "1"}, {"changes", "1"}, {"goes", "1"}});
     const auto second = component("a", {{"same", "1"}, {"changes", "2"}});

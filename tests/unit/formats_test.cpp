@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "formats/catalog.hpp"
-#include "formats/lock.hpp"
+#include "catalog/catalog.hpp"
+#include "formats/lock_file.hpp"
 #include "formats/pins.hpp"
 #include "formats/receipt.hpp"
 #include "hash/contents.hpp"

@@ -10,17 +10,35 @@ using namespace minictk::test;
 
 namespace {
 
-const std::map<std::string, int> layers{
-    {"minictk", -1}, {"text", 0},    {"model", 1},   {"work", 1},    {"sys", 2},    {"hash", 2},
-    {"json", 2},     {"formats", 3}, {"net", 4},     {"archive", 4}, {"choose", 4}, {"layout", 4},
-    {"cache", 5},    {"prefix", 5},  {"acquire", 6}, {"ops", 7},     {"cli", 8}};
+const std::vector<Strings> layers{{"minictk"},
+                                  {"text"},
+                                  {"model", "work"},
+                                  {"sys", "hash", "json"},
+                                  {"catalog"},
+                                  {"formats"},
+                                  {"net", "archive", "choose", "layout"},
+                                  {"cache", "prefix"},
+                                  {"acquire"},
+                                  {"probe", "intent", "resolve", "unpack", "environment"},
+                                  {"lockfile", "change", "doctor"},
+                                  {"mirror"},
+                                  {"api"},
+                                  {"cli"}};
+
+std::size_t layer_of(const std::string& module) {
+    std::size_t layer = 0;
+    while (!is_among(module, layers.at(layer))) ++layer;
+    return layer;
+}
 
 /// All else is the engine, which the command line reaches only through the first of these.
 const Strings open_to_cli{"minictk", "text", "sys", "json"};
 
 const std::map<std::string, std::string> third_party{
-    {"<curl/", "net"},    {"<openssl/", "hash"}, {"<nlohmann/", "json"}, {"<archive", "archive"},
-    {"<lzma", "archive"}, {"<zstd", "archive"},  {"<CLI/", "cli"},       {"<fmt/", "text"}};
+    {"<curl/", "net"},       {"<openssl/", "hash"}, {"<nlohmann/", "json"}, {"<archive", "archive"},
+    {"<lzma", "archive"},    {"<zstd", "archive"},  {"<CLI/", "cli"},       {"<fmt/", "text"},
+    {"<toml++/", "formats"}, {"<sys/", "sys"},      {"<unistd.h", "sys"},   {"<fcntl.h", "sys"},
+    {"<dlfcn.h", "sys"}};
 
 void check_file(const std::string& module, const std::string& text) {
     for (const auto& line : split(text, "\n")) {
@@ -29,12 +47,13 @@ void check_file(const std::string& module, const std::string& text) {
         if (!line.starts_with("#include ")) continue;
         const auto header = line.substr(9);
         if (const auto other = split(header, "\"/").at(0); header.starts_with('"') && other != module) {
-            CHECK(layers.at(other) < layers.at(module));
+            CHECK(layer_of(other) < layer_of(module));
             if (module == "cli") CHECK(is_among(other, open_to_cli));
         }
         for (const auto& [start, owner] : third_party) {
             if (header.starts_with(start)) CHECK(module == owner);
         }
+        if (header.starts_with("<windows.h")) CHECK(is_among(module, {"sys", "hash"}));
         if (module == "minictk" && header.starts_with('<'))
             CHECK(header.find_first_of("./") == std::string::npos);
     }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "catalog/catalog.hpp"
 #include "choose/components.hpp"
 #include "choose/releases.hpp"
-#include "formats/catalog.hpp"
 #include "formats/pins.hpp"
 #include "hash/sha256.hpp"
 #include "support/catch.hpp"
@@ -51,7 +51,6 @@ Strings names(const std::vector<Manifest>& manifests, const std::string& platfor
 
 TEST_CASE("every real CUDA manifest matches its pin and resolves on each of its platforms") {
     SKIP_WITHOUT_SHARED();
-    const auto& catalog = formats::catalog();
     REQUIRE(labels_of("cuda").size() > 30);
     for (const auto& label : labels_of("cuda")) {
         CAPTURE(label);
@@ -63,8 +62,8 @@ TEST_CASE("every real CUDA manifest matches its pin and resolves on each of its 
         check_pin(manifest.release());
         for (const auto& key : manifest.components()) {
             CAPTURE(key);
-            CHECK(std::count(catalog.toolkit.begin(), catalog.toolkit.end(), catalog.identity(key)) +
-                      std::count(catalog.driver.begin(), catalog.driver.end(), key) ==
+            CHECK(std::count(catalog().toolkit.begin(), catalog().toolkit.end(), catalog().identity(key)) +
+                      std::count(catalog().driver.begin(), catalog().driver.end(), key) ==
                   1);
         }
         REQUIRE(manifest.platforms().size() >= 3);

@@ -60,7 +60,7 @@ inline std::string broken_rule(const Receipt& receipt, bool windows) {
     for (const auto& component : receipt.components) {
         for (const auto& file : component.files) {
             if (is_on_disk(file.entry) && !tree.at(file.entry.path).same_content(file.entry))
-                return file.wanted.str() + " was lost";
+                return file.layout_path.str() + " was lost";
         }
     }
     return {};

@@ -1,9 +1,9 @@
 #include "cli/action/inputs.hpp"
 
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/parser.hpp"
-#include "cli/project.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/invocation/parser.hpp"
+#include "cli/invocation/project.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli::action {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/invocation/command.hpp"
 
 namespace minictk::cli::action {
 

@@ -2,8 +2,8 @@
 
 #include "cli/action/stored_cache.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/github.hpp"
-#include "cli/printable.hpp"
+#include "cli/output/github.hpp"
+#include "cli/output/printable.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli {

@@ -1,8 +1,8 @@
 #include <chrono>
 
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/printable.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/output/printable.hpp"
 
 namespace minictk::cli {
 namespace {

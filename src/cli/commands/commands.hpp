@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/command.hpp"
-#include "cli/component_text.hpp"
+#include "cli/invocation/command.hpp"
+#include "cli/output/component_text.hpp"
 
 // Each is defined in the file of its name.
 namespace minictk::cli {

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/printable.hpp"
-#include "cli/project.hpp"
-#include "cli/shell.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/invocation/project.hpp"
+#include "cli/output/printable.hpp"
+#include "cli/output/shell.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli {

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/printable.hpp"
-#include "cli/project.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/invocation/project.hpp"
+#include "cli/output/printable.hpp"
 
 namespace minictk::cli {
 namespace {

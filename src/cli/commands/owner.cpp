@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/project.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {

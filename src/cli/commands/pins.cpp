@@ -1,7 +1,7 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {

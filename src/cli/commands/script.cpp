@@ -1,6 +1,6 @@
 #include "minictk/script.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {

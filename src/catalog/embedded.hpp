@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+/// The files in pins/, which the build compiles in.
+namespace minictk::embedded {
+
+extern const std::string_view manifests;
+extern const std::string_view components;
+extern const std::string_view products;
+extern const std::string_view names;
+extern const std::string_view layout;
+
+}  // namespace minictk::embedded

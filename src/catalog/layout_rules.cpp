@@ -1,0 +1,60 @@
+#include "catalog/layout_rules.hpp"
+
+#include "catalog/embedded.hpp"
+#include "json/json.hpp"
+#include "text/text.hpp"
+
+namespace minictk {
+namespace {
+
+std::vector<std::string> strings_at(const JsonView& json, std::string_view key) {
+    const auto list = json.find(key);
+    return list ? list->strings() : std::vector<std::string>();
+}
+
+LayoutRules read_layout_rules(Platform platform) {
+    const auto read = [](std::string_view text) { return JsonView::parse(text, "pins/layout.json", ""); };
+    const auto own = read(embedded::layout).at("platforms").at(platform.name);
+    LayoutRules rules{.targets = own.string_at("targets"),
+                      .targets_alias = own.string_at("targets_alias"),
+                      .arch = own.string_at("arch"),
+                      .builds_for = strings_at(own, "builds_for")};
+    const auto json = read(replace_all(std::string(embedded::layout), "{arch}", rules.arch));
+    json.require_format(1);
+    const std::string os = platform.is_windows() ? "win" : "linux";
+    for (const auto& rule : json.at("also_at").items()) {
+        if (rule.at("os").string() != os) continue;
+        rules.also_at.push_back({.component = rule.string_at("component"),
+                                 .from = rule.at("from").string(),
+                                 .name = rule.string_at("name"),
+                                 .to = rule.at("to").string(),
+                                 .suffix = rule.string_at("suffix")});
+    }
+    for (const auto& [name, rule] : json.at("own_folders").members())
+        rules.own_folders[name] = {.folder = rule.at("folder").string(),
+                                   .programs = rule.at("programs").string_lists()};
+    for (const auto& [flag, better] : json.at("pkg_config_flags").members())
+        rules.pkg_config_flags[flag] = better.string();
+    for (const auto& [name, rule] : json.at("file_sets").members()) {
+        rules.file_sets[find_file_set(name).value()] = {.only = strings_at(rule, "only"),
+                                                        .leave_out = strings_at(rule, "leave_out"),
+                                                        .except = strings_at(rule, "except")};
+    }
+    rules.cross_compilers = json.at("cross_compilers").at(os).strings();
+    rules.plugins = json.at("plugins").strings();
+    rules.linked_by_default = json.at("linked_by_default").at(os).strings();
+    return rules;
+}
+
+}  // namespace
+
+const LayoutRules& layout_rules(Platform platform) {
+    static const auto all = [] {
+        std::map<std::string_view, LayoutRules> result;
+        for (const auto each : Platform::all()) result[each.name] = read_layout_rules(each);
+        return result;
+    }();
+    return all.at(platform.name);
+}
+
+}  // namespace minictk

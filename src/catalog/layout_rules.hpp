@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/file_set.hpp"
+#include "model/platform.hpp"
+
+namespace minictk {
+
+/// What pins/layout.json says about one platform. pins/README.md explains each rule.
+struct LayoutRules {
+    using Patterns = std::vector<std::string>;
+
+    struct AlsoAt {
+        std::string component;  ///< empty for any
+        std::string from;
+        std::string name;  ///< a pattern for what lies directly in `from`; empty for all that lies below it
+        std::string to;
+        std::string suffix;
+    };
+    struct OwnFolder {
+        std::string folder;
+        std::map<std::string, Patterns> programs;
+    };
+    struct FileRules {
+        Patterns only;  ///< none for all
+        Patterns leave_out;
+        Patterns except;
+    };
+
+    std::string targets;  ///< its folder in `targets/`; empty on Windows
+    std::string targets_alias;
+    std::string arch;
+    std::vector<std::string> builds_for;  ///< names of platforms
+    std::vector<std::string> cross_compilers;
+    std::map<FileSet, FileRules> file_sets;
+    Patterns plugins;
+    std::vector<AlsoAt> also_at;
+    std::map<std::string, OwnFolder> own_folders;  ///< by component
+    std::map<std::string, std::string> pkg_config_flags;
+    std::vector<std::string> linked_by_default;
+};
+
+const LayoutRules& layout_rules(Platform platform);
+
+}  // namespace minictk

@@ -1,0 +1,110 @@
+#include "change/change.hpp"
+
+#include <algorithm>
+
+#include "change/commit.hpp"
+#include "change/stage_components.hpp"
+#include "model/limits.hpp"
+#include "text/text.hpp"
+
+namespace minictk::change {
+namespace {
+
+/// An archive unpacks to at least its own size, which is all that is known beforehand.
+void require_space(const Plan& plan, const sys::Path& stage, const sys::Path& root) {
+    std::uint64_t needed = 0;
+    for (const auto& [artifact, exclude] : plan.to_fetch) {
+        const bool is_whole = exclude.empty() && artifact.parts.empty() && !artifact.target &&
+                              artifact.file_set == FileSet::all;
+        if (is_whole && artifact.optional_for.empty()) needed += artifact.size;
+    }
+    const auto space = sys::space(stage);
+    if (!space || space->free >= needed) return;
+    throw Error(ErrorKind::failure,
+                fmt::format("not enough disk space for {}: it needs more than {}, and {} is free",
+                            sys::text(root), human_size(needed), human_size(space->free)),
+                "free some disk space, choose another --prefix, or install fewer components",
+                ErrorCause::no_space);
+}
+
+sys::Time time_of_change(const Settings& settings) {
+    if (!settings.source_date_epoch) return std::chrono::system_clock::now().time_since_epoch();
+    return std::chrono::seconds(
+        std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
+}
+
+Change unmade_change(const Plan& plan, bool is_planned) {
+    Change change{.was_needed = is_planned};
+    for (const auto& component : plan.kept)
+        change.statuses[component.artifact.label()] = Component::Status::kept;
+    for (const auto& component : plan.to_fetch) {
+        if (is_planned) change.statuses[component.artifact.label()] = Component::Status::planned;
+    }
+    return change;
+}
+
+/// Whether the prefix has all that was asked for, and lacks at most the paths and optional components that an
+/// earlier minictk did not know of.
+bool lacks_only_extras(const Plan& plan, const ForeignPolicy& policy, const prefix::Disk& disk) {
+    const auto is_optional = [](const PlannedComponent& component) {
+        return !component.artifact.optional_for.empty();
+    };
+    return disk.receipt() && plan.kept.size() == disk.receipt()->components.size() && plan.damaged.empty() &&
+           std::all_of(plan.to_fetch.begin(), plan.to_fetch.end(), is_optional) && !deletes_any(disk, policy);
+}
+
+Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
+                      prefix::Disk& disk) {
+    const auto open_stage = [&]() -> prefix::Stage& {
+        return prefix->open_stage(may_swap(disk, policy, !plan.kept.empty()));
+    };
+    const bool fetches = !plan.to_fetch.empty();
+    StagedComponents staged;
+    if (fetches && prefix == nullptr) return unmade_change(plan, true);
+    if (fetches) {
+        auto& stage = open_stage();
+        require_space(plan, stage.folder(), disk.root());
+        staged = stage_components(session, plan, stage);
+        disk.look_again();  // fetching can take minutes
+    }
+
+    const auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
+                                   time_of_change(session.settings()));
+    for (const auto& [text, components] : assembly.warnings) {
+        const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
+        if (std::any_of(components.begin(), components.end(), is_new)) session.reporter().warn(text);
+    }
+    for (const auto& note : assembly.notes) session.reporter().note(note);
+    Change change{.was_needed = differs(assembly, disk, policy)};
+    for (const auto& component : assembly.receipt.components) {
+        const auto label = component.artifact.label();
+        change.statuses[label] = staged.statuses.try_emplace(label, Component::Status::kept).first->second;
+    }
+    if (change.was_needed && prefix != nullptr) {
+        if (!fetches) open_stage();
+        commit(assembly, *prefix, disk, policy, session.reporter());
+    }
+    return change;
+}
+
+}  // namespace
+
+Change change_prefix(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
+                     prefix::Disk& disk) {
+    try {
+        return attempt_change(session, plan, policy, prefix, disk);
+    } catch (const Error& error) {
+        if (error.cause() == ErrorCause::no_permission && lacks_only_extras(plan, policy, disk)) {
+            session.reporter().note(
+                fmt::format("leaving the toolkit as an earlier run made it: {}", error.what()));
+            return unmade_change(plan, false);
+        }
+        auto* cache = session.cache();
+        const auto folder = sys::is_present(disk.root()) ? disk.root() : disk.root().parent_path();
+        if (error.cause() != ErrorCause::no_space || cache == nullptr || !cache->make_room_for(folder)) throw;
+    }
+    session.reporter().resume();
+    return attempt_change(session, plan, policy, prefix, disk);
+}
+
+}  // namespace minictk::change

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cli/output/console.hpp"
+#include "minictk/minictk.hpp"
+#include "text/text.hpp"
+
+// Commands are described as data, from which come the parser, the help, the man page and the completions.
+namespace minictk::cli {
+
+struct Option {
+    enum class Count { optional, required, repeated, at_least_one };
+
+    Option(std::string spellings, std::string value_name, std::string help_text,
+           Count how_often = Count::optional)
+        : names(std::move(spellings)),
+          value(std::move(value_name)),
+          help(std::move(help_text)),
+          count(how_often) {}
+
+    std::string names;  ///< "-c,--components", "--force", or "VERSION" for a positional
+    std::string value;  ///< "LIST", or the choices as "replace|add"; empty for a switch or a positional
+    std::string help;
+    Count count;
+
+    /// The last of `names`, under which `Arguments` has it.
+    [[nodiscard]] std::string key() const { return names.substr(names.rfind(',') + 1); }
+    /// The values that it is limited to; none if it takes any.
+    [[nodiscard]] std::vector<std::string> choices() const {
+        return value.find('|') != std::string::npos ? split(value, "|") : std::vector<std::string>();
+    }
+    [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
+    [[nodiscard]] bool repeats() const { return count == Count::repeated || count == Count::at_least_one; }
+};
+
+using Options = std::vector<Option>;
+
+inline Options operator+(Options first, const Options& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+/// What was given for each option. Asking for one that the command does not have is a bug, and throws
+/// `std::logic_error`, so that any test of the command fails.
+class Arguments {
+public:
+    void declare(const Options& options) {
+        for (const auto& option : options) values_[option.key()];
+    }
+    void add(const std::string& key, std::string value) { values_.at(key).push_back(std::move(value)); }
+
+    [[nodiscard]] bool has(const std::string& key) const { return !list(key).empty(); }
+    /// The last value, or `fallback`.
+    [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const {
+        return has(key) ? list(key).back() : fallback;
+    }
+    [[nodiscard]] std::vector<std::string> list(const std::string& key) const {
+        if (!values_.contains(key)) throw std::logic_error("this command has no option " + key);
+        return values_.at(key);
+    }
+
+private:
+    std::map<std::string, std::vector<std::string>> values_;
+};
+
+/// One run of a command.
+struct Call {
+    const Arguments& arguments;
+    const Variables& environment;
+    Console& console;
+
+    [[nodiscard]] bool wants_json() const { return arguments.has("--json"); }
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<std::string> examples;  ///< without the leading "minictk "
+    Options options;
+    std::function<int(const Call&)> run;  ///< returns the exit code; empty for a group of commands
+    std::vector<Command> children;
+    std::string section = "Commands";  ///< its heading in the help; empty hides it
+};
+
+/// `minictk` itself, with every command below it.
+const Command& root_command();
+/// The options that every command takes.
+Options output_options();
+
+/// Runs the program, and returns its exit code.
+int run(const std::vector<std::string>& words, const Variables& environment, Console& console);
+
+}  // namespace minictk::cli

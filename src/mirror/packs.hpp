@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+
+#include "acquire/session.hpp"
+
+namespace minictk::mirroring {
+
+struct MirrorPacks {
+    std::map<Digest, Checksum> indexes;  ///< by the archive's hash
+    std::uint64_t made = 0;
+    std::uint64_t made_bytes = 0;
+};
+
+/// Where a mirror keeps the file that has this path below its product's folder.
+sys::Path path_in_mirror(const sys::Path& mirror, const Release& release, const RelativePath& path);
+
+/// Whether the mirror in `folder` has, whole, the pack that the artifact names.
+bool has_pack(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter);
+
+/// Gives a pack to each of the lock file's archives that lies in `folder`. A pack that is there stays if the
+/// lock file names it, or if it proves to hold the archive's files. `scratch` is an empty folder on the same
+/// disk.
+MirrorPacks pack_mirror(Session& session, const Selections& lock, const sys::Path& folder,
+                        const sys::Path& scratch);
+
+}  // namespace minictk::mirroring

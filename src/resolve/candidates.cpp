@@ -1,0 +1,85 @@
+#include "resolve/candidates.hpp"
+
+#include <algorithm>
+
+#include "acquire/manifests.hpp"
+#include "choose/variant.hpp"
+#include "text/text.hpp"
+
+namespace minictk::resolver {
+
+Candidates::Candidates(Session& session, std::string product, std::string text, formats::Pins pins,
+                       bool may_store)
+    : session_(session),
+      product_(std::move(product)),
+      text_(std::move(text)),
+      pins_(std::move(pins)),
+      may_store_(may_store) {
+    auto known = pins_;
+    known.insert(known.end(), formats::builtin_pins().begin(), formats::builtin_pins().end());
+    const auto matches = choose::matching_releases(product_, text_, known);
+    left_.assign(matches.begin(), matches.end());
+}
+
+void Candidates::prefer(const Release& release) {
+    if (release.product != product_) return;
+    auto known = session_.all_pins();
+    known.push_back({.release = release});
+    const auto allowed = choose::matching_releases(product_, text_, known);
+    if (std::count(allowed.begin(), allowed.end(), release.version) == 0) return;
+    const auto is_its_pin = [&](const formats::Pin& pin) {
+        return pin.release.product == product_ && pin.release.version == release.version;
+    };
+    if (std::none_of(pins_.begin(), pins_.end(), is_its_pin)) pins_.push_back({.release = release});
+    std::erase(left_, release.version);
+    left_.push_front(preferred_.emplace(release.version));
+}
+
+void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
+    const auto is_for_another = [&](const Version& version) {
+        const auto cuda = choose::cuda_named_in(version.label());
+        return cuda && std::count(cuda_majors.begin(), cuda_majors.end(), cuda->number(0)) == 0;
+    };
+    if (!std::all_of(left_.begin(), left_.end(), is_for_another)) std::erase_if(left_, is_for_another);
+}
+
+std::optional<formats::Manifest> Candidates::next() {
+    auto& fetcher = session_.fetcher();
+    std::optional<Error> first_failure;
+    while (!left_.empty()) {
+        const choose::ReleaseName release{.product = product_, .version = left_.front()};
+        left_.pop_front();
+        const acquire::Trust trust(release, pins_, session_.settings(),
+                                   fetcher.sources().serve_nvidias_releases());
+        auto result = acquire::obtain_manifest(fetcher, release, trust, session_.cache(), may_store_);
+        const auto* failure = std::get_if<Error>(&result);
+        if (failure == nullptr) {
+            found_.push_back(release.version);
+            return std::get<formats::Manifest>(std::move(result));
+        }
+        if (failure->cause() != ErrorCause::not_at_source) throw Error(*failure);
+        if (!first_failure) {
+            first_failure.emplace(ErrorKind::fetch, failure->what(),
+                                  "the source has no such release; " +
+                                      choose::nearby_releases(product_, release.version, session_.all_pins()),
+                                  failure->cause());
+        }
+        if (fetcher.sources().are_nvidias_server()) throw Error(*first_failure);
+        absent_.push_back(release.version.label());
+    }
+    if (found_.empty()) throw Error(first_failure.value());
+    return std::nullopt;
+}
+
+void Candidates::report() const {
+    const auto title = release_title(product_, found_.back());
+    if (!absent_.empty()) {
+        session_.reporter().warn(
+            fmt::format("using {} for '{}': the source does not have {}", title, text_, join_some(absent_)));
+    } else if (found_.back() != preferred_ && !choose::is_spelt_out(text_, found_.back())) {
+        session_.reporter().note(fmt::format("using {}, the newest pinned match for '{}'{}", title, text_,
+                                             found_.size() > 1 ? " that has a build for this toolkit" : ""));
+    }
+}
+
+}  // namespace minictk::resolver
