@@ -12,6 +12,8 @@ where; but a toolkit that the environment's MINICTK_PREFIX names is used as it i
 sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT and, if the toolkit has nvcc,
 CMAKE_CUDA_COMPILER. Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
 
+The toolkit's path may have no ':', ';', or '[' without ']'.
+
 minictk is MINICTK_EXECUTABLE, or else the one on PATH. Failing that, the copy of this file that comes with a release
 downloads that release's binary, from the folder MINICTK_DOWNLOAD_URL if that is set, and checks its hash.
 

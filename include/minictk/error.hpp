@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "minictk/hint.hpp"
+
 namespace minictk {
 
 /// Each value is the exit code that the `minictk` program gives for it.
@@ -37,18 +39,24 @@ enum class ErrorCause {
 /// Both can quote a server or an archive, so escape them before they reach a terminal.
 class Error : public std::runtime_error {
 public:
-    Error(ErrorKind kind, const std::string& message, std::string hint = {},
-          ErrorCause cause = ErrorCause::other)
-        : std::runtime_error(message), kind_(kind), cause_(cause), hint_(std::move(hint)) {}
+    Error(ErrorKind kind, const std::string& message, Hint hint = {}, ErrorCause cause = ErrorCause::other)
+        : std::runtime_error(message),
+          kind_(kind),
+          cause_(cause),
+          hint_(hint.text()),
+          remedies_(std::move(hint)) {}
 
     [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
     [[nodiscard]] ErrorCause cause() const noexcept { return cause_; }
     [[nodiscard]] const std::string& hint() const noexcept { return hint_; }
+    /// The same as data, for a front end that has other words than the flags of `minictk install`.
+    [[nodiscard]] const Hint& remedies() const noexcept { return remedies_; }
 
 private:
     ErrorKind kind_;
     ErrorCause cause_;
     std::string hint_;
+    Hint remedies_;
 };
 
 }  // namespace minictk

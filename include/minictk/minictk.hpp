@@ -9,6 +9,7 @@
 #include "minictk/component.hpp"
 #include "minictk/error.hpp"
 #include "minictk/event.hpp"
+#include "minictk/intent.hpp"
 #include "minictk/options.hpp"
 #include "minictk/project.hpp"
 #include "minictk/releases.hpp"
@@ -25,14 +26,20 @@ struct Outcome {
     std::filesystem::path prefix;  ///< absolute, with links resolved
     std::string cache_key;
     std::vector<Component> components;
-    std::vector<std::string> removed;  ///< components that the prefix had and no longer has
-    bool changed = false;              ///< in a dry run: would change
+    std::vector<std::string> removed;       ///< components that the prefix had and no longer has
+    bool changed = false;                   ///< in a dry run: would change
+    std::vector<std::string> skipped = {};  ///< optional components that could not be had
 };
 
 /// Verifies and installs a toolkit. If it throws, it has undone its changes to the prefix. Should undoing
 /// them fail too, the error says so, and the next run finishes the change.
 Outcome install(const Request& request, const Target& target = {}, const Settings& settings = {},
                 const Observer& observer = {});
+
+/// Adds the components and products that `request` names to a toolkit, as if its own install had named them:
+/// from the same manifest, for the same targets, and with the same set of files and exclusions.
+Outcome add_components(const Request& request, const Target& target = {}, const Settings& settings = {},
+                       const Observer& observer = {});
 
 /// The components and the cache key that `install` would have, with no look at the prefix's files.
 Outcome resolve(const Request& request, const Target& target = {}, const Settings& settings = {},
@@ -51,7 +58,7 @@ struct LockOutcome {
 };
 
 /// Resolves a request for several platforms, and writes that down as a lock file. A project's own is written
-/// only if `output` names it.
+/// only if `output` names it and the request is that project's.
 LockOutcome lock(const Request& request, const LockOptions& options = {}, const Settings& settings = {},
                  const Observer& observer = {});
 
@@ -70,6 +77,7 @@ struct MirrorOutcome {
     std::uint64_t present = 0;       ///< archives that the folder already had
     std::uint64_t packed = 0;        ///< archives that got a new pack; in a dry run, at most this many would
     std::uint64_t packed_bytes = 0;  ///< of those packs
+    std::vector<std::string> skipped = {};  ///< optional components that the source lacks
 };
 
 /// Copies the verified archives, and then the manifests, into a folder that `Settings::mirrors` can name.

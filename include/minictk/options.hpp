@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +13,10 @@
 // Later releases add members at the end only.
 namespace minictk {
 
-/// What to do about a project's lock file.
+/// A process's environment variables. On Windows, give their names in upper case.
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+/// What to do about a lock file that a call would write.
 enum class Relock {
     as_needed,  ///< write it if it does not match the project's file, keeping the versions that this allows
     never,      ///< throw a check error instead
@@ -20,7 +25,7 @@ enum class Relock {
 
 /// What to install.
 struct Request {
-    std::string version;                  ///< "13.0.2", "13.0", "13.x" or "latest"
+    std::string version;                  ///< "13.0.2", "13.0", "13.x", "latest" or "auto"
     std::vector<std::string> components;  ///< none means the group "mini"
     std::vector<std::string> with;        ///< other products, each as "cudnn=9.14.0"
     std::string host_platform;            ///< empty means this machine's
@@ -28,7 +33,8 @@ struct Request {
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
-    /// A `minictk.toml`, in place of all of the above but `host_platform`. The lock file beside it is used.
+    /// A `minictk.toml`, in place of all of the above but `host_platform`. Its lock file is used, and so are
+    /// its prefix, if `Target::prefix` has its default value, and its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
 };
@@ -73,6 +79,8 @@ struct Settings {
 
     /// The time, in seconds since 1970, for files whose content changes in a prefix; by default the current.
     std::optional<std::int64_t> source_date_epoch;
+    /// The environment in which "auto" looks for the driver.
+    Variables variables = {};
 };
 
 }  // namespace minictk

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,8 @@ struct Project {
     std::vector<std::string> exclude;
     std::vector<std::string> mirrors;               ///< as written; a folder's path starts at the file
     std::filesystem::path prefix = "cuda_toolkit";  ///< from the file's folder
+    /// For errors: the line in the file of each key, and of each word of its value, as "KEY WORD".
+    std::map<std::string, unsigned> lines = {};
 
     /// Throws if `prefix` does not lie inside the project.
     [[nodiscard]] std::filesystem::path toolkit_folder() const;
@@ -33,8 +36,8 @@ std::optional<Project> find_project(const std::filesystem::path& folder, const O
 /// Throws if a version, name or prefix is wrong, as far as that shows without asking a source.
 void check_project(const Project& project, const Settings& settings = {});
 
-/// Checks the project, and writes its file.
-void write_project(const Project& project, const Settings& settings = {});
+/// Checks the project, and writes its file. The version "auto" is written as the release that it means here.
+void write_project(const Project& project, const Settings& settings = {}, const Observer& observer = {});
 
 /// As `install` in replace mode, but if the prefix's receipt matches the request, it looks no further.
 void ensure_installed(const Request& request, const Target& target, const Settings& settings = {},

@@ -3,20 +3,16 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "minictk/component.hpp"
 #include "minictk/event.hpp"
+#include "minictk/hint.hpp"
 #include "minictk/options.hpp"
 
 namespace minictk {
-
-/// A process's environment variables. On Windows, give their names in upper case.
-using Variables = std::map<std::string, std::string, std::less<>>;
 
 /// The changes to the environment that make programs find a toolkit.
 struct Environment {
@@ -58,6 +54,7 @@ struct Finding {
     State state = State::ok;
     std::string text;
     std::string hint;
+    Hint remedies = {};  ///< `hint` as data
 };
 
 /// An installed toolkit. Each call looks at the prefix afresh, and throws if that has no receipt.

@@ -76,8 +76,8 @@ private:
                      [&](std::size_t i) { replies[i] = get(url, ranges[i]); });
 
         // A server that limits connections refuses some and serves others, so ask again for those.
-        const bool some_completed = std::any_of(replies.begin(), replies.end(),
-                                                [](const auto& r) { return r.result == Result::complete; });
+        const bool some_completed =
+            std::ranges::any_of(replies, [](const auto& r) { return r.result == Result::complete; });
         net::Reply worst;
         for (auto& reply : replies) {
             if (some_completed && (reply.result == Result::refused || reply.result == Result::forbidden))

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/errors.hpp"
 #include "sys/machine.hpp"
-#include "text/text.hpp"
 
 namespace minictk::acquire {
 namespace {
@@ -42,13 +42,12 @@ std::string describe(const net::Url& url, const net::Reply& reply) {
                        reply.problem);
 }
 
-std::string hint_for(const net::Reply& reply) {
-    if (!reply.hint.empty()) return reply.hint;
-    if (is_mismatch(reply))
-        return "the source's copy is damaged or has been replaced; try another with --mirror";
-    if (reply.result == Result::not_found)
-        return "check that the source holds this release, or try another with --mirror";
-    return "try again later, raise --retries, or name another source with --mirror";
+Hint hint_for(const net::Reply& reply) {
+    if (!reply.hint.remedies.empty()) return reply.hint;
+    const auto mirror = hint::set("name another source with {}", "--mirror");
+    if (is_mismatch(reply)) return hint::because("the source's copy is damaged or has been replaced", mirror);
+    if (reply.result == Result::not_found) return "check that the source holds this release" | mirror;
+    return "try again later" | hint::set("raise {}", "--retries") | mirror;
 }
 
 double random_share() {
@@ -68,8 +67,8 @@ std::vector<net::Url> Fetcher::usable_folders(std::string_view product) const {
     auto folders = sources_.folders(product);
     if (settings_.offline) std::erase_if(folders, [](const net::Url& url) { return !url.is_local(); });
     const std::lock_guard guard(mutex_);
-    std::stable_partition(folders.begin(), folders.end(),
-                          [&](const net::Url& url) { return !failing_.contains(url.identity()); });
+    std::ranges::stable_partition(folders,
+                                  [&](const net::Url& url) { return !failing_.contains(url.identity()); });
     return folders;
 }
 
@@ -79,12 +78,11 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
     net::Reply gravest{.result = Result::not_found};
     const auto folders = usable_folders(product);
     const auto is_missing = [&](const net::Url& folder) { return is_missing_folder(folder, product); };
-    if (!folders.empty() && std::all_of(folders.begin(), folders.end(), is_missing)) {
-        return Error(
-            ErrorKind::fetch,
-            fmt::format("cannot fetch {}: the source folder {} does not exist", what,
-                        folders.front().display()),
-            "check the path that --mirror or --base-url gives; a server's address starts with https://");
+    if (!folders.empty() && std::ranges::all_of(folders, is_missing)) {
+        return Error(ErrorKind::fetch,
+                     fmt::format("cannot fetch {}: the source folder {} does not exist", what,
+                                 folders.front().display()),
+                     "check the path of the mirror or base URL; a server's address starts with https://");
     }
     for (const auto& folder : folders) {
         const auto reply = is_missing(folder) ? net::Reply{.result = Result::not_found,
@@ -102,10 +100,7 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
             failing_.insert(folder.identity());
         }
     }
-    if (problems.empty()) {
-        return Error(ErrorKind::fetch, fmt::format("{} is not in the cache", what),
-                     "run once without --offline", ErrorCause::offline);
-    }
+    if (problems.empty()) return not_cached(fmt::format("{} is not in the cache", what));
     const bool is_check = is_mismatch(gravest);
     const auto message = fmt::format("{} {} from {}", is_check ? "refusing" : "cannot fetch", what,
                                      join(problems, "; and from "));

@@ -1,10 +1,7 @@
 #include "acquire/manifests.hpp"
 
-#include "hash/sha256.hpp"
 #include "model/errors.hpp"
-#include "model/limits.hpp"
 #include "sys/folder.hpp"
-#include "text/encoding.hpp"
 #include "text/text.hpp"
 
 namespace minictk::acquire {

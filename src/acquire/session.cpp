@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "archive/pack_writer.hpp"
-#include "model/limits.hpp"
 #include "sys/machine.hpp"
 
 namespace minictk {
@@ -16,7 +15,7 @@ Session::Session(Settings settings, const Observer& observer)
     const auto origin = sys::text(settings_.pins);
     own_pins_ = formats::read_pins(sys::read_file(settings_.pins, limits::manifest_bytes), origin);
     if (own_pins_.empty())
-        throw Error(ErrorKind::failure, origin + " holds no pins", "add one with `minictk pins add`");
+        throw failed(origin + " holds no pins", hint::run("add one with {}", "pins add VERSION --pins FILE"));
 }
 
 formats::Pins Session::all_pins() const {

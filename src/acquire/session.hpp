@@ -5,6 +5,7 @@
 #include "acquire/fetcher.hpp"
 #include "cache/cache.hpp"
 #include "formats/pins.hpp"
+#include "model/errors.hpp"
 
 namespace minictk {
 
@@ -18,6 +19,11 @@ public:
     acquire::Fetcher& fetcher() { return fetcher_; }
     /// Null if there is none.
     cache::Cache* cache() { return cache_ ? &*cache_ : nullptr; }
+
+    /// Goes on with one attempt at each file, for work that the operation can do without.
+    void stop_retrying() { settings_.retries = 0; }
+    /// A dry run stores nothing: no manifest in the cache, and no lock file.
+    bool is_dry_run = false;
 
     /// The user's own pins.
     [[nodiscard]] const formats::Pins& own_pins() const { return own_pins_; }
@@ -39,5 +45,16 @@ private:
     std::optional<cache::Cache> cache_;
     formats::Pins own_pins_;
 };
+
+/// Calls `operation` with a new session, and lets no exception but `Error` out of the standard library.
+template <class Operation>
+auto in_session(const Settings& settings, const Observer& observer, Operation operation) try {
+    Session session(settings, observer);
+    return operation(session);
+} catch (const std::system_error& error) {
+    throw failed(error.what());
+} catch (const std::bad_alloc&) {
+    throw out_of_memory();
+}
 
 }  // namespace minictk

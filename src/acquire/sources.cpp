@@ -1,4 +1,4 @@
-#include "acquire/sources.hpp"
+#include "acquire/fetcher.hpp"
 
 #include "model/selection.hpp"
 #include "text/text.hpp"

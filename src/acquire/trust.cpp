@@ -1,4 +1,4 @@
-#include "acquire/trust.hpp"
+#include "acquire/manifests.hpp"
 
 #include <algorithm>
 
@@ -30,8 +30,8 @@ Trust::Trust(const choose::ReleaseName& release, const formats::Pins& own, const
     if (is_cuda_ && !settings.manifest_sha256.empty()) {
         const auto digest = Digest::parse(trim(settings.manifest_sha256));
         if (!digest)
-            throw Error(ErrorKind::usage, "--manifest-sha256 must be 64 hex digits",
-                        "give the SHA-256 of the manifest's bytes");
+            throw bad_usage("the manifest's hash must be 64 hex digits",
+                            hint::change("give {} the SHA-256 of the manifest's bytes", "--manifest-sha256"));
         pins_ = {*digest};
     }
     are_own_ = !pins_.empty();
@@ -42,15 +42,14 @@ Trust::Trust(const choose::ReleaseName& release, const formats::Pins& own, const
 }
 
 std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
-    if (std::count(pins_.begin(), pins_.end(), actual) != 0) return std::nullopt;
-    const auto pin_it = is_cuda_ ? fmt::format("--manifest-sha256 {} or --pins FILE", actual.hex())
-                                 : "--pins FILE (see `minictk pins add`)";
+    if (std::ranges::count(pins_, actual) != 0) return std::nullopt;
+    const auto pin_it = (is_cuda_ ? hint::set("pin it with {}", "--manifest-sha256", actual.hex()) : Hint()) |
+                        hint::set("name a pins file from `minictk pins add` with {}", "--pins");
     if (pins_.empty()) {
+        const auto allow = require_pin_ ? Hint() : hint::set("accept it with {}", "--allow-unpinned");
         return Objection{.is_fatal = no_pin_is_fatal_,
                          .problem = fmt::format("it is not pinned; its SHA-256 is {}", actual.hex()),
-                         .hint = fmt::format("once you trust it, pin it with {}{}", pin_it,
-                                             require_pin_ ? "; --require-pin allows nothing less"
-                                                          : ", or pass --allow-unpinned")};
+                         .hint = hint::because("find out whether you trust it", pin_it | allow)};
     }
     std::vector<std::string> expected;
     for (const auto& pin : pins_) expected.push_back(pin.hex());
@@ -58,8 +57,8 @@ std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
         .is_fatal = mismatch_is_fatal_,
         .problem = fmt::format("it does not match {} pin: expected SHA-256 {}, got {}",
                                are_own_ ? "your" : "the built-in", join(expected, " or "), actual.hex()),
-        .hint =
-            fmt::format("it has been altered or published again; if you trust it, pin it with {}", pin_it)};
+        .hint = hint::because("it has been altered or published again, so find out whether you trust it",
+                              pin_it)};
 }
 
 }  // namespace minictk::acquire

@@ -1,44 +1,45 @@
 #pragma once
 
-#include <new>
-#include <system_error>
-
 #include "acquire/session.hpp"
-#include "catalog/catalog.hpp"
+#include "change/plan.hpp"
 #include "minictk/minictk.hpp"
-#include "model/errors.hpp"
-#include "model/receipt.hpp"
+#include "model/lock_file.hpp"
 
 // What the functions of include/minictk share.
-namespace minictk::ops {
+namespace minictk::api {
 
-/// Calls `operation` with a new session, and lets no exception but `Error` out of the standard library.
+/// The public `Target`. Within the library, a target is a platform to cross-compile for.
+using Destination = Target;
+
+/// The text as it is, unless it is "auto".
+std::string version_meant(Session& session, const std::string& text);
+
+/// Calls `operation` with a session and the intent that a library call's arguments come to, by the rules of
+/// the commands.
 template <class Operation>
-auto in_session(const Settings& settings, const Observer& observer, Operation operation) {
-    try {
-        Session session(settings, observer);
-        return operation(session);
-    } catch (const std::system_error& error) {
-        throw Error(ErrorKind::failure, error.what());
-    } catch (const std::bad_alloc&) {
-        throw out_of_memory();
-    }
+auto with_intent(Given given, const Observer& observer, Operation operation) {
+    auto& prefix = given.target.prefix;
+    if (prefix.empty() && given.purpose == Given::Purpose::install)
+        throw bad_usage("the prefix is empty", hint::set("name a folder with {}", "--prefix"));
+    if (!given.request.project.empty() && prefix == Destination().prefix) prefix.clear();
+    auto intent = intent_of(given, observer);
+    return in_session(intent.settings, observer, [&](Session& session) {
+        intent.request.version = version_meant(session, intent.request.version);
+        return operation(session, intent);
+    });
 }
 
 /// The public view of an artifact.
 Component describe(const Artifact& artifact);
 Listing describe(const Selection& selection);
 
-/// Each archive once, largest first. It is optional only if every selection can do without it.
-std::vector<Artifact> distinct_archives(const Selections& selections);
+/// What the request comes to for its one platform. `onto` is the receipt of the prefix that is being added
+/// to.
+LockFile lock_file_for(Session& session, const Intent& intent, const Receipt* onto = nullptr);
+/// What the intent's prefix is to hold.
+change::Goal goal_of(const Intent& intent, const LockFile& lock_file, const Receipt* onto = nullptr);
 
-/// The prefix's receipt; having none is an error.
-Receipt require_receipt(const sys::Path& root);
-/// As `require_receipt`, for those who do not lock the prefix: warns if it is in the middle of a change.
-Receipt peek_receipt(const sys::Path& root, const Reporter& reporter);
-/// Returns `root` if minictk has been at work there. A killed first install may have left no receipt yet.
-const sys::Path& require_state_folder(const sys::Path& root);
-/// The labels of those components that need the one with this id.
-std::vector<std::string> dependents(const InstalledComponents& components, const ComponentId& id);
+/// What `minictk::install` does. `resolved` is what the request comes to, if the caller already has that.
+Outcome install_in(Session& session, const Intent& intent, const LockFile* resolved = nullptr);
 
-}  // namespace minictk::ops
+}  // namespace minictk::api

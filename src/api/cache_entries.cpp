@@ -1,5 +1,4 @@
 #include "cache/buckets.hpp"
-#include "cache/toolkits.hpp"
 #include "cache/upkeep.hpp"
 #include "minictk/cache.hpp"
 

@@ -1,15 +1,12 @@
 #include <algorithm>
 
 #include "api/api.hpp"
-#include "api/install.hpp"
-#include "api/select.hpp"
 #include "change/change.hpp"
-#include "change/commit.hpp"
-#include "choose/cache_key.hpp"
 #include "choose/compatibility.hpp"
+#include "choose/components.hpp"
+#include "choose/names.hpp"
 #include "layout/placement.hpp"
-#include "text/glob.hpp"
-#include "text/text.hpp"
+#include "lockfile/lockfile.hpp"
 
 namespace minictk {
 namespace {
@@ -17,21 +14,20 @@ namespace {
 using Action = change::ForeignPolicy::Action;
 
 /// Throws if replacing the prefix would delete something that the run was given to read.
-void refuse_inputs_inside(const sys::Path& root, const Request& request, Session& session, bool force) {
+void refuse_inputs_inside(const sys::Path& root, const Intent& intent, Session& session) {
     const auto& settings = session.settings();
     const auto refuse = [&](const sys::Path& path, std::string_view what,
-                            const std::string& hint =
-                                "move it out of the prefix, or choose another --prefix") {
+                            const Hint& hint = "move it out of the prefix") {
         if (path.empty() || !sys::lies_in(path, root)) return;
-        throw Error(ErrorKind::usage,
-                    fmt::format("{} {} lies inside the prefix {}, which is to be replaced", what,
-                                sys::text(path), sys::text(root)),
-                    hint);
+        throw bad_usage(fmt::format("{} {} lies inside the prefix {}, which is to be replaced", what,
+                                    sys::text(path), sys::text(root)),
+                        hint | hint::set("choose another {}", "--prefix"));
     };
-    refuse(settings.cache_dir, "the cache", "choose another --cache-dir, or pass --no-cache");
-    if (!force) return;  // the others are then refused like any other file
-    refuse(request.lock, "the lock file");
-    refuse(request.project, "the project's file");
+    refuse(settings.cache_dir, "the cache",
+           hint::set("choose another {}", "--cache-dir") | hint::set("use {}", "--no-cache"));
+    if (!intent.target.force) return;  // the others are then refused like any other file
+    refuse(intent.request.lock, "the lock file");
+    refuse(intent.request.project, "the project's file");
     refuse(settings.pins, "the pins file");
     refuse(settings.ca_bundle, "the CA bundle");
     std::vector<std::string> products{std::string(cuda_product)};
@@ -44,199 +40,186 @@ void refuse_inputs_inside(const sys::Path& root, const Request& request, Session
     }
 }
 
-std::optional<Receipt> read_old_receipt(const sys::Path& root, const Target& target, Platform platform) {
+std::optional<Receipt> read_old_receipt(const sys::Path& root, const api::Destination& destination,
+                                        Platform platform) {
     std::optional<Receipt> old;
     try {
         old = prefix::read_receipt(root);
     } catch (const Error& error) {
-        if (target.mode == Mode::add || !target.force || !is_about_a_file(error)) throw;
+        if (destination.mode == Mode::add || !destination.force || !is_about_a_file(error)) throw;
     }
-    if (target.mode == Mode::add && old && old->platform != platform) {
-        throw Error(ErrorKind::usage,
-                    fmt::format("cannot add {} components to {}, which is a {} toolkit", platform.name,
-                                sys::text(root), old->platform.name),
-                    fmt::format("pass --host-platform {}, or choose another prefix", old->platform.name));
+    if (destination.mode == Mode::add && old && old->platform != platform) {
+        throw bad_usage(fmt::format("cannot add {} components to {}, which is a {} toolkit", platform.name,
+                                    sys::text(root), old->platform.name),
+                        hint::set("use {}", "--host-platform", std::string(old->platform.name)) |
+                            hint::set("choose another {}", "--prefix"));
     }
     return old;
 }
 
-/// Throws, or warns, if adding to `old` gives a toolkit whose components do not fit together.
-void judge_addition(const Selection& selection, const Receipt& old, const Reporter& reporter) {
-    const auto toolkit = choose::after_adding(artifacts_of(old.components), selection.artifacts);
-    const auto version = choose::toolkit_version(toolkit, old.cuda);
-    // A product that is already there is judged again only if the toolkit's major changes under it.
-    choose::require_products_fit(version.number(0) != old.cuda.number(0) ? toolkit : selection.artifacts,
-                                 version);
-    const auto warning = choose::mixed_majors(toolkit);
-    if (warning &&
-        std::any_of(selection.artifacts.begin(), selection.artifacts.end(), choose::must_match_major))
-        reporter.warn(*warning);
+Selection selection_for(const Intent& intent, const LockFile& lock_file, const Receipt* onto) {
+    auto selection = lock_file.selection(choose::platform_or_own(intent.request.host_platform));
+    if (onto != nullptr)
+        selection.artifacts = choose::additions_to(artifacts_of(onto->components), selection.artifacts);
+    return selection;
 }
 
-/// Adds the component's changed or missing entries to `damaged`, and returns whether mending them takes the
-/// archive. A link or folder can be made again from the receipt.
-bool find_damage(const InstalledComponent& component, prefix::Disk& disk, bool is_add,
-                 std::set<RelativePath>& damaged) {
-    bool needs_archive = false;
-    for (const auto& file : component.files) {
-        if (file.is_foreign) {
-            needs_archive =
-                needs_archive || !is_add || (is_on_disk(file.entry) && !disk.has_content(file.entry));
-            continue;
-        }
-        const auto listed = disk.listed().find(file.entry.path);
-        if (listed == disk.listed().end() || disk.seems_intact(listed->second)) continue;
-        damaged.insert(file.entry.path);
-        needs_archive = needs_archive || file.entry.is_file();
-    }
-    return needs_archive;
-}
-
-/// Sorts the selection into what the prefix already has and what must be fetched. Also gives the names of the
-/// installed components that are to go.
-std::pair<change::Plan, std::vector<std::string>> compare(const Selection& selection, const Target& target,
-                                                          prefix::Disk& disk, const Reporter& reporter) {
-    const bool is_add = target.mode == Mode::add;
-    const auto& old = disk.receipt();
-    change::Plan plan{.platform = selection.platform,
-                      .cuda = is_add && old ? old->cuda : selection.releases.front().version};
-    if (is_add && old) judge_addition(selection, *old, reporter);
-    const auto exclude = ops::exclusions(selection, target);
-
-    std::map<ComponentId, const InstalledComponent*> others;
-    if (old) {
-        for (const auto& component : old->components) others[component_id(component.artifact)] = &component;
-        for (const auto& entry : old->generated) {
-            if (!is_add && !disk.seems_intact(entry)) plan.damaged.insert(entry.path);
-        }
-    }
-    for (const auto& artifact : selection.artifacts) {
-        change::PlannedComponent component{.artifact = artifact, .exclude = exclude};
-        const layout::Placement placement(selection.platform, artifact, component.exclude);
-        if (const auto lost = placement.excluded_defaults(); !lost.empty()) {
+/// Throws, or warns, if the toolkit's components will not fit together or not link.
+void judge(const change::Goal& goal, const Receipt* onto, const Reporter& reporter) {
+    std::vector<Artifact> added;
+    for (const auto& [artifact, exclude] : goal.components) {
+        added.push_back(artifact);
+        if (const auto lost = layout::Placement(goal.platform, artifact, exclude).excluded_defaults();
+            !lost.empty())
             reporter.warn(fmt::format(
-                "--exclude leaves out {}, which nvcc links by default, so it will not link programs",
+                "an exclusion leaves out {}, which nvcc links by default, so it will not link programs",
                 join(lost, " and ")));
-        }
-        const auto found = others.extract(component_id(artifact));
-        // Damage is looked for even if the archive differs: a file that is the same in both is kept only if
-        // it is sound.
-        if (found && !find_damage(*found.mapped(), disk, is_add, plan.damaged) &&
-            old->platform == selection.platform && found.mapped()->artifact.gives_files_of(artifact) &&
-            found.mapped()->exclude == component.exclude && placement.is_followed_by(found.mapped()->files)) {
-            component.artifact.contents = found.mapped()->artifact.contents;
-            plan.kept.push_back({.artifact = component.artifact,
-                                 .exclude = component.exclude,
-                                 .files = found.mapped()->files});
-        } else {
-            plan.to_fetch.push_back(std::move(component));
-        }
     }
-    std::vector<std::string> removed;
-    std::set<ComponentId> staying;
-    const bool adds_to_old = is_add && old;
-    for (const auto& artifact : adds_to_old
-                                    ? choose::after_adding(artifacts_of(old->components), selection.artifacts)
-                                    : selection.artifacts)
-        staying.insert(component_id(artifact));
-    for (const auto& [id, component] : others) {
-        if (staying.contains(id)) {
-            plan.kept.push_back(*component);
-        } else {
-            removed.push_back(component->artifact.label());
-        }
-    }
-    return {std::move(plan), std::move(removed)};
+    if (onto == nullptr) return;
+    const auto toolkit = choose::after_adding(artifacts_of(onto->components), added);
+    const auto version = choose::toolkit_version(toolkit, onto->cuda);
+    // A product that is already there is judged again only if the toolkit's major changes under it.
+    choose::require_products_fit(version.number(0) != onto->cuda.number(0) ? toolkit : added, version);
+    const auto warning = choose::mixed_majors(toolkit);
+    if (warning && std::ranges::any_of(added, choose::must_match_major)) reporter.warn(*warning);
 }
 
-Outcome outcome_of(const Selection& selection, const Request& request, const sys::Path& root) {
-    auto [version, platform, components] = ops::describe(selection);
+Outcome outcome_of(const Intent& intent, const Selection& selection, const sys::Path& root) {
+    auto [version, platform, components] = api::describe(selection);
     return {.version = version,
             .host_platform = platform,
             .prefix = root,
-            .cache_key = choose::cache_key(selection, ops::is_locked(request)),
+            .cache_key =
+                choose::cache_key(selection, !intent.request.lock.empty() || !intent.request.project.empty()),
             .components = std::move(components)};
 }
 
 }  // namespace
 
-std::vector<std::string> ops::exclusions(const Selection& selection, const Target& target) {
-    std::set<std::string> tidy;
-    for (const auto& patterns : {selection.exclude, target.exclude}) {
-        for (const auto& pattern : patterns) tidy.insert(tidy_glob(pattern));
-    }
-    return {tidy.begin(), tidy.end()};
+LockFile api::lock_file_for(Session& session, const Intent& intent, const Receipt* onto) {
+    return lockfile::obtain(
+               session, intent,
+               {.platforms = {choose::platform_or_own(intent.request.host_platform)}, .onto = onto})
+        .lock_file;
 }
 
-bool ops::is_in_project(const sys::Path& root, const Request& request) {
-    return !request.project.empty() &&
-           sys::lies_in(root, std::filesystem::absolute(request.project).parent_path());
+change::Goal api::goal_of(const Intent& intent, const LockFile& lock_file, const Receipt* onto) {
+    const auto selection = selection_for(intent, lock_file, onto);
+    change::Goal goal{
+        .scope = intent.target.mode == Mode::add ? change::Goal::Scope::add : change::Goal::Scope::replace,
+        .platform = selection.platform,
+        .cuda = onto != nullptr ? onto->cuda : selection.releases.front().version,
+        .targets = onto != nullptr ? onto->targets() : std::vector<Platform>(),
+        .hides_from_git =
+            intent.project && sys::lies_in(intent.target.prefix, intent.project->file.parent_path())};
+    goal.targets.insert(goal.targets.end(), selection.targets.begin(), selection.targets.end());
+    auto patterns = lock_file.exclude;
+    patterns.insert(patterns.end(), intent.target.exclude.begin(), intent.target.exclude.end());
+    patterns = choose::exclusions(patterns);
+    for (const auto& artifact : selection.artifacts) goal.components.push_back({artifact, patterns});
+    return goal;
 }
 
-Outcome ops::install_in(const sys::Path& root, const Request& request, const Target& target, Session& session,
-                        const Selection* chosen) {
+Outcome api::install_in(Session& session, const Intent& intent, const LockFile* resolved) {
     const auto& reporter = session.reporter();
-    const auto platform = ops::platform_of(request.host_platform);
-    const bool is_add = target.mode == Mode::add;
-    const change::ForeignPolicy policy{.action = is_add ? (target.force ? Action::overwrite : Action::keep)
-                                                        : (target.force ? Action::remove : Action::refuse),
-                                       .protection = prefix::why_protected(root, target.home)};
+    const Destination& destination = intent.target;
+    const auto root = sys::real_path(destination.prefix);
+    const bool is_add = destination.mode == Mode::add;
+    const change::ForeignPolicy policy{.action = is_add
+                                                     ? (destination.force ? Action::overwrite : Action::keep)
+                                                     : (destination.force ? Action::remove : Action::refuse),
+                                       .protection = prefix::why_protected(root, destination.home)};
     if (is_add && !sys::status(root).exists()) {
-        throw Error(ErrorKind::failure, fmt::format("cannot add to {}: it does not exist", sys::text(root)),
-                    "install a toolkit there first, with --mode replace");
+        throw failed(fmt::format("cannot add to {}: it does not exist", sys::text(root)),
+                     hint::set("install a toolkit there first, with {}", "--mode", "replace"));
     }
-    if (!is_add && !policy.protection) refuse_inputs_inside(root, request, session, target.force);
-    const auto select = [&](const Receipt* onto) {
-        return ops::select_one(session, request, {.onto = onto, .may_store = !target.dry_run});
-    };
-    // What is added depends on the receipt, so that has to wait for the lock.
-    auto selection = chosen != nullptr ? *chosen : is_add ? Selection() : select(nullptr);
+    if (!is_add && !policy.protection) refuse_inputs_inside(root, intent, session);
+    session.is_dry_run = destination.dry_run;
+    // What manifests add depends on the receipt, so that has to wait for the lock.
+    const bool waits = is_add && intent.request.project.empty();
+    auto lock_file = resolved != nullptr ? *resolved
+                     : waits             ? LockFile()
+                                         : lock_file_for(session, intent, nullptr);
     std::optional<prefix::Prefix> locked;
-    if (!target.dry_run) locked.emplace(root, reporter, target.force);
-    prefix::Disk disk(root, read_old_receipt(root, target, platform), reporter);
-    if (is_add) selection = select(disk.receipt() ? &*disk.receipt() : nullptr);
+    if (!destination.dry_run) locked.emplace(root, reporter, destination.force);
+    prefix::Disk disk(
+        root, read_old_receipt(root, destination, choose::platform_or_own(intent.request.host_platform)),
+        reporter);
+    const auto* onto = is_add && disk.receipt() ? &*disk.receipt() : nullptr;
+    if (waits) lock_file = lock_file_for(session, intent, onto);
     // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) change::refuse_foreign_files(disk, policy);
-    auto [plan, removed] = compare(selection, target, disk, reporter);
-    plan.hides_from_git = is_in_project(root, request);
-    const auto old_release = disk.receipt() ? disk.receipt()->cuda : plan.cuda;
-    auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
 
-    if (locked && old_release != plan.cuda) {
+    const auto goal = goal_of(intent, lock_file, onto);
+    judge(goal, onto, reporter);
+    const auto plan = change::make_plan(goal, disk.receipt(), change::look_for_damage(goal, disk));
+    const auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
+    if (locked && disk.receipt() && disk.receipt()->cuda != goal.cuda) {
         reporter.note(fmt::format(
             "the toolkit was CUDA {}; CMake remembers that, so configure again with `cmake --fresh`",
-            old_release.label()));
+            disk.receipt()->cuda.label()));
     }
 
-    auto outcome = outcome_of(selection, request, root);
-    outcome.removed = removed;
+    const auto selection = selection_for(intent, lock_file, onto);
+    auto outcome = outcome_of(intent, selection, root);
+    outcome.removed = plan.removed;
     outcome.changed = change.was_needed;
     outcome.components.clear();
     for (const auto& artifact : selection.artifacts) {
         const auto status = change.statuses.find(artifact.label());
+        if (status == change.statuses.end()) outcome.skipped.push_back(artifact.label());
         if (status != change.statuses.end())
-            outcome.components.emplace_back(ops::describe(artifact)).status = status->second;
+            outcome.components.emplace_back(describe(artifact)).status = status->second;
     }
     return outcome;
 }
 
 Outcome install(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
-    if (target.prefix.empty())
-        throw Error(ErrorKind::usage, "the prefix is empty", "name a folder with --prefix");
-    return ops::in_session(settings, observer, [&](Session& session) {
-        return ops::install_in(sys::real_path(target.prefix), request, target, session);
-    });
+    return api::with_intent(
+        {Given::Purpose::install, request, target, settings}, observer,
+        [](Session& session, const Intent& intent) { return api::install_in(session, intent); });
+}
+
+Outcome add_components(const Request& request, const Target& target, const Settings& settings,
+                       const Observer& observer) {
+    const auto receipt = prefix::peek_receipt(sys::real_path(target.prefix), Reporter(observer));
+    Given given{.request = {.version = receipt.cuda.label(),
+                            .components = request.components,
+                            .with = request.with,
+                            .host_platform = std::string(receipt.platform.name)},
+                .target = target,
+                .settings = settings};
+    given.target.mode = Mode::add;
+    for (const auto platform : receipt.targets()) given.request.target_platforms.emplace_back(platform.name);
+    // Where the components differ, what is added has the files of them all.
+    auto patterns =
+        receipt.components.empty() ? std::vector<std::string>() : receipt.components.front().exclude;
+    for (const auto& component : receipt.components) {
+        const auto& [artifact, exclude, files] = component;
+        auto& set = given.request.files;
+        set = set.empty() || set == name_of(artifact.file_set) ? name_of(artifact.file_set) : "all";
+        std::erase_if(patterns,
+                      [&](const std::string& pattern) { return !is_among(pattern, component.exclude); });
+        if (artifact.release.product == cuda_product && artifact.release.version == receipt.cuda &&
+            settings.manifest_sha256.empty() && settings.pins.empty())
+            given.settings.manifest_sha256 = artifact.release.manifest.hex();
+    }
+    given.target.exclude.insert(given.target.exclude.end(), patterns.begin(), patterns.end());
+    return install(given.request, given.target, given.settings, observer);
 }
 
 Outcome resolve(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
-    return ops::in_session(settings, observer, [&](Session& session) {
-        const auto root = sys::real_path(target.prefix);
-        const auto onto = target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
-        return outcome_of(ops::select_one(session, request, {.onto = onto ? &*onto : nullptr}), request,
-                          root);
-    });
+    return api::with_intent(
+        {Given::Purpose::install, request, target, settings}, observer,
+        [](Session& session, const Intent& intent) {
+            const auto root = sys::real_path(intent.target.prefix);
+            const auto receipt = intent.target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
+            const auto* onto = receipt ? &*receipt : nullptr;
+            return outcome_of(intent, selection_for(intent, api::lock_file_for(session, intent, onto), onto),
+                              root);
+        });
 }
 
 }  // namespace minictk

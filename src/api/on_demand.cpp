@@ -1,71 +1,75 @@
 #include <algorithm>
-#include <map>
 
 #include "api/api.hpp"
-#include "api/install.hpp"
-#include "api/select.hpp"
-#include "cache/toolkits.hpp"
-#include "formats/lock_file.hpp"
-#include "hash/sha256.hpp"
+#include "cache/upkeep.hpp"
+#include "formats/documents.hpp"
 #include "prefix/prefix.hpp"
 
 // Toolkits that `run` and `env` make. They are asked for before every command, so only the receipt is read.
 namespace minictk {
 namespace {
 
-bool receipt_matches(const sys::Path& root, const Selection& selection, const Request& request,
-                     const Target& target) {
-    if (sys::is_present(root / state_folder / prefix::journal_name)) return false;
+void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file) {
+    const auto root = sys::real_path(intent.target.prefix);
+    const auto& reporter = session.reporter();
+    if (prefix::has_leftovers(root)) const prefix::Prefix clearing(root, reporter);
     const auto receipt = prefix::read_receipt(root);
-    if (!receipt || receipt->platform != selection.platform) return false;
-    if (ops::is_in_project(root, request) && !sys::is_present(root / ".gitignore")) return false;
-
-    const auto patterns = ops::exclusions(selection, target);
-    std::map<std::string, Artifact> lacking;
-    for (const auto& artifact : selection.artifacts) lacking.emplace(artifact.label(), artifact);
-    for (const auto& [had, exclude, files] : receipt->components) {
-        const auto wanted = lacking.extract(had.label());
-        if (!wanted || had.release != wanted.mapped().release || !had.gives_files_of(wanted.mapped()) ||
-            exclude != patterns)
-            return false;
+    const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
+    const auto is_recorded = [&](const InstalledComponent& kept) {
+        return std::ranges::any_of(receipt->components, [&](const auto& had) {
+            return had.artifact.label() == kept.artifact.label() &&
+                   had.artifact.release == kept.artifact.release;
+        });
+    };
+    const bool is_usable =
+        receipt && plan.removed.empty() && plan.kept.size() == receipt->components.size() &&
+        std::ranges::all_of(plan.kept, is_recorded) &&
+        (!plan.goal.hides_from_git || sys::is_present(root / ".gitignore")) &&
+        std::ranges::none_of(plan.to_fetch,
+                             [](const auto& lacking) { return lacking.artifact.optional_for.empty(); });
+    if (is_usable && plan.to_fetch.empty()) return;
+    // An optional archive that a source lacked is asked for again, but no command waits or fails for it.
+    if (is_usable) session.stop_retrying();
+    try {
+        const auto removed = api::install_in(session, intent, &lock_file).removed;
+        if (!removed.empty()) reporter.note("removed " + join(removed, ", "));
+    } catch (const Error& error) {
+        if (!is_usable || error.cause() == ErrorCause::cancelled) throw;
+        reporter.warn(
+            fmt::format("going on without {}: {}", plan.to_fetch.front().artifact.label(), error.what()));
     }
-    // An optional one that a mirror lacked is not asked for again and again; `install` does that.
-    return std::none_of(lacking.begin(), lacking.end(),
-                        [](const auto& item) { return item.second.optional_for.empty(); });
-}
-
-void install_unless_there(Session& session, const Selection& selection, const Request& request,
-                          const Target& target) {
-    const auto root = sys::real_path(target.prefix);
-    if (!receipt_matches(root, selection, request, target))
-        ops::install_in(root, request, target, session, &selection);
 }
 
 }  // namespace
 
 void ensure_installed(const Request& request, const Target& target, const Settings& settings,
                       const Observer& observer) {
-    ops::in_session(settings, observer, [&](Session& session) {
-        install_unless_there(
-            session, ops::select_one(session, request), request,
-            {.prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home});
-    });
+    const api::Destination destination{
+        .prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home};
+    api::with_intent({Given::Purpose::install, request, destination, settings}, observer,
+                     [](Session& session, const Intent& intent) {
+                         install_unless_there(session, intent, api::lock_file_for(session, intent));
+                     });
 }
 
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer) {
     if (settings.cache_dir.empty()) {
-        throw Error(ErrorKind::usage, "there is no cache to keep the toolkit in",
-                    "leave out --no-cache, or name a folder with --cache-dir");
+        throw bad_usage(
+            "there is no cache to keep the toolkit in",
+            hint::change("leave out {}", "--no-cache") | hint::set("name a folder with {}", "--cache-dir"));
     }
-    return ops::in_session(settings, observer, [&](Session& session) {
-        const auto selection = ops::select_one(session, request);
-        auto [folder, use] =
-            cache::use_toolkit(sys::real_path(settings.cache_dir),
-                               hash::sha256(formats::write_lock({selection})), session.reporter());
-        install_unless_there(session, selection, request, {.prefix = folder});
-        use.keep_across_exec();
-        return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
-    });
+    return api::with_intent(
+        {.purpose = Given::Purpose::select, .request = request, .settings = settings}, observer,
+        [](Session& session, Intent intent) {
+            const auto lock_file = api::lock_file_for(session, intent);
+            auto [folder, use] =
+                cache::use_toolkit(sys::real_path(intent.settings.cache_dir),
+                                   hash::sha256(formats::write_lock_file(lock_file)), session.reporter());
+            intent.target.prefix = folder;
+            install_unless_there(session, intent, lock_file);
+            use.keep_across_exec();
+            return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
+        });
 }
 
 }  // namespace minictk

@@ -1,73 +1,83 @@
-#include "formats/project.hpp"
+#include "intent/project.hpp"
 
 #include "api/api.hpp"
-#include "api/locking.hpp"
-#include "api/select.hpp"
 #include "choose/names.hpp"
-#include "choose/releases.hpp"
-#include "model/limits.hpp"
-#include "text/text.hpp"
+#include "formats/documents.hpp"
+#include "lockfile/lockfile.hpp"
+#include "mirror/mirror.hpp"
+#include "prefix/workspace.hpp"
 
+// Writing a request down: as a project's file, a lock file or a mirror.
 namespace minictk {
-namespace {
-
-/// A project's file comes from whoever wrote the repository, so it may not have anything replaced outside it.
-void require_prefix_inside(const Project& project) {
-    const auto folder = sys::real_path(project.file.parent_path());
-    const auto inside = sys::real_path(folder / project.prefix).lexically_relative(folder);
-    if (!inside.empty() && inside != "." && *inside.begin() != "..") return;
-    throw Error(ErrorKind::usage,
-                fmt::format("the prefix '{}' of {} is not a folder inside the project",
-                            sys::text(project.prefix), sys::text(project.file)),
-                "name one that is; to use a toolkit elsewhere, set MINICTK_PREFIX or pass --prefix");
-}
-
-}  // namespace
-
-Project ops::load_project(const sys::Path& file) {
-    auto project = formats::read_project(sys::read_file(file, limits::mib), sys::text(file));
-    project.file = std::filesystem::absolute(file);
-    return project;
-}
-
-std::optional<Project> find_project(const std::filesystem::path& folder, const Observer& observer) {
-    for (auto at = sys::real_path(folder);; at = at.parent_path()) {
-        const auto file = at / formats::project_file_name;
-        if (sys::is_present(file)) {
-            if (sys::is_ours_or_roots(file)) return ops::load_project(file);
-            Reporter(observer).warn(fmt::format(
-                "ignoring {}, which is another user's; to use it, make it yours", sys::text(file)));
-            return std::nullopt;
-        }
-        if (!at.has_relative_path()) return std::nullopt;
-    }
-}
-
-std::filesystem::path Project::toolkit_folder() const {
-    require_prefix_inside(*this);
-    return file.parent_path() / prefix;
-}
 
 void check_project(const Project& project, const Settings& settings) {
-    const auto& request = project.request;
-    ops::in_session(settings, {}, [&](Session& session) { ops::check_versions(session, request); });
-    // Only a product's manifest knows its further components.
-    if (request.with.empty()) {
-        for (const auto& name : choose::split_lists(request.components)) choose::read_name(name, {});
-    }
-    for (const auto& names : {project.platforms, request.target_platforms}) {
-        for (const auto& name : choose::split_lists(names)) ops::platform_of(name);
-    }
-    require_prefix_inside(project);
+    in_session(settings, {}, [&](Session& session) { intent::check_values(project, session.all_pins()); });
+    formats::using_key(project, "components", [&] {
+        for (const auto& name : choose::split_lists(project.request.components)) {
+            if (project.request.with.empty())
+                choose::read_name(name, {});  // only its manifest knows a product's components
+        }
+    });
+    static_cast<void>(project.toolkit_folder());
 }
 
-void write_project(const Project& project, const Settings& settings) {
-    check_project(project, settings);
+void write_project(const Project& project, const Settings& settings, const Observer& observer) {
     auto tidy = project;
+    tidy.request.version = in_session(settings, observer, [&](Session& session) {
+        return api::version_meant(session, project.request.version);
+    });
+    check_project(tidy, settings);
     for (auto* list :
          {&tidy.request.components, &tidy.request.with, &tidy.request.target_platforms, &tidy.platforms})
         *list = choose::split_lists(*list);
-    sys::write_file(tidy.file, formats::write_project(tidy));
+    prefix::OutputFile(tidy.file, Reporter(observer)).write(formats::write_project(tidy));
+}
+
+LockOutcome lock(const Request& request, const LockOptions& options, const Settings& settings,
+                 const Observer& observer) {
+    return api::with_intent(
+        {.purpose = Given::Purpose::select, .request = request, .settings = settings}, observer,
+        [&](Session& session, const Intent& intent) {
+            const auto output = options.output.empty() || sys::is_stream(options.output)
+                                    ? options.output
+                                    : sys::real_path(options.output);
+            const bool is_its_own = intent.project && output == sys::real_path(intent.project->lock_file());
+            const auto owner = options.output.parent_path() / formats::project_file_name;
+            if (!is_its_own && options.output.filename() == "minictk.lock" && sys::is_present(owner)) {
+                throw bad_usage(
+                    fmt::format("{} is the lock file of the project beside it, and follows only that",
+                                sys::text(output)),
+                    hint::set("name another file with {}", "--output") |
+                        ("change " + sys::text(std::filesystem::absolute(owner)) + " and name no version"));
+            }
+            const bool is_made = request.project.empty() && request.lock.empty();
+            auto lock_file =
+                lockfile::obtain(
+                    session, intent, {.platforms = choose::platforms_named(options.platforms)},
+                    {.contents = options.contents, .writes = is_its_own, .replaces_unreadable = true})
+                    .lock_file;
+            if (is_made || (!intent.project && !options.exclude.empty())) lock_file.exclude = options.exclude;
+            choose::exclusions(lock_file.exclude);
+            if (!is_its_own) {
+                auto how = lockfile::storing(lock_file, options.output, request.relock);
+                how.contents = options.contents;
+                if (is_made && options.contents && how.relock != Relock::never) how.relock = Relock::update;
+                lock_file = lockfile::update(session, how);
+            }
+            LockOutcome outcome{.text = formats::write_lock_file(lock_file)};
+            for (const auto& [platform, artifacts] : lock_file.artifacts)
+                outcome.listings.push_back(api::describe(lock_file.selection(Platform::named(platform))));
+            return outcome;
+        });
+}
+
+MirrorOutcome mirror(const Request& request, const MirrorOptions& options, const Settings& settings,
+                     const Observer& observer) {
+    return api::with_intent({.purpose = Given::Purpose::select, .request = request, .settings = settings},
+                            observer, [&](Session& session, const Intent& intent) {
+                                session.is_dry_run = options.dry_run;
+                                return mirroring::fill(session, intent, options);
+                            });
 }
 
 }  // namespace minictk

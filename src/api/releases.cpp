@@ -3,12 +3,11 @@
 
 #include "acquire/manifests.hpp"
 #include "api/api.hpp"
-#include "api/select.hpp"
 #include "choose/components.hpp"
-#include "prefix/output_file.hpp"
-#include "probe/driver.hpp"
-#include "resolve/candidates.hpp"
-#include "text/text.hpp"
+#include "choose/names.hpp"
+#include "prefix/workspace.hpp"
+#include "probe/probe.hpp"
+#include "resolve/select.hpp"
 #include "work/workers.hpp"
 
 namespace minictk {
@@ -35,8 +34,10 @@ Hashes hashes_to_check(const formats::Pins& pins, const std::string& product,
     for (const auto& text : versions) {
         const auto found = all.find({name, choose::release_version(name, text, pins)});
         if (found == all.end())
-            throw Error(ErrorKind::usage, fmt::format("{} {} is not pinned", name, text),
-                        "`minictk pins add` pins it");
+            throw bad_usage(
+                fmt::format("{} {} is not pinned", name, text),
+                hint::run("{} pins it", "pins add " + choose::release_version(name, text, pins).label() +
+                                            " --product " + name));
         named.insert(*found);
     }
     return versions.empty() ? all : named;
@@ -61,26 +62,28 @@ std::string served_hash(Session& session, const choose::ReleaseName& release) {
 
 Listing list_release(const std::string& product, const std::string& version, const std::string& host_platform,
                      const Settings& settings, const Observer& observer) {
-    return ops::in_session(settings, observer, [&](Session& session) {
-        Selection all{.platform = ops::platform_of(host_platform)};
-        resolver::Candidates candidates(session, choose::product_name(product), version, session.own_pins(),
-                                        true);
+    return in_session(settings, observer, [&](Session& session) {
+        Selection all{.platform = choose::platform_or_own(host_platform)};
+        const auto name = choose::product_name(product);
+        resolver::Candidates candidates(session, name,
+                                        name == cuda_product ? api::version_meant(session, version) : version,
+                                        session.own_pins());
         const auto manifest = candidates.next().value();
         candidates.report();
         all.releases = {manifest.release()};
-        for (const auto& name : manifest.components()) {
-            for (auto& build : manifest.builds(name, all.platform)) all.artifacts.push_back(std::move(build));
+        for (const auto& key : manifest.components()) {
+            for (auto& build : manifest.builds(key, all.platform)) all.artifacts.push_back(std::move(build));
         }
         if (all.artifacts.empty()) throw choose::NoBuild(manifest, all.platform);
-        return ops::describe(all);
+        return api::describe(all);
     });
 }
 
 std::vector<ManifestPin> list_pins(const std::string& product, const Settings& settings) {
     const auto name = choose::product_name(product);
     auto pins = Session(settings, {}).all_pins();
-    std::stable_sort(pins.begin(), pins.end(),
-                     [](const auto& a, const auto& b) { return a.release.version < b.release.version; });
+    std::ranges::stable_sort(
+        pins, [](const auto& a, const auto& b) { return a.release.version < b.release.version; });
     std::vector<ManifestPin> result;
     for (const auto& pin : pins) {
         if (pin.release.product == name) result.push_back(describe_pin(pin));
@@ -90,7 +93,7 @@ std::vector<ManifestPin> list_pins(const std::string& product, const Settings& s
 
 std::vector<PinCheck> check_pins(const std::string& product, const std::vector<std::string>& versions,
                                  const Settings& settings, const Observer& observer) {
-    return ops::in_session(settings, observer, [&](Session& session) {
+    return in_session(settings, observer, [&](Session& session) {
         const auto& pins = session.own_pins().empty() ? formats::builtin_pins() : session.own_pins();
         std::vector<choose::ReleaseName> releases;
         std::vector<PinCheck> checks;
@@ -106,7 +109,7 @@ std::vector<PinCheck> check_pins(const std::string& product, const std::vector<s
 
 AddedPin add_pin(const std::string& product, const std::string& version, const std::filesystem::path& file,
                  const Settings& settings, const Observer& observer) {
-    return ops::in_session(settings, observer, [&](Session& session) -> AddedPin {
+    return in_session(settings, observer, [&](Session& session) -> AddedPin {
         const auto name = choose::product_name(product);
         const choose::ReleaseName release{
             .product = name, .version = choose::release_version(name, version, session.all_pins())};
@@ -123,8 +126,7 @@ AddedPin add_pin(const std::string& product, const std::string& version, const s
         const prefix::OutputFile output(file, session.reporter());
         const auto table = output.read();
         const auto known = formats::read_pins(table, sys::text(file));
-        if (std::any_of(known.begin(), known.end(),
-                        [&](const auto& other) { return other.release == pin.release; }))
+        if (std::ranges::any_of(known, [&](const auto& other) { return other.release == pin.release; }))
             return {.pin = describe_pin(pin)};
         const acquire::Trust trust(release, known, {}, true);
         if (const auto objection = trust.judge(pin.release.manifest); objection && !trust.pins().empty())
@@ -141,12 +143,11 @@ std::string describe_source(const Settings& settings) {
 std::string release_for_driver(const Variables& variables, const Settings& settings) {
     const auto [supported, failure] = probe::find_driver(variables);
     if (!supported) {
-        throw Error(ErrorKind::usage,
-                    "the version 'auto' follows this machine's NVIDIA driver, but " +
-                        (failure.empty() ? "none was found" : "that does not work: " + failure),
-                    "name a version, such as 12.8 or latest; building needs no driver");
+        throw bad_usage("the version 'auto' follows this machine's NVIDIA driver, but " +
+                            (failure.empty() ? "none was found" : "that does not work: " + failure),
+                        "name a version, such as 12.8 or latest; building needs no driver");
     }
-    const auto pins = ops::in_session(settings, {}, [](Session& session) { return session.all_pins(); });
+    const auto pins = in_session(settings, {}, [](Session& session) { return session.all_pins(); });
     auto versions = choose::pinned_versions(cuda_product, pins);
     const auto series = [](const Version& version) {
         return std::pair(version.number(0), version.number(1));
@@ -155,10 +156,17 @@ std::string release_for_driver(const Variables& variables, const Settings& setti
         return series(version) > newest;
     });
     if (!versions.empty()) return versions.back().label();
-    throw Error(ErrorKind::usage,
-                fmt::format("the driver supports CUDA {}, which is older than every pinned release",
-                            supported->label()),
-                "upgrade the driver, or name a version");
+    throw bad_usage(fmt::format("the driver supports CUDA {}, which is older than every pinned release",
+                                supported->label()),
+                    "upgrade the driver, or name a version");
+}
+
+std::string api::version_meant(Session& session, const std::string& text) {
+    if (lowercase(trim(text)) != "auto") return text;
+    auto version = release_for_driver(session.settings().variables, session.settings());
+    session.reporter().note(
+        fmt::format("using CUDA {}, the newest pinned release that the driver fully supports", version));
+    return version;
 }
 
 }  // namespace minictk

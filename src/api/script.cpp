@@ -1,7 +1,7 @@
 #include "minictk/script.hpp"
 
 #include "acquire/fetcher.hpp"
-#include "acquire/trust.hpp"
+#include "acquire/manifests.hpp"
 #include "catalog/catalog.hpp"
 #include "hash/sha256.hpp"
 #include "json/json.hpp"
@@ -12,14 +12,10 @@
 namespace minictk::script {
 namespace {
 
-Error failure(const std::string& message) {
-    return {ErrorKind::failure, message};
-}
-
 std::string fetch_metadata(const std::string& address, Settings settings, const Reporter& reporter) {
     if (!lowercase(address).starts_with("https://") || address.substr(8).starts_with('/') ||
         address.size() == 8)
-        throw failure("metadata URL must be an https URL");
+        throw failed("metadata URL must be an https URL");
     settings.mirrors = {address};
     acquire::Fetcher fetcher(settings, reporter);
     std::string bytes;
@@ -29,7 +25,7 @@ std::string fetch_metadata(const std::string& address, Settings settings, const 
         return acquire::Attempt{
             .reply = fetcher.client().get({.url = url, .size = limits::manifest_bytes, .take = take})};
     };
-    if (const auto failed = fetcher.fetch(cuda_product, {}, "the metadata", attempt)) throw Error(*failed);
+    if (const auto failure = fetcher.fetch(cuda_product, {}, "the metadata", attempt)) throw Error(*failure);
     return bytes;
 }
 
@@ -37,7 +33,7 @@ JsonView load_metadata(const Lookup& lookup, const Reporter& reporter) {
     const auto& path = lookup.metadata_path;
     const auto& url = lookup.metadata_url;
     if (path.empty() == url.empty())
-        throw failure("exactly one of --metadata-path or --metadata-url is required");
+        throw failed("exactly one of --metadata-path or --metadata-url is required");
     const auto bytes = url.empty() ? sys::read_file(sys::native(path), limits::manifest_bytes)
                                    : fetch_metadata(url, lookup.settings, reporter);
     auto metadata =
@@ -49,7 +45,7 @@ JsonView load_metadata(const Lookup& lookup, const Reporter& reporter) {
 Platform exact_platform(const std::string& name) {
     const auto platform = Platform::find(name);
     if (!platform || platform->name != name)
-        throw failure(fmt::format("unsupported host-platform: '{}'", name));
+        throw failed(fmt::format("unsupported host-platform: '{}'", name));
     return *platform;
 }
 
@@ -75,7 +71,7 @@ std::vector<std::string> filter_components(const Lookup& lookup, const std::stri
     const auto metadata = load_metadata(lookup, reporter);
     const auto platform = exact_platform(lookup.host_platform);
     const auto major = parse_number(trim(cuda_version.substr(0, cuda_version.find('.'))));
-    if (!major) throw failure(fmt::format("invalid cuda-version: '{}'", cuda_version));
+    if (!major) throw failed(fmt::format("invalid cuda-version: '{}'", cuda_version));
 
     std::vector<std::string> keys;
     for (const auto& name : components) {
@@ -99,16 +95,16 @@ std::string component_field(const Lookup& lookup, const std::string& component, 
     const auto platform = exact_platform(lookup.host_platform);
     const auto key = key_of(metadata, component);
     const auto found = component_in(metadata, key);
-    if (!found) throw failure(fmt::format("unknown CTK component '{}'", key));
+    if (!found) throw failed(fmt::format("unknown CTK component '{}'", key));
     if (const auto record = found->find(platform.key)) return record->at(field).string();
-    throw failure(
+    throw failed(
         fmt::format("CTK component '{}' is not available for redistrib subdir '{}'", key, platform.key));
 }
 
 void verify_metadata(const std::string& metadata_path, const std::string& cuda_version, bool is_public,
                      const Observer& observer) {
     const auto version = Version::parse(cuda_version);
-    if (!version) throw failure(fmt::format("invalid cuda-version: '{}'", cuda_version));
+    if (!version) throw failed(fmt::format("invalid cuda-version: '{}'", cuda_version));
     const auto digest = hash::sha256(sys::read_file(sys::native(metadata_path), limits::manifest_bytes));
     const auto objection =
         acquire::Trust({.product = std::string(cuda_product), .version = *version}, {}, {}, is_public)
@@ -116,7 +112,7 @@ void verify_metadata(const std::string& metadata_path, const std::string& cuda_v
     if (!objection) return;
     const auto text =
         fmt::format("metadata {} for CUDA {}: {}", metadata_path, cuda_version, objection->problem);
-    if (objection->is_fatal) throw failure(text);
+    if (objection->is_fatal) throw failed(text);
     Reporter(observer).warn("WARNING: " + text);
 }
 

@@ -1,4 +1,4 @@
-#include "archive/index_builder.hpp"
+#include "archive/reader.hpp"
 
 #include <algorithm>
 #include <set>

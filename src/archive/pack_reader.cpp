@@ -30,9 +30,9 @@ std::uint32_t crc_of(const sys::File& file) {
 
 StoredIndex read_index(const sys::File& file, const Digest& archive) {
     // The bytes that are decoded are the very ones that were hashed, whatever happens to the file.
-    if (file.size() > limits::index_bytes) throw bad_content("its index is too large");
+    if (file.size() > limits::pack_index_bytes) throw bad_content("its index is too large");
     std::string stored;
-    file.read_range(0, limits::index_bytes, [&](std::string_view bytes) { stored += bytes; });
+    file.read_range(0, limits::pack_index_bytes, [&](std::string_view bytes) { stored += bytes; });
     const auto decode = decode_zstd([rest = std::string_view(stored)](std::span<char> output) mutable {
         const auto count = rest.copy(output.data(), output.size());
         rest.remove_prefix(count);
@@ -42,7 +42,7 @@ StoredIndex read_index(const sys::File& file, const Digest& archive) {
     std::string buffer(64 << 10, '\0');
     while (const auto count = decode(buffer)) {
         text.append(buffer, 0, count);
-        if (text.size() > limits::index_bytes) throw bad_content("its index is too large");
+        if (text.size() > limits::pack_index_bytes) throw bad_content("its index is too large");
     }
     auto index = formats::read_pack_index(text, "its index");
     if (index.archive != archive) throw bad_content("it was made of another archive");

@@ -72,7 +72,7 @@ private:
     static std::size_t checked(std::size_t result) {
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw out_of_memory("compressing");
         if (ZSTD_isError(result) != 0)
-            throw Error(ErrorKind::failure, fmt::format("zstd failed: {}", ZSTD_getErrorName(result)));
+            throw failed(fmt::format("zstd failed: {}", ZSTD_getErrorName(result)));
         return result;
     }
 

@@ -98,8 +98,7 @@ private:
         chunks_ = chunks;
         std::vector<Member*> by_size;
         for (auto& member : members_) by_size.push_back(&member);
-        std::stable_sort(by_size.begin(), by_size.end(),
-                         [](auto* a, auto* b) { return a->file.size > b->file.size; });
+        std::ranges::stable_sort(by_size, [](auto* a, auto* b) { return a->file.size > b->file.size; });
         std::vector<std::uint64_t> loads(chunks);
         for (auto* member : by_size) {
             const auto lightest = std::min_element(loads.begin(), loads.end());

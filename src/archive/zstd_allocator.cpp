@@ -31,8 +31,7 @@ public:
         const auto found = windows_.find(block);
         if (found == windows_.end()) return std::free(block);
         found->second.is_used = false;
-        if (std::none_of(windows_.begin(), windows_.end(),
-                         [](const auto& item) { return item.second.is_used; }))
+        if (std::ranges::none_of(windows_, [](const auto& item) { return item.second.is_used; }))
             free_unused();
     }
 

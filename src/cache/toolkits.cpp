@@ -1,7 +1,6 @@
-#include "cache/toolkits.hpp"
+#include "cache/upkeep.hpp"
 
 #include "cache/buckets.hpp"
-#include "cache/upkeep.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cache {

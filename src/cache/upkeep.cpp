@@ -1,9 +1,8 @@
 #include "cache/upkeep.hpp"
 
 #include "cache/buckets.hpp"
-#include "cache/toolkits.hpp"
 #include "sys/folder.hpp"
-#include "sys/lock.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cache {
 namespace {
@@ -34,7 +33,9 @@ bool remove_item(const Item& item) {
 }  // namespace
 
 bool discard(const sys::Path& entry) {
-    const auto aside = entry.parent_path() / sys::unique_name();
+    // The name is fixed, so that the run which makes the entry again finds what a killed one left.
+    const auto aside = entry.parent_path() / sys::native(".minictk-" + sys::text(entry.filename()));
+    sys::remove_tree(aside);
     if (sys::try_move(entry, aside)) return sys::remove_tree(entry);
     if (sys::remove_tree(aside)) return true;
     sys::try_move(aside, entry);
@@ -43,8 +44,8 @@ bool discard(const sys::Path& entry) {
 
 void discard_or_throw(const sys::Path& entry) {
     if (discard(entry)) return;
-    throw Error(ErrorKind::failure, "cannot remove all of " + sys::text(entry),
-                "check the cache's permissions, and that nothing is mounted in it");
+    throw failed("cannot remove all of " + sys::text(entry),
+                 "check the cache's permissions, and that nothing is mounted in it");
 }
 
 std::vector<Item> items(const sys::Path& root) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/file_set.hpp"
 #include "model/platform.hpp"
+#include "model/selection.hpp"
 
 namespace minictk {
 

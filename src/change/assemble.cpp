@@ -1,14 +1,11 @@
-#include "change/assemble.hpp"
+#include "change/change.hpp"
 
 #include <algorithm>
 
 #include "catalog/layout_rules.hpp"
 #include "choose/compatibility.hpp"
-#include "hash/sha256.hpp"
 #include "layout/generated.hpp"
-#include "layout/pkg_config.hpp"
-#include "prefix/times.hpp"
-#include "text/text.hpp"
+#include "layout/placement.hpp"
 
 namespace minictk::change {
 namespace {
@@ -38,7 +35,7 @@ public:
         if (platform.is_windows())
             return hold(RelativePath("bin/nvcc.exe")) || hold(RelativePath("version.json"));
         const auto files = disk_.foreign_files();
-        return std::any_of(files.begin(), files.end(), [](const prefix::ForeignFile& file) {
+        return std::ranges::any_of(files, [](const prefix::ForeignFile& file) {
             return file.holds_files && is_among(file.name.substr(0, file.name.find('/')),
                                                 {"bin", "include", "lib", "lib64", "targets"});
         });
@@ -100,14 +97,14 @@ InstalledComponents with_current_pkg_config(InstalledComponents kept, Platform p
 
 Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& disk, bool from_scratch,
                   sys::Time now) {
-    const bool has_links = !plan.platform.is_windows() && !sys::on_windows;
+    const bool has_links = !plan.goal.platform.is_windows() && !sys::on_windows;
     const Neighbours neighbours(disk, from_scratch);
     layout::MergeRules merge_rules{.windows = !has_links};
     layout::GenerateRules generate_rules{
-        .platform = plan.platform,
+        .platform = plan.goal.platform,
         .links = has_links,
-        .extends_layout = !neighbours.are_a_toolkit(plan.platform),
-        .hides_from_git = plan.hides_from_git || disk.is_listed(".gitignore"),
+        .extends_layout = !neighbours.are_a_toolkit(plan.goal.platform),
+        .hides_from_git = plan.goal.hides_from_git || disk.is_listed(".gitignore"),
         .is_taken = [&](const RelativePath& path) { return neighbours.hold(path); }};
     if (!from_scratch) {
         merge_rules.existing_link = [&](const RelativePath& path) { return disk.foreign_link(path); };
@@ -117,7 +114,7 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
 
     std::map<Digest, std::string> texts;
     std::vector<std::string> notes;
-    for (auto& component : with_current_pkg_config(plan.kept, plan.platform, disk, texts))
+    for (auto& component : with_current_pkg_config(plan.kept, plan.goal.platform, disk, texts))
         staged.push_back(std::move(component));
     auto merged = keeps_all(plan, disk)
                       ? layout::Merged{.components = layout::in_precedence(std::move(staged))}
@@ -129,20 +126,23 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
         component.artifact.optional_for.clear();
         component.artifact.pack.reset();
     }
-    const auto cuda = choose::toolkit_version(artifacts_of(components), plan.cuda);
+    const auto cuda = choose::toolkit_version(artifacts_of(components), plan.goal.cuda);
     auto generated = layout::generate(cuda, components, generate_rules);
     texts.merge(generated.texts);
-    return {.receipt = prefix::with_times_of_change({.platform = plan.platform,
+    auto idle = idle_targets(plan.goal.targets, artifacts_of(components));
+    return {.receipt = prefix::with_times_of_change({.platform = plan.goal.platform,
                                                      .cuda = cuda,
                                                      .components = std::move(components),
-                                                     .generated = std::move(generated.entries)},
+                                                     .generated = std::move(generated.entries),
+                                                     .idle_targets = std::move(idle)},
                                                     disk, plan.damaged,
                                                     std::chrono::floor<std::chrono::seconds>(now).count()),
             .texts = std::move(texts),
             .damaged = plan.damaged,
             .now = now,
             .warnings = std::move(merged.warnings),
-            .notes = std::move(notes)};
+            .notes = std::move(notes),
+            .excluded = std::move(generated.excluded)};
 }
 
 }  // namespace minictk::change

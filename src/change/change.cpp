@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "change/commit.hpp"
-#include "change/stage_components.hpp"
-#include "model/limits.hpp"
-#include "text/text.hpp"
+#include "layout/placement.hpp"
 
 namespace minictk::change {
 namespace {
@@ -20,11 +17,11 @@ void require_space(const Plan& plan, const sys::Path& stage, const sys::Path& ro
     }
     const auto space = sys::space(stage);
     if (!space || space->free >= needed) return;
-    throw Error(ErrorKind::failure,
-                fmt::format("not enough disk space for {}: it needs more than {}, and {} is free",
-                            sys::text(root), human_size(needed), human_size(space->free)),
-                "free some disk space, choose another --prefix, or install fewer components",
-                ErrorCause::no_space);
+    throw failed(
+        fmt::format("not enough disk space for {}: it needs more than {}, and {} is free", sys::text(root),
+                    human_size(needed), human_size(space->free)),
+        "free some disk space" | hint::set("choose another {}", "--prefix") | "install fewer components",
+        ErrorCause::no_space);
 }
 
 sys::Time time_of_change(const Settings& settings) {
@@ -50,7 +47,23 @@ bool lacks_only_extras(const Plan& plan, const ForeignPolicy& policy, const pref
         return !component.artifact.optional_for.empty();
     };
     return disk.receipt() && plan.kept.size() == disk.receipt()->components.size() && plan.damaged.empty() &&
-           std::all_of(plan.to_fetch.begin(), plan.to_fetch.end(), is_optional) && !deletes_any(disk, policy);
+           std::ranges::all_of(plan.to_fetch, is_optional) && !deletes_any(disk, policy);
+}
+
+/// A pattern that a kept component has is not judged, since its archive has not been read.
+void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const Assembly& assembly,
+                        const Reporter& reporter) {
+    paths.insert(paths.end(), assembly.excluded.begin(), assembly.excluded.end());
+    for (const auto& pattern : plan.to_fetch.front().exclude) {
+        const layout::Placement placement(plan.goal.platform, {}, {pattern});
+        if (std::ranges::none_of(plan.kept,
+                                 [&](const auto& kept) { return is_among(pattern, kept.exclude); }) &&
+            std::ranges::none_of(paths, [&](const auto& path) { return placement.is_excluded(path); }))
+            reporter.note(
+                fmt::format("the pattern '{}' excludes nothing; each is one path from the toolkit's folder, "
+                            "such as doc or *.a",
+                            pattern));
+    }
 }
 
 Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
@@ -72,9 +85,11 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
                                    time_of_change(session.settings()));
     for (const auto& [text, components] : assembly.warnings) {
         const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
-        if (std::any_of(components.begin(), components.end(), is_new)) session.reporter().warn(text);
+        if (std::ranges::any_of(components, is_new)) session.reporter().warn(text);
     }
     for (const auto& note : assembly.notes) session.reporter().note(note);
+    if (fetches && plan.goal.scope != Goal::Scope::amend)
+        note_idle_patterns(plan, std::move(staged.unexcluded), assembly, session.reporter());
     Change change{.was_needed = differs(assembly, disk, policy)};
     for (const auto& component : assembly.receipt.components) {
         const auto label = component.artifact.label();

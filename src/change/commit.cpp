@@ -1,8 +1,6 @@
-#include "change/commit.hpp"
+#include "change/change.hpp"
 
 #include <algorithm>
-
-#include "text/text.hpp"
 
 namespace minictk::change {
 namespace {
@@ -39,14 +37,14 @@ void refuse_foreign_files(const prefix::Disk& disk, const ForeignPolicy& policy)
         if (file.holds_files && !policy.deletes(file)) names.push_back(file.name);
     }
     if (names.empty()) return;
-    throw Error(ErrorKind::failure,
-                fmt::format("{} holds files that minictk did not install: {}", sys::text(disk.root()),
-                            join_some(names)),
-                policy.protection
-                    ? fmt::format("it is {}, which even --force never empties; choose a folder of its own "
-                                  "with --prefix, or use --mode add",
-                                  *policy.protection)
-                    : "choose another --prefix, keep them with --mode add, or delete them with --force");
+    const auto spare =
+        hint::set("choose another {}", "--prefix") | hint::set("keep them with {}", "--mode", "add");
+    throw failed(
+        fmt::format("{} holds files that minictk did not install: {}", sys::text(disk.root()),
+                    join_some(names)),
+        policy.protection
+            ? hint::because(fmt::format("it is {}, which is never emptied", *policy.protection), spare)
+            : "move them away" | spare | hint::set("delete them with {}", "--force"));
 }
 
 bool may_swap(prefix::Disk& disk, const ForeignPolicy& policy, bool keeps_files) {
@@ -65,8 +63,7 @@ bool differs(const Assembly& assembly, prefix::Disk& disk, const ForeignPolicy& 
 bool deletes_any(const prefix::Disk& disk, const ForeignPolicy& policy) {
     if (!policy.replaces()) return false;
     const auto foreign = disk.foreign_files();
-    return std::any_of(foreign.begin(), foreign.end(),
-                       [&](const auto& file) { return policy.deletes(file); });
+    return std::ranges::any_of(foreign, [&](const auto& file) { return policy.deletes(file); });
 }
 
 void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk, const ForeignPolicy& policy,
@@ -74,18 +71,16 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
     const auto root = sys::text(disk.root());
     if (const auto arrived = prefix.commits_whole() ? staying(disk, policy) : std::vector<std::string>();
         !arrived.empty()) {
-        throw Error(ErrorKind::failure,
-                    fmt::format("files that minictk did not install arrived in {} meanwhile: {}", root,
-                                join_some(arrived)),
-                    "nothing was changed; run again");
+        throw failed(fmt::format("files that minictk did not install arrived in {} meanwhile: {}", root,
+                                 join_some(arrived)),
+                     "nothing was changed; run again");
     }
     const auto moves = prefix::find_moves(disk, assembly.receipt.tree(), assembly.damaged, reporter);
     if (!moves.overwrites.empty() && !policy.may_overwrite()) {
-        throw Error(ErrorKind::failure,
-                    fmt::format("this would overwrite files in {} that minictk did not install: {}", root,
-                                join_some(moves.overwrites)),
-                    "move them away and run again; `minictk install` can also overwrite them with --force, "
-                    "or spare them with --no-deps or --exclude");
+        throw failed(fmt::format("this would overwrite files in {} that minictk did not install: {}", root,
+                                 join_some(moves.overwrites)),
+                     "move them away" | hint::set("overwrite them with {}", "--force") |
+                         hint::set("spare them with {}", "--exclude"));
     }
     for (const auto& entry : moves.write) {
         if (const auto text = assembly.texts.find(entry.sha256); text != assembly.texts.end())

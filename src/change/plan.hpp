@@ -1,10 +1,11 @@
 #pragma once
 
 #include <set>
-#include <string>
-#include <vector>
 
+#include "acquire/session.hpp"
+#include "minictk/toolkit.hpp"
 #include "model/receipt.hpp"
+#include "prefix/disk.hpp"
 
 namespace minictk::change {
 
@@ -14,14 +15,44 @@ struct PlannedComponent {
     std::vector<std::string> exclude;
 };
 
-/// What a prefix should hold. Replace, add, remove and repair differ only in how they fill this in.
-struct Plan {
+/// What a prefix is to hold.
+struct Goal {
+    enum class Scope {
+        replace,  ///< exactly these components, each with files of its own
+        amend,    ///< exactly these, and they may go on relying on other people's files: remove and repair
+        add,      ///< as `amend`, and the components that are there stay
+    };
+
+    Scope scope = Scope::replace;
     Platform platform;
-    Version cuda;              ///< the toolkit's version if it has neither nvcc nor cudart
-    InstalledComponents kept;  ///< those whose files the prefix already has
-    std::vector<PlannedComponent> to_fetch;
-    std::set<RelativePath> damaged;  ///< to be written again, even if the receipt does not change
-    bool hides_from_git = false;     ///< a prefix that has a `.gitignore` of minictk's keeps it either way
+    Version cuda;  ///< the toolkit's version if it has neither nvcc nor cudart
+    std::vector<Platform> targets;
+    std::vector<PlannedComponent> components;
+    bool hides_from_git = false;  ///< a prefix that has a `.gitignore` of minictk's keeps it either way
 };
+
+/// The goal of staying as the receipt says.
+Goal goal_of(const Receipt& receipt);
+
+/// The components to keep, to fetch and to remove.
+struct Plan {
+    Goal goal;
+    InstalledComponents kept;
+    std::vector<PlannedComponent> to_fetch;
+    std::vector<std::string> removed;  ///< labels
+    std::set<RelativePath> damaged;    ///< to be written again, even if the receipt does not change
+};
+
+/// The one planner. Install, repair and `run` differ only in how hard they have looked for what is `damaged`.
+Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set<RelativePath> damaged = {});
+
+// Two ways to find the files that are not as the receipt says.
+
+/// By size and time, among the files of the goal's components. Those that lie where an earlier minictk put
+/// them count too.
+std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk);
+
+/// By the hash of every file.
+Verification hash_all(Session& session, prefix::Disk& disk);
 
 }  // namespace minictk::change

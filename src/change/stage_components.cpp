@@ -1,11 +1,7 @@
-#include "change/stage_components.hpp"
+#include "change/change.hpp"
 
-#include <algorithm>
-#include <map>
 #include <set>
 
-#include "hash/contents.hpp"
-#include "layout/pkg_config.hpp"
 #include "layout/placement.hpp"
 #include "unpack/unpack_all.hpp"
 
@@ -15,7 +11,10 @@ namespace {
 class Stager final : public unpack::Consumer {
 public:
     Stager(const Plan& plan, prefix::Stage& stage)
-        : platform_(plan.platform), to_fetch_(plan.to_fetch), stage_(stage), split_files_(to_fetch_.size()) {
+        : platform_(plan.goal.platform),
+          to_fetch_(plan.to_fetch),
+          stage_(stage),
+          split_files_(to_fetch_.size()) {
         for (const auto& [artifact, exclude] : to_fetch_)
             placements_.emplace_back(platform_, artifact, exclude);
     }
@@ -47,7 +46,11 @@ public:
             if (file.entry.is_file() && !stage_.find(file.entry.sha256)) lacking.insert(file.entry.sha256);
         }
         if (!lacking.empty()) stage_again(artifact, index, lacking, files);
+        const auto unexcluded = component.exclude.empty()
+                                    ? std::vector<PlacedEntry>()
+                                    : layout::Placement(platform_, component.artifact, {}).place_all(index);
         const std::lock_guard guard(mutex_);
+        for (const auto& file : unexcluded) result_.unexcluded.push_back(file.layout_path);
         result_.statuses[component.artifact.label()] = files.status();
         result_.components.push_back(std::move(component));
     }

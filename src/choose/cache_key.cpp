@@ -1,4 +1,4 @@
-#include "choose/cache_key.hpp"
+#include "choose/components.hpp"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ std::string cache_key(const Selection& selection, bool from_lock) {
         if (artifact.contents) name += ':' + artifact.contents->hex();
         names.push_back(std::move(name));
     }
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
 
     std::vector<std::string> manifests;
     for (const auto& release : selection.releases) manifests.push_back(release.manifest.hex());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
@@ -14,7 +13,7 @@ bool serves(const Artifact& installed, FileSet purpose) {
 
 std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added) {
     for (const auto& had : installed) {
-        const auto same = std::find_if(added.begin(), added.end(), [&](const Artifact& artifact) {
+        const auto same = std::ranges::find_if(added, [&](const Artifact& artifact) {
             return (!artifact.parts.empty() || !artifact.optional_for.empty()) &&
                    serves(had, artifact.file_set) && component_id(artifact) == component_id(had);
         });
@@ -39,7 +38,7 @@ std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts) {
             const auto is_wanted = [&](const std::string& bringer) {
                 return wanted.contains({bringer, id.second});
             };
-            if (bringers.empty() || std::any_of(bringers.begin(), bringers.end(), is_wanted))
+            if (bringers.empty() || std::ranges::any_of(bringers, is_wanted))
                 has_grown = wanted.insert(id).second || has_grown;
         }
     }
@@ -57,8 +56,7 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
         const auto has_arrived = [&](const std::string& part) {
             return replaced.contains({part, id.second});
         };
-        const bool is_outgrown =
-            !artifact.parts.empty() && std::all_of(artifact.parts.begin(), artifact.parts.end(), has_arrived);
+        const bool is_outgrown = !artifact.parts.empty() && std::ranges::all_of(artifact.parts, has_arrived);
         if (!replaced.contains(id) && !is_outgrown) toolkit.push_back(artifact);
     }
     return toolkit;
@@ -81,12 +79,11 @@ void require_products_fit(const std::vector<Artifact>& artifacts, const Version&
         const auto product = products.find(artifact.release.product);
         const bool uses_cuda = product == products.end() || !product->second.needs.empty();
         if (!uses_cuda || artifact.cuda_major == 0 || artifact.cuda_major == cuda.number(0)) continue;
-        throw Error(ErrorKind::usage,
-                    fmt::format("{} {} is built for CUDA {}, but the toolkit would be CUDA {}", artifact.name,
-                                artifact.version, artifact.cuda_major, cuda.label()),
-                    fmt::format("name {} with --with, so that its build for CUDA {} is picked, or install "
-                                "everything again with --mode replace",
-                                artifact.release.product, cuda.number(0)));
+        throw bad_usage(fmt::format("{} {} is built for CUDA {}, but the toolkit would be CUDA {}",
+                                    artifact.name, artifact.version, artifact.cuda_major, cuda.label()),
+                        hint::set("add its build for that CUDA too, with {}", "--with",
+                                  artifact.release.product + "=VERSION") |
+                            hint::set("install everything again with {}", "--mode", "replace"));
     }
 }
 

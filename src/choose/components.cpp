@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "catalog/catalog.hpp"
 #include "choose/compatibility.hpp"
 #include "choose/names.hpp"
 #include "text/text.hpp"
@@ -74,7 +73,7 @@ public:
         const auto toolkit = toolkit_version(after_adding(query_.installed, selection.artifacts),
                                              query_.toolkit.value_or(version));
         pick_builds(false, toolkit, selection.artifacts);
-        std::sort(selection.artifacts.begin(), selection.artifacts.end(), std::mem_fn(&Artifact::precedes));
+        std::ranges::sort(selection.artifacts, std::mem_fn(&Artifact::precedes));
     }
 
 private:
@@ -117,8 +116,8 @@ private:
     void check_versions(const std::string& text, const Name& name) const {
         const auto& release = cuda_.release().version;
         const auto refuse = [&](const std::string& but) {
-            return Error(ErrorKind::usage, fmt::format("'{}' {}", text, but),
-                         "leave the version out of the name, or ask for the release that has it");
+            return bad_usage(fmt::format("'{}' {}", text, but),
+                             "leave the version out of the name, or ask for the release that has it");
         };
         if (name.cuda && !release.starts_with(*name.cuda))
             throw refuse(
@@ -219,15 +218,14 @@ private:
 
     [[noreturn]] void refuse_nothing(const Names& skipped) const {
         if (query_.file_set == FileSet::runtime && skipped.empty()) {
-            throw Error(ErrorKind::usage, "nothing to install: no running program uses these components",
-                        "name the libraries that your program loads, or use --files build");
+            throw bad_usage(
+                "nothing to install: no running program uses these components",
+                "name the libraries that your program loads" | hint::set("use {}", "--files", "build"));
         }
-        throw Error(
-            ErrorKind::usage,
-            skipped.empty() ? "nothing to install: the list of components is empty"
-                            : fmt::format("nothing to install: {} has no {} for {}", title(),
-                                          join(skipped, " or "), platform_.name),
-            fmt::format("`minictk components {}` lists what it has", cuda_.release().version.label()));
+        throw bad_usage(skipped.empty() ? "nothing to install: the list of components is empty"
+                                        : fmt::format("nothing to install: {} has no {} for {}", title(),
+                                                      join(skipped, " or "), platform_.name),
+                        hint::run("{} lists what it has", "components " + cuda_.release().version.label()));
     }
 
     const Query& query_;
@@ -245,7 +243,7 @@ private:
 }  // namespace
 
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests) {
-    Choice choice{.selection = {.platform = query.platform}};
+    Choice choice{.selection = {.platform = query.platform, .targets = query.targets}};
     for (const auto& manifest : manifests) choice.selection.releases.push_back(manifest.release());
     Chooser(query, manifests, std::nullopt).run(choice);
     for (const auto target : query.targets) Chooser(query, manifests, target).run(choice);

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "catalog/catalog.hpp"
-#include "minictk/error.hpp"
-#include "text/glob.hpp"
+#include "model/errors.hpp"
+#include "sys/machine.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
@@ -88,8 +89,8 @@ std::optional<std::string> holder_of(const std::string& file, const Catalog::Lis
 }
 
 Error unknown(std::string_view text, const std::string& package, const Spellings& known) {
-    const auto refuse = [&](const std::string& hint) {
-        return Error(ErrorKind::usage, fmt::format("unknown component '{}'", text), hint);
+    const auto refuse = [&](const Hint& hint) {
+        return bad_usage(fmt::format("unknown component '{}'", text), hint);
     };
     Spellings products;
     for (const auto& [product, data] : catalog().products) {
@@ -98,19 +99,24 @@ Error unknown(std::string_view text, const std::string& package, const Spellings
     }
     auto product = package_meaning(package, products);
     if (!product) product = holder_of(plain_file_name(lowercase(text)).first, catalog().product_files);
-    if (product) return refuse(fmt::format("it is a product of its own: use --with {}=VERSION", *product));
+    if (product)
+        return refuse(hint::because("it is a product of its own",
+                                    hint::set("use {}", "--with", *product + "=VERSION")));
 
     std::vector<std::string> candidates;
     for (const auto& [spelling, meaning] : known) candidates.push_back(spelling);
     const auto nearest = closest(package, candidates);
     return refuse(nearest ? fmt::format("did you mean '{}'?", known.at(*nearest))
-                          : "`minictk components VERSION` lists a release's components");
+                          : hint::run("{} lists a release's components", "components VERSION"));
 }
 
 }  // namespace
 
 std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
-    return split(join(lists, ","), ", \t\r\n[]\"'");
+    auto items = split(join(lists, ","), ", \t\r\n[]\"'");
+    for (const auto& item : items) require_short(item);
+    require_few(items.size(), limits::list_items);
+    return items;
 }
 
 Name read_name(std::string_view text, const std::vector<std::string>& keys) {
@@ -140,6 +146,7 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys) {
 }
 
 Platform platform_named(std::string_view text, std::string_view host) {
+    require_short(text);
     if (const auto platform = Platform::find(text)) return *platform;
     auto processor = replace_all(lowercase(trim(text)), "/", "-");
     bool is_windows = host.starts_with("win");
@@ -158,6 +165,36 @@ Platform platform_named(std::string_view text, std::string_view host) {
 
 bool is_toolkit_file(std::string_view name) {
     return holder_of(plain_file_name(lowercase(name)).first, catalog().files).has_value();
+}
+
+Platform platform_or_own(std::string_view text) {
+    const auto host = sys::host_platform();
+    return platform_named(text.empty() ? host : text, host);
+}
+
+std::vector<Platform> platforms_named(const std::vector<std::string>& lists) {
+    std::vector<Platform> platforms;
+    for (const auto& name : split_lists(lists)) {
+        if (std::ranges::count(platforms, platform_or_own(name)) == 0)
+            platforms.push_back(platform_or_own(name));
+    }
+    return platforms;
+}
+
+FileSet file_set_named(const std::string& name) {
+    if (const auto set = find_file_set(name.empty() ? "all" : lowercase(name))) return *set;
+    throw bad_usage(fmt::format("unknown set of files '{}'", name.substr(0, 100)),
+                    "use all, build or runtime");
+}
+
+std::vector<std::string> exclusions(const std::vector<std::string>& patterns) {
+    require_few(patterns.size(), limits::patterns);
+    std::set<std::string> tidy;
+    for (const auto& pattern : patterns) {
+        require_short(pattern, limits::path_bytes);
+        tidy.insert(tidy_glob(pattern));
+    }
+    return {tidy.begin(), tidy.end()};
 }
 
 }  // namespace minictk::choose

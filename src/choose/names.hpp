@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/platform.hpp"
+#include "model/selection.hpp"
 #include "model/version.hpp"
 
 // Names as people have them, from package managers, other installers and compilers' errors. The spellings are
@@ -27,6 +28,15 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys);
 
 /// Takes Docker's and uname's names too. One with no operating system is for that of `host`.
 Platform platform_named(std::string_view text, std::string_view host);
+/// As `platform_named`, on this machine. An empty text means its own.
+Platform platform_or_own(std::string_view text);
+/// Each once.
+std::vector<Platform> platforms_named(const std::vector<std::string>& lists);
+
+/// An empty name means all.
+FileSet file_set_named(const std::string& name);
+/// The patterns as a receipt lists them.
+std::vector<std::string> exclusions(const std::vector<std::string>& patterns);
 
 /// Whether one of the toolkit's components has a header, library or tool of that name.
 bool is_toolkit_file(std::string_view name);

@@ -5,8 +5,7 @@
 
 #include "catalog/catalog.hpp"
 #include "choose/names.hpp"
-#include "minictk/error.hpp"
-#include "text/text.hpp"
+#include "model/errors.hpp"
 
 namespace minictk::choose {
 namespace {
@@ -24,8 +23,7 @@ void refuse_package_spelling(std::string_view text, const std::string& label) {
     if (numbers.empty() || (start == 0 && label.find_first_of("-_") >= label.find('.'))) return;
     if (numbers.size() == 1)
         numbers = {numbers[0].substr(0, 2), numbers[0].size() > 2 ? numbers[0].substr(2) : "x"};
-    throw Error(ErrorKind::usage, fmt::format("'{}' is not a version of cuda", text),
-                "write it as " + join(numbers, "."));
+    throw bad_usage(fmt::format("'{}' is not a version of cuda", text), "write it as " + join(numbers, "."));
 }
 
 void refuse_old_cuda(const Version& version) {
@@ -34,20 +32,16 @@ void refuse_old_cuda(const Version& version) {
     const auto length = static_cast<std::ptrdiff_t>(std::min(numbers.size(), first.size()));
     if (!std::lexicographical_compare(numbers.begin(), numbers.end(), first.begin(), first.begin() + length))
         return;
-    throw Error(
-        ErrorKind::usage,
+    throw bad_usage(
         fmt::format("CUDA {} is too old: releases before 11.4.2 have no usable manifest", version.label()),
         "choose 11.4.2 or later, or use NVIDIA's own installer");
 }
 
 }  // namespace
 
-Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins) {
-    return matching_releases(product, text, pins).front();
-}
-
 std::vector<Version> matching_releases(std::string_view product, std::string_view text,
                                        const formats::Pins& pins) {
+    require_short(text);
     const bool is_cuda = product == cuda_product;
     const auto pinned = pinned_versions(product, pins);
     auto label = tidy(text);
@@ -58,19 +52,20 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
 
     const auto version = Version::parse(label);
     if (!version) {
-        throw Error(
-            ErrorKind::usage, fmt::format("'{}' is not a version of {}", text, product),
-            "give one such as 13.0.2, 13.0, 13.x or latest; `minictk versions` lists the pinned ones");
+        throw bad_usage(fmt::format("'{}' is not a version of {}", text, product),
+                        "give one such as 13.0.2, 13.0, 13.x or latest" |
+                            hint::run("see the pinned ones with {}",
+                                      is_cuda ? "versions" : fmt::format("versions --product {}", product)));
     }
     const auto length = version->numbers().size();
     if (is_cuda) refuse_old_cuda(*version);
     if (is_cuda && length == 1 && !is_pattern) {
-        throw Error(ErrorKind::usage, fmt::format("'{}' is not enough of a CUDA version", label),
-                    fmt::format("write {0}.x for the newest {0}, or \"{0}.0\" in quotes: YAML turns an "
-                                "unquoted {0}.0 into {0}",
-                                label));
+        throw bad_usage(fmt::format("'{}' is not enough of a CUDA version", label),
+                        fmt::format("write {0}.x for the newest {0}, or \"{0}.0\" in quotes: YAML turns an "
+                                    "unquoted {0}.0 into {0}",
+                                    label));
     }
-    if (!is_pattern && std::binary_search(pinned.begin(), pinned.end(), *version)) return {*version};
+    if (!is_pattern && std::ranges::binary_search(pinned, *version)) return {*version};
 
     // A whole version can match too, if the labels add a suffix to it, as NCCL's do: 2.32.6-cuda12.9.
     const bool is_whole = !is_pattern && length > 2;
@@ -81,8 +76,8 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     if (!matches.empty()) return matches;
     if (is_whole || (!is_cuda && !is_pattern && length == 2))
         return {*version};  // some products have releases such as 25.5
-    throw Error(
-        ErrorKind::usage, fmt::format("no pinned release of {} matches '{}'", product, text),
+    throw bad_usage(
+        fmt::format("no pinned release of {} matches '{}'", product, text),
         nearby_releases(product, *version, pins) + "; one that is not pinned must be spelt out in full");
 }
 
@@ -94,11 +89,28 @@ std::string product_name(std::string_view text) {
     auto name = lowercase(trim(text));
     std::vector<std::string> known;
     for (const auto& [product, data] : catalog().products) known.push_back(product);
-    if (name == cuda_product || std::binary_search(known.begin(), known.end(), name)) return name;
+    if (name == cuda_product || std::ranges::binary_search(known, name)) return name;
     const auto nearest = closest(name, known);
-    throw Error(
-        ErrorKind::usage, fmt::format("unknown product '{}'", text),
+    throw bad_usage(
+        fmt::format("unknown product '{}'", text),
         nearest ? fmt::format("did you mean '{}'?", *nearest) : "the products are " + join(known, ", "));
+}
+
+std::map<std::string, std::string> products_named(const std::vector<std::string>& with,
+                                                  const formats::Pins& pins) {
+    std::map<std::string, std::string> products;
+    for (const auto& item : split_lists(with)) {
+        const auto sides = split(item, "=");
+        if (sides.size() != 2 || lowercase(sides[0]) == cuda_product) {
+            throw bad_usage(fmt::format("'{}' does not name another product and its version", item),
+                            "write it as PRODUCT=VERSION, such as cudnn=9.14.0");
+        }
+        const auto product = product_name(sides[0]);
+        const auto& first = products.try_emplace(product, sides[1]).first->second;
+        if (release_version(product, first, pins) != release_version(product, sides[1], pins))
+            throw bad_usage(fmt::format("two versions of {} are named", product), "a prefix holds one");
+    }
+    return products;
 }
 
 std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins) {
@@ -111,8 +123,7 @@ std::vector<Version> pinned_versions(std::string_view product, const formats::Pi
 
 std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins) {
     const auto pinned = pinned_versions(product, pins);
-    const auto at =
-        static_cast<std::size_t>(std::lower_bound(pinned.begin(), pinned.end(), version) - pinned.begin());
+    const auto at = static_cast<std::size_t>(std::ranges::lower_bound(pinned, version) - pinned.begin());
     std::vector<std::string> labels;
     for (auto i = at - std::min<std::size_t>(at, 2); i < pinned.size() && labels.size() < 4; ++i) {
         if (pinned[i] != version) labels.push_back(pinned[i].label());

@@ -1,10 +1,9 @@
-#include "choose/targets.hpp"
+#include "choose/components.hpp"
 
 #include <algorithm>
 
 #include "catalog/layout_rules.hpp"
 #include "choose/names.hpp"
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
@@ -18,17 +17,17 @@ std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hos
         const auto builds_for_it = [&](Platform other) {
             return other == target || is_among(target.name, layout_rules(other).builds_for);
         };
-        if (std::none_of(hosts.begin(), hosts.end(), builds_for_it)) {
-            throw Error(
-                ErrorKind::usage,
+        if (std::ranges::none_of(hosts, builds_for_it)) {
+            throw bad_usage(
                 fmt::format("a {} toolkit cannot build for {}: {}", host.name, target.name,
                             host.is_windows() != target.is_windows()
                                 ? "nvcc builds only for the operating system that it runs on"
                                 : "NVIDIA has no cross toolkit for that pair"),
-                fmt::format("build on that platform, with --host-platform {}{}", target.name,
-                            possible.empty() ? "" : "; this one builds for " + join(possible, " and ")));
+                ("choose among its targets: " + (possible.empty() ? "none" : join(possible, " and "))) |
+                    hint::set("build on that platform, with {}", "--host-platform",
+                              std::string(target.name)));
         }
-        if (is_among(target.name, possible) && std::count(targets.begin(), targets.end(), target) == 0)
+        if (is_among(target.name, possible) && std::ranges::count(targets, target) == 0)
             targets.push_back(target);
     }
     return targets;

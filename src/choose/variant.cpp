@@ -1,9 +1,8 @@
-#include "choose/variant.hpp"
+#include "choose/components.hpp"
 
 #include <tuple>
 
 #include "catalog/catalog.hpp"
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::choose {
@@ -63,13 +62,13 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
 
     const auto& release = manifest.release();
     if (!best) {
-        throw NoBuild(manifest,
-                      fmt::format("{} {} has no build for CUDA {} on {}: {}", component,
-                                  release.version.label(), major, platform.name,
-                                  others.empty() ? "it came out before that CUDA"
-                                                 : "it is built for CUDA " + join(others, ", ")),
-                      fmt::format("choose another release; `minictk versions --product {}` lists them",
-                                  release.product));
+        throw NoBuild(
+            manifest,
+            fmt::format("{} {} has no build for CUDA {} on {}: {}", component, release.version.label(), major,
+                        platform.name,
+                        others.empty() ? "it came out before that CUDA"
+                                       : "it is built for CUDA " + join(others, ", ")),
+            hint::run("choose another release; {} lists them", "versions --product " + release.product));
     }
     if (release.product != cuda_product) best->cuda_major = major;
     return *best;

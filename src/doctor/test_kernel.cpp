@@ -4,7 +4,7 @@
 #include <map>
 
 #include "catalog/layout_rules.hpp"
-#include "probe/driver.hpp"
+#include "probe/probe.hpp"
 #include "sys/file.hpp"
 #include "text/text.hpp"
 
@@ -113,7 +113,7 @@ Finding TestKernel::compile() const {
         return Finding{.check = "compile",
                        .state = Finding::State::problem,
                        .text = std::move(text),
-                       .hint = std::move(hint)};
+                       .remedies = std::move(hint)};
     };
     const auto [exit_code, output] = build({});
     const auto compiler = host_compiler();
@@ -143,11 +143,11 @@ Finding TestKernel::link_for(Platform target) const {
         const auto [exit_code, output] = build({"-target-dir", rules.targets}, sys::text(*compiler), "cross");
         const auto what = fmt::format("a small kernel for {} with {}", target.name, sys::text(*compiler));
         if (exit_code == 0) return {.check = "cross", .text = "nvcc links " + what};
-        return {
-            .check = "cross",
-            .state = Finding::State::problem,
-            .text = fmt::format("nvcc cannot link {}: {}", what, first_lines(output)),
-            .hint = fmt::format("check that this CUDA supports that compiler, and that `minictk list` shows "
+        return {.check = "cross",
+                .state = Finding::State::problem,
+                .text = fmt::format("nvcc cannot link {}: {}", what, first_lines(output)),
+                .remedies =
+                    fmt::format("check that this CUDA supports that compiler, and that `minictk list` shows "
                                 "cuda_cudart for {}",
                                 target.name)};
     }
@@ -175,14 +175,14 @@ Finding TestKernel::run() const {
         return {.check = "run",
                 .state = Finding::State::warning,
                 .text = "nvidia-smi answers, but a program finds no GPU: " + output,
-                .hint =
+                .remedies =
                     "check CUDA_VISIBLE_DEVICES, that a container was given the GPU, and that no stubs are "
                     "on LD_LIBRARY_PATH"};
     }
     return {.check = "run",
             .state = Finding::State::problem,
             .text = "the kernel fails on the GPU: " + output,
-            .hint = "check that this release of CUDA supports the GPU, and that the GPU is not full"};
+            .remedies = "check that this release of CUDA supports the GPU, and that the GPU is not full"};
 }
 
 }  // namespace minictk::doctor

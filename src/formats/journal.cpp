@@ -1,4 +1,4 @@
-#include "formats/journal.hpp"
+#include "formats/documents.hpp"
 
 #include "json/json.hpp"
 
@@ -34,8 +34,8 @@ std::string write_journal(const Journal& journal) {
 }
 
 Journal read_journal(std::string_view bytes, const std::string& origin) {
-    const auto json =
-        JsonView::parse(bytes, "the journal " + origin, "install again with --force to replace the prefix");
+    const auto json = JsonView::parse(bytes, "the journal " + origin,
+                                      hint::run("replace the prefix with {}", "install VERSION --force"));
     json.require_format(journal_format);
     Journal journal{.park = read_paths(json.at("park")),
                     .prune = read_paths(json.at("prune")),

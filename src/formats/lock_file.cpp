@@ -1,4 +1,4 @@
-#include "formats/lock_file.hpp"
+#include "formats/documents.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -11,13 +11,12 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int newest_lock_format = 2;
+constexpr int newest_lock_format = 3;
 
 /// A misspelt key is refused, since it could be that of a hash, which would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
     for (const auto& [key, value] : json.members()) {
-        if (std::find(known.begin(), known.end(), key) == known.end())
-            value.fail("is not a key of a lock file");
+        if (std::ranges::find(known, key) == known.end()) value.fail("is not a key of a lock file");
     }
 }
 
@@ -45,9 +44,8 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
                    "pack_sha256", "pack_size", "parts", "product", "relative_path", "sha256", "size",
                    "target_platform", "title", "variant", "version"});
         const auto product = item.at("product");
-        const auto release = std::find_if(releases.begin(), releases.end(), [&](const Release& listed) {
-            return listed.product == product.string();
-        });
+        const auto release = std::ranges::find_if(
+            releases, [&](const Release& listed) { return listed.product == product.string(); });
         if (release == releases.end()) product.fail("is not among the releases");
         auto artifact = read_artifact(item, *release);
         if (!names.insert(artifact.label()).second) {
@@ -56,51 +54,48 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
         artifacts.push_back(std::move(artifact));
     }
     if (artifacts.empty()) json.fail("lists no components");
-    std::sort(artifacts.begin(), artifacts.end(), std::mem_fn(&Artifact::precedes));
+    std::ranges::sort(artifacts, std::mem_fn(&Artifact::precedes));
     return artifacts;
 }
 
 }  // namespace
 
-std::string write_lock(const Selections& lock) {
+std::string write_lock_file(const LockFile& lock_file) {
+    const auto& [releases, artifacts, idle_targets, exclude, lists] = lock_file;
+    int format = !idle_targets.empty() ? 3 : exclude.empty() && lists.empty() ? 1 : 2;
     auto platforms = Json::object();
-    const auto& exclude = lock.at(0).exclude;
-    int format = exclude.empty() && lock.at(0).project.empty() ? 1 : 2;
-    for (const auto& selection : lock) {
-        format = std::max(format, format_for(selection.artifacts));
-        platforms.set(selection.platform.name,
-                      Json::array(selection.artifacts, [](const Artifact& artifact) -> Json {
+    for (const auto& [platform, own] : artifacts) {
+        format = std::max(format, format_for(own));
+        platforms.set(platform, Json::array(own, [](const Artifact& artifact) -> Json {
                           return write_artifact(artifact).set("product", artifact.release.product);
                       }));
     }
-    auto json = Json::object();
+    auto json = with_idle_targets(Json::object(), idle_targets);
     if (!exclude.empty()) json.set("exclude", exclude);
     auto project = Json::object();
-    for (const auto& [key, values] : lock.at(0).project) project.set(key, values);
-    if (!lock.at(0).project.empty()) json.set("project", std::move(project));
+    for (const auto& [key, values] : lists) project.set(key, values);
+    if (!lists.empty()) json.set("project", std::move(project));
     return json.set("format", format)
-        .set("releases", Json::array(lock.at(0).releases, write_release))
+        .set("releases", Json::array(releases, write_release))
         .set("platforms", std::move(platforms))
         .dump();
 }
 
-Selections read_lock(std::string_view bytes, const std::string& origin) {
-    const auto json =
-        JsonView::parse(bytes, "the lock file " + origin, "mend it, or write it again with `minictk lock`");
+LockFile read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite) {
+    const auto json = JsonView::parse(bytes, "the lock file " + origin, "mend it" | rewrite);
     json.require_format(newest_lock_format);
-    refuse_unknown_keys(json, {"exclude", "format", "platforms", "project", "releases"});
-    const auto releases = read_releases(json.at("releases"));
-    Selections lock;
+    refuse_unknown_keys(json, {"exclude", "format", "idle_targets", "platforms", "project", "releases"});
+    LockFile lock_file{.releases = read_releases(json.at("releases")),
+                       .idle_targets = read_idle_targets(json)};
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
         const auto platform = Platform::find(name);
         if (!platform || platform->name != name) artifacts.fail("is not the name of a platform");
-        lock.push_back(
-            {.platform = *platform, .releases = releases, .artifacts = read_artifacts(artifacts, releases)});
-        if (const auto exclude = json.find("exclude")) lock.back().exclude = exclude->strings();
-        if (const auto project = json.find("project")) lock.back().project = project->string_lists();
+        lock_file.artifacts[platform->name] = read_artifacts(artifacts, lock_file.releases);
     }
-    if (lock.empty()) json.at("platforms").fail("is empty");
-    return lock;
+    if (lock_file.artifacts.empty()) json.at("platforms").fail("is empty");
+    if (const auto exclude = json.find("exclude")) lock_file.exclude = exclude->strings();
+    if (const auto project = json.find("project")) lock_file.project = project->string_lists();
+    return lock_file;
 }
 
 }  // namespace minictk::formats

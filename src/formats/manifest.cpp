@@ -56,7 +56,7 @@ std::vector<std::string> Manifest::platforms() const {
         const auto is_built = [&](const std::string& name) {
             return root_.at(name).find(platform.key).has_value();
         };
-        if (std::any_of(all.begin(), all.end(), is_built)) names.emplace_back(platform.name);
+        if (std::ranges::any_of(all, is_built)) names.emplace_back(platform.name);
     }
     return names;
 }

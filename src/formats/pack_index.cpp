@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "formats/records.hpp"
-#include "model/limits.hpp"
 #include "text/text.hpp"
 
 namespace minictk::formats {
@@ -55,9 +54,9 @@ std::string PackChunk::name_by_checksum() const {
 }
 
 bool PackIndex::has_hashes() const {
-    return std::all_of(streams.begin(), streams.end(), [](const PackStream& stream) {
-        return std::all_of(stream.chunks.begin(), stream.chunks.end(),
-                           [](const PackChunk& chunk) { return chunk.sha256; });
+    return std::ranges::all_of(streams, [](const PackStream& stream) {
+        return std::ranges::all_of(stream.chunks,
+                                   [](const PackChunk& chunk) { return chunk.sha256.has_value(); });
     });
 }
 
@@ -111,7 +110,7 @@ std::string write_pack_index(const PackIndex& index) {
 }
 
 PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
-    const auto json = JsonView::parse(bytes, origin, "");
+    const auto json = JsonView::parse(bytes, origin, "", limits::pack_index_values);
     json.require_format(newest_pack_format);
     PackIndex index{.archive = json.at("archive_sha256").digest(),
                     .files = read_pack_files(json.at("files"))};

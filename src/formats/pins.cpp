@@ -5,7 +5,6 @@
 #include "catalog/catalog.hpp"
 #include "catalog/embedded.hpp"
 #include "model/errors.hpp"
-#include "text/encoding.hpp"
 #include "text/text.hpp"
 
 namespace minictk::formats {
@@ -47,19 +46,17 @@ Row cells_of(std::string_view line) {
 }
 
 bool is_header(const Row& names) {
-    const auto has = [&](std::string_view name) { return std::count(names.begin(), names.end(), name) == 1; };
+    const auto has = [&](std::string_view name) { return std::ranges::count(names, name) == 1; };
     return has("product") && has("version") && has("sha256");
 }
 
 Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
     const auto cell = [&](std::string_view column) {
-        const auto index =
-            static_cast<std::size_t>(std::find(columns.begin(), columns.end(), column) - columns.begin());
+        const auto index = static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
         return index < std::min(cells.size(), columns.size()) ? cells[index] : std::string();
     };
     const auto refuse = [&](std::string_view column, std::string_view expected) {
-        return Error(
-            ErrorKind::failure,
+        return failed(
             fmt::format("{}: the {} '{}' is not {}", place, column, cell(column).substr(0, 100), expected),
             "each row is a product, a version and a SHA-256; start any other line with #",
             ErrorCause::bad_content);

@@ -6,9 +6,8 @@
 #include <array>
 
 #include "json/json.hpp"
-#include "minictk/error.hpp"
+#include "model/errors.hpp"
 #include "sys/path.hpp"
-#include "text/encoding.hpp"
 #include "text/text.hpp"
 
 namespace minictk::formats {
@@ -27,73 +26,95 @@ auto lists_of(P& project) {
 
 class ProjectReader {
 public:
-    explicit ProjectReader(std::string origin) : origin_(std::move(origin)) {}
+    explicit ProjectReader(const sys::Path& file) : project_{.file = file} {}
 
     Project read(const std::string& text) {
+        const auto line_at = [&](std::size_t at) { return 1 + std::ranges::count(text.substr(0, at), '\n'); };
+        for (std::size_t at = 0, dots = 0; (at = text.find('.', at + 1)) != std::string::npos;) {
+            if (++dots > limits::project_dots)
+                throw refuse(line_at(at),
+                             fmt::format("the file has more than the limit of {} dots", limits::project_dots),
+                             "check that this is the file you meant");
+        }
         toml::table table;
         try {
             table = toml::parse(text);
         } catch (const toml::parse_error& error) {
-            throw refuse(error.source(), std::string(error.description()), quoting_hint);
+            throw refuse(error.source().begin.line, std::string(error.description().substr(0, 300)),
+                         syntax_hint);
         }
-        for (const auto& [key, value] : table) read_key(key, value);
+        for (const auto& [key, value] : table)
+            read_key(std::string(key.str()), key.source().begin.line, value);
         if (project_.request.version.empty())
-            throw Error(ErrorKind::usage, origin_ + " names no version of CUDA",
-                        R"(add a line such as cuda = "12.8")");
+            throw refuse(std::max(1U, project_.lines["cuda"]), "it names no version of CUDA",
+                         R"(add a line such as cuda = "12.8")");
         return project_;
     }
 
 private:
-    static constexpr const char* quoting_hint =
-        R"(put values in quotes, as in cuda = "12.10": TOML reads an unquoted 12.10 as 12.1)";
+    static constexpr const char* syntax_hint =
+        R"(give each key once, with text in quotes, as in cuda = "12.8" or components = ["nvcc", "cublas"])";
 
-    [[nodiscard]] Error refuse(const toml::source_region& place, const std::string& problem,
-                               std::string hint) const {
-        return {ErrorKind::usage, fmt::format("{}, line {}: {}", origin_, place.begin.line, problem),
-                std::move(hint)};
+    [[nodiscard]] Error refuse(std::int64_t line, const std::string& problem, const Hint& hint) const {
+        return {ErrorKind::usage, fmt::format("{}, line {}: {}", sys::text(project_.file), line, problem),
+                hint};
     }
 
-    [[nodiscard]] std::string text_of(const toml::key& key, const toml::node& value) const {
-        if (const auto* text = value.as_string()) return text->get();
-        throw refuse(value.source(), fmt::format("{} must be text", key.str()), quoting_hint);
-    }
-
-    [[nodiscard]] std::vector<std::string> list_of(const toml::key& key, const toml::node& value) const {
-        std::vector<std::string> items;
-        if (const auto* array = value.as_array()) {
-            for (const auto& item : *array) items.push_back(text_of(key, item));
-        } else if (key == "exclude") {
-            // The other lists are split where they are used, as those of the command line are.
-            for (const auto& item : split(text_of(key, value), ",\r\n")) items.emplace_back(trim(item));
-        } else {
-            items.push_back(text_of(key, value));
+    std::string text_of(const std::string& key, const toml::node& value) {
+        const auto line = value.source().begin.line;
+        if (!value.is_string()) {
+            throw refuse(
+                line, key + " must be text",
+                key == "cuda" && value.is_floating_point()
+                    ? R"(put it in quotes, as in cuda = "12.10": TOML reads an unquoted 12.10 as 12.1)"
+                    : syntax_hint);
         }
-        std::erase_if(items, [](const std::string& item) { return trim(item).empty(); });
+        std::string text(trim(value.as_string()->get()));
+        for (const auto& item : split(text, ", \t\r\n")) {
+            if (item.size() > limits::path_bytes)
+                throw refuse(line,
+                             fmt::format("{} has a word longer than the length limit of {} bytes", key,
+                                         limits::path_bytes),
+                             "check that this is what you meant");
+            project_.lines.emplace(key + ' ' + item, line);
+        }
+        return text;
+    }
+
+    std::vector<std::string> list_of(const std::string& key, const toml::node& value) {
+        std::vector<std::string> items;
+        if (!value.is_array()) items.push_back(text_of(key, value));
+        for (std::size_t i = 0; value.is_array() && i < value.as_array()->size(); ++i)
+            items.push_back(text_of(key, *value.as_array()->get(i)));
+        // The other lists are split where they are used, as those of the command line are.
+        if (key == "exclude") items = split(join(items, ","), ",\r\n");
+        for (auto& item : items) item = std::string(trim(item));
+        std::erase(items, "");
         return items;
     }
 
-    void read_key(const toml::key& key, const toml::node& value) {
+    void read_key(const std::string& key, unsigned line, const toml::node& value) {
+        project_.lines[key] = line;
         std::vector<std::string> known{"cuda", "files", "prefix"};
         for (const auto& [name, list] : lists_of(project_)) {
             known.emplace_back(name);
             if (key == name) *list = list_of(key, value);
         }
-        if (key == "cuda") project_.request.version = trim(text_of(key, value));
-        if (key == "files") project_.request.files = text_of(key, value);
-        if (key == "prefix") project_.prefix = sys::native(text_of(key, value));
+        if (key == "cuda") project_.request.version = text_of(key, value);
+        if (key == "files") project_.request.files = lowercase(text_of(key, value));
+        if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "cuda" && lowercase(project_.request.version) == "auto") {
             throw refuse(
-                value.source(), "'auto' would give each machine another toolkit",
+                line, "'auto' would give each machine another toolkit",
                 R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
         }
-        if (is_among(key.str(), known)) return;
-        const auto nearest = closest(key.str(), known);
+        if (is_among(key, known)) return;
+        const auto nearest = closest(lowercase(key), known);
         throw refuse(
-            key.source(), fmt::format("unknown key '{}'", key.str()),
+            line, fmt::format("unknown key '{}'", key.substr(0, 100)),
             nearest ? fmt::format("did you mean '{}'?", *nearest) : "the keys are " + join(known, ", "));
     }
 
-    std::string origin_;
     Project project_;
 };
 
@@ -104,8 +125,22 @@ std::string toml_string(const std::string& text) {
 
 }  // namespace
 
-Project read_project(std::string_view bytes, const std::string& origin) {
-    return ProjectReader(origin).read(decode_text(bytes, origin));
+Project read_project(std::string_view bytes, const sys::Path& file) {
+    return ProjectReader(file).read(decode_text(bytes, sys::text(file)));
+}
+
+Error blame(const Project& project, const std::string& key, const Error& error) {
+    const bool is_about_a_flag =
+        std::ranges::count(error.remedies().remedies, Remedy::Kind::change, &Remedy::kind) > 0;
+    if (error.kind() != ErrorKind::usage || is_about_a_flag || project.lines.empty()) return error;
+    // A list can take several lines, and an error quotes the item that it is about.
+    auto place = project.lines.find(key);
+    for (const auto& quoted : split(error.what(), "'")) {
+        if (project.lines.contains(key + ' ' + quoted)) place = project.lines.find(key + ' ' + quoted);
+    }
+    const auto line = place != project.lines.end() ? place->second : project.lines.at("cuda");
+    return {error.kind(), fmt::format("{}, line {}: {}", sys::text(project.file), line, error.what()),
+            error.remedies()};
 }
 
 std::string write_project(const Project& project) {

@@ -1,16 +1,25 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
+#include "minictk/error.hpp"
 #include "minictk/project.hpp"
 
 namespace minictk::formats {
 
 inline constexpr std::string_view project_file_name = "minictk.toml";
 
-/// `origin` names the file in errors.
-Project read_project(std::string_view bytes, const std::string& origin);
+Project read_project(std::string_view bytes, const std::filesystem::path& file);
 std::string write_project(const Project& project);
+
+/// A usage error that comes of this key's value, with the file and the line in front. Any other stays as it
+/// is.
+Error blame(const Project& project, const std::string& key, const Error& error);
+
+/// Returns what `use` does, and blames the key for what it throws.
+template <class Use>
+auto using_key(const Project& project, const std::string& key, Use use) try {
+    return use();
+} catch (const Error& error) {
+    throw blame(project, key, error);
+}
 
 }  // namespace minictk::formats

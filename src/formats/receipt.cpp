@@ -1,4 +1,4 @@
-#include "formats/receipt.hpp"
+#include "formats/documents.hpp"
 
 #include "formats/records.hpp"
 #include "text/text.hpp"
@@ -49,7 +49,7 @@ InstalledComponent read_component(const JsonView& json) {
 }  // namespace
 
 std::string write_receipt(const Receipt& receipt) {
-    return Json::object()
+    return with_idle_targets(Json::object(), receipt.idle_targets)
         .set("format", format_for(artifacts_of(receipt.components)))
         .set("platform", receipt.platform.name)
         .set("cuda", receipt.cuda.label())
@@ -59,10 +59,12 @@ std::string write_receipt(const Receipt& receipt) {
 }
 
 Receipt read_receipt(std::string_view bytes, const std::string& origin) {
-    const auto json =
-        JsonView::parse(bytes, "the receipt " + origin, "install again with --force to replace the prefix");
+    const auto json = JsonView::parse(bytes, "the receipt " + origin,
+                                      hint::run("replace the prefix with {}", "install VERSION --force"));
     json.require_format(newest_receipt_format);
-    Receipt receipt{.platform = read_platform(json.at("platform")), .cuda = json.at("cuda").version()};
+    Receipt receipt{.platform = read_platform(json.at("platform")),
+                    .cuda = json.at("cuda").version(),
+                    .idle_targets = read_idle_targets(json)};
     for (const auto& component : json.at("components").items())
         receipt.components.push_back(read_component(component));
     for (const auto& entry : json.at("generated").items()) receipt.generated.push_back(read_entry(entry));

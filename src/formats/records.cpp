@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "catalog/catalog.hpp"
-#include "model/limits.hpp"
 #include "text/text.hpp"
 
 namespace minictk::formats {
@@ -79,7 +78,7 @@ int format_for(const std::vector<Artifact>& artifacts) {
         return artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
                !artifact.optional_for.empty() || artifact.pack;
     };
-    return std::any_of(artifacts.begin(), artifacts.end(), is_new) ? 2 : 1;
+    return std::ranges::any_of(artifacts, is_new) ? 2 : 1;
 }
 
 void read_archive_fields(const JsonView& json, Artifact& artifact) {
@@ -126,6 +125,19 @@ Platform read_platform(const JsonView& json) {
     const auto platform = Platform::find(json.string());
     if (!platform) json.fail("is not a platform that minictk knows");
     return *platform;
+}
+
+Json with_idle_targets(Json json, const std::vector<Platform>& targets) {
+    if (!targets.empty())
+        json.set("idle_targets", Json::array(targets, [](Platform target) { return target.name; }));
+    return json;
+}
+
+std::vector<Platform> read_idle_targets(const JsonView& json) {
+    std::vector<Platform> targets;
+    if (const auto list = json.find("idle_targets"))
+        std::ranges::transform(list->items(), std::back_inserter(targets), read_platform);
+    return targets;
 }
 
 }  // namespace minictk::formats

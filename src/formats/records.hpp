@@ -23,5 +23,8 @@ Json write_entry(const Entry& entry);
 Entry read_entry(const JsonView& json);
 
 Platform read_platform(const JsonView& json);
+/// The key `idle_targets` of a receipt or lock file, which it has only if there are any.
+Json with_idle_targets(Json json, const std::vector<Platform>& targets);
+std::vector<Platform> read_idle_targets(const JsonView& json);
 
 }  // namespace minictk::formats

@@ -1,4 +1,4 @@
-#include "formats/sbom.hpp"
+#include "formats/documents.hpp"
 
 #include <algorithm>
 
@@ -76,7 +76,7 @@ Json dependencies(const Receipt& receipt) {
             const auto found = labels.find({need, component_id(artifact).second});
             if (found != labels.end()) present.push_back(found->second);
         }
-        std::sort(present.begin(), present.end());
+        std::ranges::sort(present);
         json.push(Json::object().set("ref", artifact.label()).set("dependsOn", present));
         all.push_back(artifact.label());
     }

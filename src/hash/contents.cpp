@@ -1,6 +1,5 @@
-#include "hash/contents.hpp"
-
 #include "hash/sha256.hpp"
+
 #include "text/text.hpp"
 
 namespace minictk::hash {

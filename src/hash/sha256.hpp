@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "model/digest.hpp"
+#include "model/entry.hpp"
 
 namespace minictk::hash {
 
@@ -28,5 +29,9 @@ inline Digest sha256(std::string_view bytes) {
     hasher.update(bytes);
     return hasher.finish();
 }
+
+/// One hash for all that an archive unpacks to. Lock files and receipts store it, so it can never change;
+/// docs/formats.md defines it.
+Digest contents(const FileIndex& index);
 
 }  // namespace minictk::hash

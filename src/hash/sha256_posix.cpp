@@ -7,8 +7,7 @@ namespace minictk::hash {
 namespace {
 
 void require(bool succeeded) {
-    if (!succeeded)
-        throw Error(ErrorKind::failure, "OpenSSL cannot compute SHA-256", "check OpenSSL's configuration");
+    if (!succeeded) throw failed("OpenSSL cannot compute SHA-256", "check OpenSSL's configuration");
 }
 
 void start(void* context) {

@@ -9,7 +9,7 @@ namespace minictk::hash {
 namespace {
 
 void require(NTSTATUS status) {
-    if (status < 0) throw Error(ErrorKind::failure, "Windows cannot compute SHA-256");
+    if (status < 0) throw failed("Windows cannot compute SHA-256");
 }
 
 BCRYPT_HASH_HANDLE start() {

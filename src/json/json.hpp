@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "minictk/hint.hpp"
 #include "model/digest.hpp"
+#include "model/limits.hpp"
 #include "model/relative_path.hpp"
 #include "model/version.hpp"
 
@@ -20,8 +22,9 @@ namespace minictk {
 /// A value in a parsed document. Each accessor checks the type, and its error says where the value is.
 class JsonView {
 public:
-    /// Refuses repeated keys and deep nesting. Errors name `origin` and carry `hint`.
-    static JsonView parse(std::string_view bytes, std::string origin, std::string hint);
+    /// Refuses repeated keys, deep nesting and too many values. Errors name `origin` and carry `hint`.
+    static JsonView parse(std::string_view bytes, std::string origin, Hint hint,
+                          std::size_t most_values = limits::json_values);
 
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_string() const;

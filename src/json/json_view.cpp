@@ -3,8 +3,6 @@
 
 #include "json/json.hpp"
 #include "model/errors.hpp"
-#include "model/limits.hpp"
-#include "text/encoding.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
@@ -20,7 +18,7 @@ const Value& value_of(const void* value) {
 /// but takes quadratic time over an array of objects.
 class Builder final : public nlohmann::json_sax<Value> {
 public:
-    explicit Builder(Value& root) : slot_(&root) {}
+    Builder(Value& root, std::size_t most_values) : slot_(&root), most_values_(most_values) {}
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
     bool null() override { return add(nullptr); }
@@ -51,10 +49,11 @@ private:
     bool add(Value value) {
         if (!open_.empty() && open_.back()->is_array()) slot_ = &open_.back()->emplace_back();
         *slot_ = std::move(value);
-        return true;
+        return ++values_ <= most_values_ ||
+               refuse(fmt::format("has more than the limit of {} values", most_values_));
     }
     bool open(Value container) {
-        add(std::move(container));
+        if (!add(std::move(container))) return false;
         open_.push_back(slot_);
         return open_.size() <= limits::json_depth ||
                refuse(fmt::format("is nested deeper than the nesting limit of {}", limits::json_depth));
@@ -69,6 +68,8 @@ private:
     }
 
     Value* slot_;
+    std::size_t most_values_;
+    std::size_t values_ = 0;
     std::vector<Value*> open_;
     std::string problem_;
 };
@@ -90,27 +91,26 @@ std::optional<std::string> locate(const Value& from, const Value* wanted) {
 struct JsonView::Document {
     Value root = nullptr;
     std::string origin;
-    std::string hint;
+    Hint hint;
 };
 
-JsonView JsonView::parse(std::string_view bytes, std::string origin, std::string hint) {
+JsonView JsonView::parse(std::string_view bytes, std::string origin, Hint hint, std::size_t most_values) {
     const auto text = decode_text(bytes, origin);
     auto document = std::make_shared<Document>(
         Document{.root = nullptr, .origin = std::move(origin), .hint = std::move(hint)});
-    Builder builder(document->root);
+    Builder builder(document->root, most_values);
     if (!Value::sax_parse(text, &builder)) {
-        throw Error(ErrorKind::failure, fmt::format("{} {}", document->origin, builder.problem()),
-                    document->hint, ErrorCause::bad_content);
+        throw failed(fmt::format("{} {}", document->origin, builder.problem()), document->hint,
+                     ErrorCause::bad_content);
     }
     return {document, &document->root};
 }
 
 void JsonView::fail(std::string_view problem) const {
     const auto place = locate(document_->root, &value_of(value_)).value_or("");
-    throw Error(ErrorKind::failure,
-                place.empty() ? fmt::format("{} {}", document_->origin, problem)
-                              : fmt::format("{}: {} {}", document_->origin, place.substr(1), problem),
-                document_->hint, ErrorCause::bad_content);
+    throw failed(place.empty() ? fmt::format("{} {}", document_->origin, problem)
+                               : fmt::format("{}: {} {}", document_->origin, place.substr(1), problem),
+                 document_->hint, ErrorCause::bad_content);
 }
 
 bool JsonView::is_object() const {

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/receipt.hpp"
+#include "formats/documents.hpp"
 #include "hash/sha256.hpp"
 #include "layout/placement.hpp"
-#include "text/glob.hpp"
 #include "text/text.hpp"
 
 namespace minictk::layout {
@@ -101,8 +100,10 @@ private:
                 return false;
         }
         const auto excludes = [&](const Placement& placement) { return placement.is_excluded(path); };
-        if (path.str() != "lib" && std::all_of(placements_.begin(), placements_.end(), excludes))
+        if (path.str() != "lib" && std::ranges::all_of(placements_, excludes)) {
+            generated_.excluded.push_back(path);
             return false;
+        }
         taken_.insert(key(path));
         entry.path = path;
         generated_.entries.push_back(std::move(entry));
@@ -164,13 +165,12 @@ private:
         for (const auto& [name, patterns] : layout_.own_folders.at(component.artifact.name).programs) {
             for (const auto& pattern : patterns) {
                 const auto whole = (folder / pattern).str();
-                const auto found = std::find_if(
-                    component.files.begin(), component.files.end(), [&](const PlacedEntry& file) {
-                        const auto& path = file.entry.path;
-                        return !file.entry.is_folder() && whole.ends_with(path.name()) &&
-                               glob_matches(whole, path.str()) &&
-                               is_windows == (whole.ends_with(".exe") || whole.ends_with(".bat"));
-                    });
+                const auto found = std::ranges::find_if(component.files, [&](const PlacedEntry& file) {
+                    const auto& path = file.entry.path;
+                    return !file.entry.is_folder() && whole.ends_with(path.name()) &&
+                           glob_matches(whole, path.str()) &&
+                           is_windows == (whole.ends_with(".exe") || whole.ends_with(".bat"));
+                });
                 if (found == component.files.end()) continue;
                 offer_text(RelativePath("bin") / (is_windows ? name + ".bat" : name),
                            launcher(found->entry.path, rules_.platform), !is_windows);

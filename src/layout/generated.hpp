@@ -24,6 +24,7 @@ struct Generated {
     std::vector<Entry> entries;
     /// The content of those files that are no copy of a component's, by its hash.
     std::map<Digest, std::string> texts;
+    std::vector<RelativePath> excluded;
 };
 
 /// minictk's own entries for merged components: the root `LICENSE`, `version.json`, the `lib` link, and the

@@ -1,4 +1,4 @@
-#include "layout/links.hpp"
+#include "layout/merge.hpp"
 
 #include "model/limits.hpp"
 #include "text/text.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk::layout {
@@ -63,10 +62,9 @@ private:
         std::erase_if(links, [](const Claim& claim) { return !claim.entry().is_link(); });
         const auto depth = [](const Claim& claim) {
             const auto& path = claim.file->layout_path.str();
-            return std::count(path.begin(), path.end(), '/');
+            return std::ranges::count(path, '/');
         };
-        std::stable_sort(links.begin(), links.end(),
-                         [&](const Claim& a, const Claim& b) { return depth(a) < depth(b); });
+        std::ranges::stable_sort(links, [&](const Claim& a, const Claim& b) { return depth(a) < depth(b); });
         for (const auto& claim : links) {
             if (const auto path = links_.locate(claim.file->layout_path))
                 links_.add(*path, claim.entry().target);
@@ -159,8 +157,8 @@ private:
 }  // namespace
 
 InstalledComponents in_precedence(InstalledComponents components) {
-    std::sort(components.begin(), components.end(),
-              [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
+    std::ranges::sort(components,
+                      [](const auto& a, const auto& b) { return a.artifact.precedes(b.artifact); });
     return components;
 }
 

@@ -1,6 +1,5 @@
-#include "layout/pkg_config.hpp"
+#include "layout/placement.hpp"
 
-#include "catalog/layout_rules.hpp"
 #include "model/limits.hpp"
 #include "text/text.hpp"
 

@@ -4,8 +4,6 @@
 #include <set>
 
 #include "catalog/catalog.hpp"
-#include "minictk/error.hpp"
-#include "text/glob.hpp"
 #include "text/text.hpp"
 
 namespace minictk::layout {
@@ -102,8 +100,8 @@ std::optional<RelativePath> Placement::place_for_target(const RelativePath& path
 std::vector<PlacedEntry> Placement::place_all(const FileIndex& index) const {
     require_libraries(index);
     // Archives with a version folder have launchers in `bin`, which work only in NVIDIA's installer.
-    const bool has_broken_launchers = std::any_of(
-        index.begin(), index.end(), [&](const Entry& entry) { return below_version_folder(entry.path); });
+    const bool has_broken_launchers = std::ranges::any_of(
+        index, [&](const Entry& entry) { return below_version_folder(entry.path).has_value(); });
     std::vector<PlacedEntry> placed;
     for (auto entry : index) {
         const auto path = place(entry);
@@ -124,7 +122,7 @@ std::optional<RelativePath> Placement::below_version_folder(const RelativePath& 
 }
 
 bool Placement::is_followed_by(const std::vector<PlacedEntry>& files) const {
-    return own_folder_.empty() || std::all_of(files.begin(), files.end(), [&](const PlacedEntry& file) {
+    return own_folder_.empty() || std::ranges::all_of(files, [&](const PlacedEntry& file) {
                return file.layout_path.first() == own_folder_.str() || file.layout_path.first() == "licenses";
            });
 }
@@ -165,10 +163,10 @@ void Placement::require_libraries(const FileIndex& index) const {
         if (auto series = library_series(entry)) found.insert(std::move(*series));
     }
     if (found.empty() || found.contains(std::to_string(artifact_.cuda_major))) return;
-    throw Error(ErrorKind::usage,
-                fmt::format("{} has no build for CUDA {}: its archive holds libraries for CUDA {}",
-                            artifact_.name, artifact_.cuda_major, join({found.begin(), found.end()}, ", ")),
-                "choose another release of it, or of CUDA");
+    throw bad_usage(
+        fmt::format("{} has no build for CUDA {}: its archive holds libraries for CUDA {}", artifact_.name,
+                    artifact_.cuda_major, join({found.begin(), found.end()}, ", ")),
+        "choose another release of it, or of CUDA");
 }
 
 EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact) {

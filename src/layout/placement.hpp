@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "catalog/layout_rules.hpp"
+#include "model/entry.hpp"
+#include "model/platform.hpp"
 #include "model/receipt.hpp"
 
 namespace minictk::layout {
@@ -45,5 +47,12 @@ private:
 
 /// Picks the entries of the artifact's archive that belong to `set`, in a toolkit for `platform`.
 EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact);
+
+/// Whether the entry, with its path in the prefix, is a file that goes through `relocate_pkg_config`.
+bool is_pkg_config(const Entry& entry, Platform platform);
+
+/// Makes the `.pc` file at `path` find the prefix from its own place, name the folders that the archives
+/// really have, and link. Doing so again changes nothing.
+std::string relocate_pkg_config(std::string_view text, const RelativePath& path, Platform platform);
 
 }  // namespace minictk::layout

@@ -1,4 +1,4 @@
-#include "mirror/packs.hpp"
+#include "mirror/mirror.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,10 +7,7 @@
 #include "archive/pack_reader.hpp"
 #include "cache/upkeep.hpp"
 #include "layout/placement.hpp"
-#include "model/errors.hpp"
-#include "model/limits.hpp"
 #include "prefix/stage.hpp"
-#include "text/text.hpp"
 #include "unpack/unpack_all.hpp"
 #include "work/workers.hpp"
 
@@ -57,7 +54,7 @@ public:
           stage_(scratch_.path()) {}
 
     /// `platforms` has the platform of each artifact's toolkit.
-    void run(const std::vector<Artifact>& artifacts, const std::vector<Platform>& platforms,
+    void run(const std::vector<Artifact>& artifacts, const std::vector<Platform>& platforms, bool is_locked,
              MirrorPacks& result) {
         auto& reporter = session_.reporter();
         sys::make_folders(scratch_.path());
@@ -80,8 +77,7 @@ public:
         }
         if (!packs.empty())
             reporter.note(fmt::format("packing {}, which takes a while", counted(packs.size(), "archive")));
-        std::stable_sort(tasks.begin(), tasks.end(),
-                         [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
+        std::ranges::stable_sort(tasks, [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
         side_by_side(tasks.size(), [&](std::size_t i) { tasks[i].run(); });
 
         side_by_side(artifacts.size(), [&](std::size_t i) {
@@ -89,7 +85,9 @@ public:
             packs.at(i).finish();
             indexes[i] = compare_pack(new_pack(i), artifacts[i].sha256, files_[i], reporter);
         });
-        for (const auto& [i, pack] : packs) publish(new_pack(i), artifacts[i], result);
+        for (const auto& [i, pack] : packs) {
+            if (!is_locked || indexes[i] == artifacts[i].pack) publish(new_pack(i), artifacts[i], result);
+        }
         for (std::size_t i = 0; i < artifacts.size(); ++i)
             result.indexes[artifacts[i].sha256] = indexes[i].value();
     }
@@ -113,8 +111,7 @@ private:
     unpack::Provider from_mirror() {
         return {.status = Component::Status::kept,
                 .may_have = [](const Artifact& /*artifact*/) { return true; },
-                .find = [this](const Artifact& artifact, const EntryFilter&,
-                               unpack::CacheFiller&) -> unpack::Provider::Found {
+                .find = [this](const Artifact& artifact, const EntryFilter&) -> unpack::Provider::Found {
                     const auto path = path_in_mirror(folder_, artifact.release, artifact.path);
                     if (auto archive = archive::Verifier::check(path, artifact.sha256, session_.reporter()))
                         return std::move(*archive);
@@ -186,8 +183,15 @@ bool has_pack(const Artifact& artifact, const sys::Path& folder, const Reporter&
     return true;
 }
 
-MirrorPacks pack_mirror(Session& session, const Selections& lock, const sys::Path& folder,
-                        const sys::Path& scratch) {
+void clear_discarded_packs(const sys::Path& folder, const Release& release) {
+    const auto packs = path_in_mirror(folder, release, RelativePath(formats::packs_folder_name));
+    for (const auto& name : sys::list(packs)) {
+        if (name.starts_with(".minictk-")) sys::remove_tree(packs / sys::native(name));
+    }
+}
+
+MirrorPacks pack_mirror(Session& session, const LockFile& lock_file, const sys::Path& folder,
+                        const sys::Path& scratch, bool is_locked) {
     // A batch lies on the disk unpacked, and is lost if the run is stopped, so it is no larger than it need
     // be to keep the cores busy.
     const auto batch_bytes = session.budget(true).jobs * (256 * limits::mib);
@@ -197,11 +201,12 @@ MirrorPacks pack_mirror(Session& session, const Selections& lock, const sys::Pat
     std::vector<Platform> platforms;
     std::uint64_t bytes = 0;
     const auto run_batch = [&] {
-        Batch(session, folder, scratch).run(std::exchange(batch, {}), std::exchange(platforms, {}), result);
+        Batch(session, folder, scratch)
+            .run(std::exchange(batch, {}), std::exchange(platforms, {}), is_locked, result);
         bytes = 0;
     };
-    for (const auto& selection : lock) {
-        for (const auto& artifact : selection.artifacts) {
+    for (const auto& [platform, artifacts] : lock_file.artifacts) {
+        for (const auto& artifact : artifacts) {
             const bool is_there =
                 sys::status(path_in_mirror(folder, artifact.release, artifact.path)).exists();
             if (!is_there || !seen.insert(artifact.sha256).second) continue;
@@ -210,7 +215,7 @@ MirrorPacks pack_mirror(Session& session, const Selections& lock, const sys::Pat
                 continue;
             }
             batch.push_back(artifact);
-            platforms.push_back(selection.platform);
+            platforms.push_back(Platform::named(platform));
             if ((bytes += artifact.size) >= batch_bytes) run_batch();
         }
     }

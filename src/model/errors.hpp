@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "minictk/error.hpp"
+#include "model/limits.hpp"
+#include "text/text.hpp"
 
 namespace minictk {
 
@@ -14,14 +12,34 @@ inline Error bad_content(const std::string& message) {
 
 inline Error newer_format(const std::string& origin, std::uint64_t found, std::uint64_t newest) {
     return {ErrorKind::failure,
-            origin + " has format version " + std::to_string(found) + ", newer than the " +
-                std::to_string(newest) + " that this minictk reads",
+            fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin, found,
+                        newest),
             "upgrade minictk", ErrorCause::newer_format};
 }
 
 inline Error out_of_memory(const std::string& doing = {}) {
     return {ErrorKind::failure, doing.empty() ? "out of memory" : "out of memory while " + doing,
-            "raise the limit (ulimit -v), or try --jobs 1 or --no-cache", ErrorCause::no_memory};
+            "raise the limit (ulimit -v)" | hint::set("try {}", "--jobs", "1") |
+                hint::set("try {}", "--no-cache"),
+            ErrorCause::no_memory};
+}
+
+inline Error not_cached(const std::string& message) {
+    return {ErrorKind::fetch, message, hint::change("run once without {}", "--offline"), ErrorCause::offline};
+}
+
+/// Throws for a name, version or pattern past the limit, before any work is spent on it.
+inline void require_short(std::string_view text, std::size_t limit = limits::name_bytes) {
+    if (text.size() <= limit) return;
+    throw bad_usage(
+        fmt::format("'{}...' is longer than the length limit of {} bytes", text.substr(0, 40), limit),
+        "check that this is what you meant");
+}
+
+inline void require_few(std::size_t count, std::size_t limit) {
+    if (count <= limit) return;
+    throw bad_usage(fmt::format("a list has more than the limit of {} items", limit),
+                    "check that this is what you meant");
 }
 
 /// Whether the error is about one file or its disk, so that the same work may succeed in another place.

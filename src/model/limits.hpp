@@ -10,7 +10,13 @@ inline constexpr std::uint64_t mib = std::uint64_t{1} << 20;
 inline constexpr std::uint64_t gib = std::uint64_t{1} << 30;
 
 inline constexpr std::uint64_t manifest_bytes = 4 * mib;  // pins files and lock files too
-inline constexpr std::uint64_t index_bytes = 512 * mib;   // receipts, journals and cache indexes
+inline constexpr std::uint64_t index_bytes = 512 * mib;   // receipts and journals
+inline constexpr std::uint64_t pack_index_bytes = 128 * mib;
+inline constexpr std::size_t pack_index_values = 2'000'000;
+inline constexpr std::size_t json_values = 8'000'000;
+inline constexpr std::size_t project_dots = 2000;  // each can nest a table, and toml++ recurses through those
+inline constexpr std::size_t list_items = 5000;
+inline constexpr std::size_t patterns = 1000;
 inline constexpr std::size_t json_depth = 32;
 inline constexpr std::uint64_t archive_bytes = 16 * gib;
 inline constexpr std::uint64_t unpacked_bytes = 32 * gib;

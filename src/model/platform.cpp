@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "minictk/error.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
@@ -33,8 +32,8 @@ Platform Platform::named(std::string_view text) {
     if (const auto platform = find(text)) return *platform;
     std::vector<std::string> names;
     for (const auto& platform : all()) names.emplace_back(platform.name);
-    throw Error(ErrorKind::usage, fmt::format("unsupported host-platform '{}'", text),
-                "choose one of " + join(names, ", "));
+    throw bad_usage(fmt::format("unsupported host-platform '{}'", text),
+                    "choose one of " + join(names, ", "));
 }
 
 }  // namespace minictk

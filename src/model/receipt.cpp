@@ -10,6 +10,14 @@ Tree Receipt::tree() const {
     return result;
 }
 
+std::vector<Platform> Receipt::targets() const {
+    auto all = idle_targets;
+    for (const auto& component : components) {
+        if (component.artifact.target) all.push_back(*component.artifact.target);
+    }
+    return all;
+}
+
 std::vector<Artifact> artifacts_of(const InstalledComponents& components) {
     std::vector<Artifact> artifacts;
     for (const auto& component : components) artifacts.push_back(component.artifact);
@@ -30,7 +38,7 @@ InstalledComponents with_foreign(InstalledComponents components,
                                  const std::function<bool(const Entry&)>& is_foreign) {
     for (auto& [artifact, exclude, files] : components) {
         for (auto& file : files) file.is_foreign = file.is_foreign || is_foreign(file.entry);
-        std::stable_partition(files.begin(), files.end(), [](const auto& file) { return !file.is_foreign; });
+        std::ranges::stable_partition(files, [](const auto& file) { return !file.is_foreign; });
     }
     return components;
 }

@@ -43,9 +43,12 @@ struct Receipt {
     Version cuda;  ///< the toolkit's release; added components may come from others
     InstalledComponents components;
     std::vector<Entry> generated;  ///< minictk's own files, such as `version.json`
+    std::vector<Platform> idle_targets;
 
     /// What should be on disk and is minictk's to change.
     [[nodiscard]] Tree tree() const;
+    /// The platforms that it cross-compiles for, with repeats.
+    [[nodiscard]] std::vector<Platform> targets() const;
     bool operator==(const Receipt&) const = default;
 };
 

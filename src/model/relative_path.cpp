@@ -1,8 +1,6 @@
 #include "model/relative_path.hpp"
 
 #include "model/errors.hpp"
-#include "model/limits.hpp"
-#include "text/text.hpp"
 
 namespace minictk {
 namespace {

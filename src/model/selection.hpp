@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,12 +9,26 @@
 #include <vector>
 
 #include "model/digest.hpp"
-#include "model/file_set.hpp"
 #include "model/platform.hpp"
 #include "model/relative_path.hpp"
 #include "model/version.hpp"
 
 namespace minictk {
+
+/// Which of an archive's files are wanted, as `--files` says.
+enum class FileSet { all, build, runtime };
+
+inline std::string_view name_of(FileSet set) {
+    constexpr std::array<std::string_view, 3> names{"all", "build", "runtime"};
+    return names.at(static_cast<std::size_t>(set));
+}
+
+inline std::optional<FileSet> find_file_set(std::string_view name) {
+    for (const auto set : {FileSet::all, FileSet::build, FileSet::runtime}) {
+        if (name_of(set) == name) return set;
+    }
+    return std::nullopt;
+}
 
 inline constexpr std::string_view cuda_product = "cuda";
 
@@ -81,12 +95,12 @@ struct Selection {
     Platform platform;
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
-    std::vector<std::string> exclude;  ///< a lock file's own patterns
-    /// In a project's lock file: the lists in the project's file that it was resolved from, by their keys.
-    std::map<std::string, std::vector<std::string>> project;
+    std::vector<Platform> targets;  ///< that were asked for, whether or not an artifact is built for them
 };
 
-/// A lock file: the same releases, resolved for one or more platforms.
-using Selections = std::vector<Selection>;
+/// Those of `targets` that none of the artifacts is built for, in the order of `Platform::all`. They are
+/// stored, so that a component which is added later is fetched for them too.
+std::vector<Platform> idle_targets(const std::vector<Platform>& targets,
+                                   const std::vector<Artifact>& artifacts);
 
 }  // namespace minictk

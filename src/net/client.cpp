@@ -15,8 +15,8 @@ Reply Client::get(const Transfer& transfer) {
     if (transfer.url.is_local()) return read_local(transfer);
     if (settings_.offline)
         return {.result = Reply::Result::refused,
-                .problem = "--offline allows no connection",
-                .hint = "run again without --offline"};
+                .problem = "no connection is allowed",
+                .hint = hint::change("run again without {}", "--offline")};
 
     std::unique_ptr<Connection> connection;
     {

@@ -1,12 +1,9 @@
 #include "net/connection.hpp"
 
-#include <curl/curl.h>
-
 #include <array>
 
 #include "model/errors.hpp"
 #include "model/limits.hpp"
-#include "net/receiver.hpp"
 #include "sys/machine.hpp"
 #include "text/text.hpp"
 
@@ -16,8 +13,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 void require(bool succeeded) {
-    if (!succeeded)
-        throw Error(ErrorKind::failure, "libcurl could not be set up", "it must be 7.85 or later, with TLS");
+    if (!succeeded) throw failed("libcurl could not be set up", "it must be 7.85 or later, with TLS");
 }
 
 template <class Value>

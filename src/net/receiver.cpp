@@ -1,4 +1,4 @@
-#include "net/receiver.hpp"
+#include "net/connection.hpp"
 
 #include <utility>
 
@@ -29,15 +29,16 @@ Reply reply_for_status(long status, std::chrono::seconds retry_after) {
         return {.result = Result::refused,
                 .problem = problem + " from the proxy",
                 .hint = "put the proxy's credentials in https_proxy"};
-    const std::string credentials = "if the server needs credentials, put them in the URL or use --netrc";
+    const auto credentials =
+        "if the server needs credentials, put them in the URL" | hint::set("use {}", "--netrc");
     if (status == 401) return {.result = Result::refused, .problem = problem, .hint = credentials};
     if (status == 403) {
-        return {.result = Result::forbidden,
-                .problem = problem,
-                .hint =
-                    "S3 and similar stores also answer 403 for a missing file, so check that the source has "
-                    "it; " +
-                    credentials};
+        return {
+            .result = Result::forbidden,
+            .problem = problem,
+            .hint = hint::because(
+                "S3 and similar stores also answer 403 for a missing file, so check that the source has it",
+                credentials)};
     }
     return {.result = Result::refused, .problem = problem, .hint = "check the URL"};
 }
@@ -48,9 +49,8 @@ Reply reply_for_error(CURLcode code, const std::string& problem) {
         case CURLE_SSL_CACERT_BADFILE:
             return {.result = Result::refused,
                     .problem = "TLS certificate not trusted: " + problem,
-                    .hint =
-                        "install the system's CA certificates, or name a private CA with --ca-bundle or "
-                        "SSL_CERT_FILE"};
+                    .hint = "install the system's CA certificates" |
+                            hint::set("name a private CA with {}", "--ca-bundle")};
         case CURLE_COULDNT_RESOLVE_HOST:
         case CURLE_COULDNT_RESOLVE_PROXY:
         case CURLE_COULDNT_CONNECT:

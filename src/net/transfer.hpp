@@ -44,7 +44,7 @@ struct Reply {
 
     Result result = Result::complete;
     std::string problem;
-    std::string hint;
+    Hint hint;
     std::string final_url;  ///< for display; empty unless there was a redirect
     std::chrono::seconds retry_after{0};
 };

@@ -2,7 +2,6 @@
 
 #include <curl/curl.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "sys/folder.hpp"
@@ -47,9 +46,10 @@ std::string file_path(std::string_view rest) {
 Url Url::parse(std::string_view text) {
     // The text is never quoted: in one that does not parse, nobody can tell which part is the password.
     const auto refuse = [](std::string_view why) {
-        return Error(ErrorKind::usage, fmt::format("a mirror or base URL is not a usable source: {}", why),
-                     "give an https, http or file URL, or a folder; percent-encode any special character in "
-                     "a password");
+        return bad_usage(
+            fmt::format("a mirror or base URL is not a usable source: {}", why),
+            "give an https, http or file URL, or a folder; percent-encode any special character in "
+            "a password");
     };
     Url url;
     const auto colon = text.find("://");

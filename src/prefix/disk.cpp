@@ -14,8 +14,8 @@ bool holds_files(const sys::Path& path) {
     if (!sys::status(path).is_folder()) return true;
     try {
         const auto names = sys::list(path);
-        return std::any_of(names.begin(), names.end(),
-                           [&](const auto& name) { return holds_files(path / sys::native(name)); });
+        return std::ranges::any_of(names,
+                                   [&](const auto& name) { return holds_files(path / sys::native(name)); });
     } catch (const Error& error) {
         if (!is_about_a_file(error)) throw;
         return true;  // a folder that cannot be read is not known to be empty
@@ -108,7 +108,7 @@ const std::vector<std::string>& Disk::mounts() {
 }
 
 bool Disk::touches_mount(const std::string& path) {
-    return std::any_of(mounts().begin(), mounts().end(), [&](const std::string& mount) {
+    return std::ranges::any_of(mounts(), [&](const std::string& mount) {
         return (mount + '/').starts_with(path + '/') || path.starts_with(mount + '/');
     });
 }

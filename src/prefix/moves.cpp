@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layout/links.hpp"
+#include "layout/merge.hpp"
 #include "text/text.hpp"
 
 namespace minictk::prefix {
@@ -67,10 +67,9 @@ private:
             return;
         }
         if (disk_.touches_mount(entry.path.str())) {
-            throw Error(ErrorKind::failure,
-                        fmt::format("cannot replace the folder {}: something is mounted there",
-                                    sys::text(sys::below(disk_.root(), entry.path))),
-                        "unmount it, and run again");
+            throw failed(fmt::format("cannot replace the folder {}: something is mounted there",
+                                     sys::text(sys::below(disk_.root(), entry.path))),
+                         "unmount it, and run again");
         }
         if (is_followed_link(entry.path)) return park(entry.path);
         const auto foreign = disk_.foreign_files(entry.path);
@@ -88,7 +87,7 @@ private:
         if (!end || *end == path) return false;
         if (disk_.status(path).is_folder()) {
             const auto names = sys::list(sys::below(disk_.root(), path));
-            return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
+            return std::ranges::all_of(names, [&](const std::string& name) {
                 return !RelativePath::problem(name) && is_followed_link(path / name);
             });
         }

@@ -1,4 +1,4 @@
-#include "prefix/output_file.hpp"
+#include "prefix/workspace.hpp"
 
 #include "model/limits.hpp"
 #include "sys/folder.hpp"
@@ -6,11 +6,14 @@
 
 namespace minictk::prefix {
 
+sys::Path OutputFile::workspace_of(const sys::Path& path) {
+    return path.parent_path() / sys::native(".minictk-writing-" + sys::text(path.filename()));
+}
+
 OutputFile::OutputFile(const sys::Path& path, const Reporter& reporter) : path_(path) {
     if (sys::is_stream(path)) return;
     path_ = sys::real_path(path);
-    workspace_.emplace(path_.parent_path() / sys::native(".minictk-writing-" + sys::text(path_.filename())),
-                       path_, reporter);
+    workspace_.emplace(workspace_of(path_), path_, reporter);
     workspace_->open_stage();
 }
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/receipt.hpp"
 #include "model/errors.hpp"
 #include "model/limits.hpp"
-#include "prefix/replay.hpp"
 #include "sys/machine.hpp"
 #include "text/text.hpp"
 
@@ -35,7 +33,30 @@ void carry_over(const Entry& entry, Disk& disk, const sys::Path& to) {
 std::optional<Receipt> read_receipt(const sys::Path& root) {
     const auto path = root / state_folder / receipt_name;
     if (!sys::status(path).exists()) return std::nullopt;
-    return formats::read_receipt(sys::read_file(path, limits::index_bytes), sys::text(path));
+    return formats::read_receipt(sys::read_plain_file(path, limits::index_bytes), sys::text(path));
+}
+
+Receipt require_receipt(const sys::Path& root) {
+    if (auto receipt = read_receipt(root)) return std::move(*receipt);
+    throw failed(
+        fmt::format("{} {}", sys::text(root),
+                    sys::status(root).exists() ? "has no minictk receipt" : "does not exist"),
+        hint::set("name a toolkit with {}", "--prefix") | hint::run("make one with {}", "install VERSION"));
+}
+
+Receipt peek_receipt(const sys::Path& root, const Reporter& reporter) {
+    warn_if_unfinished(root, reporter);
+    return require_receipt(root);
+}
+
+const sys::Path& require_state_folder(const sys::Path& root) {
+    if (!sys::status(root / state_folder).exists()) require_receipt(root);
+    return root;
+}
+
+bool has_leftovers(const sys::Path& root) {
+    return sys::is_present(root / state_folder / journal_name) ||
+           sys::is_present(root / state_folder / stage_name) || sys::is_present(workspace_beside(root));
 }
 
 bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter) {
@@ -60,10 +81,7 @@ std::optional<sys::FileLock> lock_for_reading(const sys::Path& root, const Repor
     if (!sys::status(folder / lock_name).exists()) return std::nullopt;
     auto lock =
         sys::FileLock::acquire(folder / lock_name, sys::FileLock::Kind::shared, reporter, waiting_note(root));
-    for (const auto& path : {folder / journal_name, folder / stage_name, workspace_beside(root)}) {
-        if (sys::is_present(path)) return std::nullopt;
-    }
-    return lock;
+    return has_leftovers(root) ? std::nullopt : std::optional(std::move(lock));
 }
 
 Prefix::Prefix(sys::Path root, const Reporter& reporter, bool force)
@@ -96,8 +114,8 @@ void Prefix::lock() {
         beside_.reset();  // every run takes the inner lock before the outer one, so that none can deadlock
     }
     if (!sys::status(root_).is_folder()) {
-        throw Error(ErrorKind::failure, fmt::format("the prefix {} is not a folder", sys::text(root_)),
-                    "choose another with --prefix");
+        throw failed(fmt::format("the prefix {} is not a folder", sys::text(root_)),
+                     hint::set("choose another {}", "--prefix"));
     }
     inside_.emplace(root_ / state_folder, root_, reporter_);
 }
@@ -107,7 +125,7 @@ void Prefix::recover(bool force) {
         inside_->require_exclusive();
         std::optional<formats::Journal> journal;
         try {
-            journal = formats::read_journal(sys::read_file(path, limits::index_bytes), sys::text(path));
+            journal = formats::read_journal(sys::read_plain_file(path, limits::index_bytes), sys::text(path));
         } catch (const Error& error) {
             if (!force || !is_about_a_file(error)) throw;
             reporter_.warn(fmt::format("giving up an unfinished change: {}", error.what()));
@@ -227,9 +245,8 @@ void Prefix::run_journal(const formats::Journal& journal) {
         try {
             roll_back(journal, root_, inside_->stage());
         } catch (const Error& error) {
-            throw Error(ErrorKind::failure,
-                        fmt::format("{}; undoing the change failed too: {}", cause.what(), error.what()),
-                        "mend the cause and run again: the next run finishes the change");
+            throw failed(fmt::format("{}; undoing the change failed too: {}", cause.what(), error.what()),
+                         "mend the cause and run again: the next run finishes the change");
         }
         remove_journal();
         throw;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "formats/journal.hpp"
+#include "formats/documents.hpp"
 #include "prefix/moves.hpp"
 #include "prefix/stage.hpp"
 #include "prefix/workspace.hpp"
@@ -13,6 +13,15 @@ namespace minictk::prefix {
 /// The receipt of the prefix at `root`, if it has one. It is replaced in one step, so no lock is needed.
 std::optional<Receipt> read_receipt(const sys::Path& root);
 
+/// As `read_receipt`, but having none is an error.
+Receipt require_receipt(const sys::Path& root);
+/// As `require_receipt`, for those who do not lock the prefix: warns if it is in the middle of a change.
+Receipt peek_receipt(const sys::Path& root, const Reporter& reporter);
+/// Returns `root` if minictk has been at work there. A killed first install may have left no receipt yet.
+const sys::Path& require_state_folder(const sys::Path& root);
+
+/// Whether a run is at work on the prefix, or a killed one has left something for a `Prefix` to clear away.
+bool has_leftovers(const sys::Path& root);
 /// Warns, and returns true, if a run is changing the prefix file by file or was killed while doing so.
 bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter);
 

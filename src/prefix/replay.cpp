@@ -1,10 +1,10 @@
-#include "prefix/replay.hpp"
+#include "prefix/moves.hpp"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "formats/receipt.hpp"
+#include "formats/documents.hpp"
 #include "model/limits.hpp"
 #include "sys/file.hpp"
 #include "text/text.hpp"
@@ -69,7 +69,7 @@ void roll_forward(const formats::Journal& journal, const sys::Path& root, const 
     const auto is_staged = [&](const formats::Journal::Move& move) {
         return is_there(sys::below(stage, move.from));
     };
-    if (std::all_of(journal.place.begin(), journal.place.end(), is_staged)) {
+    if (std::ranges::all_of(journal.place, is_staged)) {
         for (std::size_t i = 0; i < journal.park.size(); ++i) {
             const auto path = step("parking", journal.park[i]);
             const auto found = sys::status(path);

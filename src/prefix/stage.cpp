@@ -69,7 +69,7 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
         if (!path) {
             throw Error(ErrorKind::check,
                         fmt::format("the prefix no longer has the content for {}", entry.path.str()),
-                        "run `minictk verify --repair` first");
+                        hint::run("run {} first", "verify --repair"));
         }
         paths.push_back(std::move(*path));
     }

@@ -1,8 +1,8 @@
-#include "prefix/times.hpp"
+#include "prefix/moves.hpp"
 
 #include <map>
 
-#include "layout/links.hpp"
+#include "layout/merge.hpp"
 
 namespace minictk::prefix {
 namespace {

@@ -14,8 +14,8 @@ std::string waiting_note(const sys::Path& path) {
 Workspace::Workspace(sys::Path folder, const sys::Path& guarded, const Reporter& reporter)
     : folder_(std::move(folder)), reporter_(reporter) {
     if (const auto found = sys::status(folder_); found.exists() && !found.is_folder()) {
-        throw Error(ErrorKind::failure, fmt::format("{} is not a folder", sys::text(folder_)),
-                    "minictk keeps its own files under that name: move it away", ErrorCause::file_system);
+        throw failed(fmt::format("{} is not a folder", sys::text(folder_)),
+                     "minictk keeps its own files under that name: move it away", ErrorCause::file_system);
     }
     lock_ = sys::FileLock::acquire(folder_ / lock_name, sys::FileLock::Kind::permanent, reporter,
                                    waiting_note(guarded));

@@ -1,6 +1,5 @@
-#include "probe/driver.hpp"
+#include "probe/probe.hpp"
 
-#include "sys/process.hpp"
 #include "text/text.hpp"
 
 namespace minictk::probe {

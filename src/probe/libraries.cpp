@@ -1,9 +1,8 @@
-#include "probe/libraries.hpp"
+#include "probe/probe.hpp"
 
 #include "catalog/layout_rules.hpp"
 #include "choose/names.hpp"
 #include "sys/folder.hpp"
-#include "text/glob.hpp"
 #include "text/text.hpp"
 
 namespace minictk::probe {

@@ -1,20 +1,14 @@
-#include "resolve/candidates.hpp"
+#include "resolve/select.hpp"
 
 #include <algorithm>
 
 #include "acquire/manifests.hpp"
-#include "choose/variant.hpp"
-#include "text/text.hpp"
+#include "choose/components.hpp"
 
 namespace minictk::resolver {
 
-Candidates::Candidates(Session& session, std::string product, std::string text, formats::Pins pins,
-                       bool may_store)
-    : session_(session),
-      product_(std::move(product)),
-      text_(std::move(text)),
-      pins_(std::move(pins)),
-      may_store_(may_store) {
+Candidates::Candidates(Session& session, std::string product, std::string text, formats::Pins pins)
+    : session_(session), product_(std::move(product)), text_(std::move(text)), pins_(std::move(pins)) {
     auto known = pins_;
     known.insert(known.end(), formats::builtin_pins().begin(), formats::builtin_pins().end());
     const auto matches = choose::matching_releases(product_, text_, known);
@@ -26,11 +20,11 @@ void Candidates::prefer(const Release& release) {
     auto known = session_.all_pins();
     known.push_back({.release = release});
     const auto allowed = choose::matching_releases(product_, text_, known);
-    if (std::count(allowed.begin(), allowed.end(), release.version) == 0) return;
+    if (std::ranges::count(allowed, release.version) == 0) return;
     const auto is_its_pin = [&](const formats::Pin& pin) {
         return pin.release.product == product_ && pin.release.version == release.version;
     };
-    if (std::none_of(pins_.begin(), pins_.end(), is_its_pin)) pins_.push_back({.release = release});
+    if (std::ranges::none_of(pins_, is_its_pin)) pins_.push_back({.release = release});
     std::erase(left_, release.version);
     left_.push_front(preferred_.emplace(release.version));
 }
@@ -38,9 +32,9 @@ void Candidates::prefer(const Release& release) {
 void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
     const auto is_for_another = [&](const Version& version) {
         const auto cuda = choose::cuda_named_in(version.label());
-        return cuda && std::count(cuda_majors.begin(), cuda_majors.end(), cuda->number(0)) == 0;
+        return cuda && std::ranges::count(cuda_majors, cuda->number(0)) == 0;
     };
-    if (!std::all_of(left_.begin(), left_.end(), is_for_another)) std::erase_if(left_, is_for_another);
+    if (!std::ranges::all_of(left_, is_for_another)) std::erase_if(left_, is_for_another);
 }
 
 std::optional<formats::Manifest> Candidates::next() {
@@ -51,7 +45,8 @@ std::optional<formats::Manifest> Candidates::next() {
         left_.pop_front();
         const acquire::Trust trust(release, pins_, session_.settings(),
                                    fetcher.sources().serve_nvidias_releases());
-        auto result = acquire::obtain_manifest(fetcher, release, trust, session_.cache(), may_store_);
+        auto result =
+            acquire::obtain_manifest(fetcher, release, trust, session_.cache(), !session_.is_dry_run);
         const auto* failure = std::get_if<Error>(&result);
         if (failure == nullptr) {
             found_.push_back(release.version);
@@ -64,6 +59,11 @@ std::optional<formats::Manifest> Candidates::next() {
                                       choose::nearby_releases(product_, release.version, session_.all_pins()),
                                   failure->cause());
         }
+        // A gap in one mirror must not move a lock file, which everyone shares, to another release.
+        if (release.version == preferred_)
+            throw Error(ErrorKind::fetch, failure->what(),
+                        failure->remedies() | hint::run("leave the locked release with {}", "lock --update"),
+                        failure->cause());
         if (fetcher.sources().are_nvidias_server()) throw Error(*first_failure);
         absent_.push_back(release.version.label());
     }

@@ -1,4 +1,4 @@
-#include "sys/cgroup.hpp"
+#include "sys/machine.hpp"
 
 #include <algorithm>
 

@@ -58,12 +58,17 @@ std::string read_file(const Path& path, std::uint64_t limit) {
     while (const auto count = file.read(buffer)) {
         bytes.append(buffer, 0, count);
         if (bytes.size() > limit) {
-            throw Error(ErrorKind::failure,
-                        fmt::format("{} is larger than the size limit of {} MiB", text(path), limit >> 20U),
-                        "check that this is the file you meant", ErrorCause::bad_content);
+            throw failed(fmt::format("{} is larger than the size limit of {} MiB", text(path), limit >> 20U),
+                         "check that this is the file you meant", ErrorCause::bad_content);
         }
     }
     return bytes;
+}
+
+std::string read_plain_file(const Path& path, std::uint64_t limit) {
+    if (sys::status(real_path(path)).type != Status::Type::other) return read_file(path, limit);
+    throw failed(text(path) + " is a FIFO, a socket or a device, and not a file", "move it away",
+                 ErrorCause::bad_content);
 }
 
 void write_file(const Path& path, std::string_view bytes, const Path& scratch) {

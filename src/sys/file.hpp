@@ -77,6 +77,8 @@ private:
 
 /// The whole of a file or pipe; more than `limit` bytes is an error.
 std::string read_file(const Path& path, std::uint64_t limit);
+/// As `read_file`, for a file that minictk found for itself. A FIFO there would make it wait for ever.
+std::string read_plain_file(const Path& path, std::uint64_t limit);
 /// Replaces `path` in one step, by way of a temporary file in `scratch` (by default, beside it). A file that
 /// is replaced passes on its permissions. After a power cut, `path` has the old content or the new.
 void write_file(const Path& path, std::string_view bytes, const Path& scratch = {});

@@ -90,7 +90,7 @@ std::vector<std::string> list(const Path& folder) {
         const std::string_view name = entry->d_name;
         if (name != "." && name != "..") names.emplace_back(name);
     }
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     return names;
 }
 
@@ -205,7 +205,7 @@ bool can_copy_permissions(const Path& folder) {
     if (::geteuid() == 0 || ::lstat(folder.c_str(), &info) != 0 || info.st_uid != ::geteuid()) return true;
     std::vector<gid_t> groups(static_cast<std::size_t>(std::max(0, ::getgroups(0, nullptr))));
     if (::getgroups(static_cast<int>(groups.size()), groups.data()) < 0) groups.clear();
-    return info.st_gid == ::getegid() || std::count(groups.begin(), groups.end(), info.st_gid) != 0;
+    return info.st_gid == ::getegid() || std::ranges::count(groups, info.st_gid) != 0;
 }
 
 bool open_up(const Path& folder) {

@@ -82,7 +82,7 @@ std::vector<std::string> list(const Path& folder) {
         auto name = narrow(found.cFileName);
         if (name != "." && name != "..") names.push_back(std::move(name));
     } while (FindNextFileW(search.get(), &found) != FALSE);
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     return names;
 }
 

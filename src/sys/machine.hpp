@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "sys/path.hpp"
 
@@ -51,5 +50,9 @@ public:
 private:
     [[maybe_unused]] void* previous_ = nullptr;
 };
+
+/// Lowers `machine` to the limits of the control groups, version 1 or 2, that `membership` (the text of
+/// /proc/self/cgroup) names below `mount`, and to those of their parents.
+Resources within_cgroups(Resources machine, std::string_view membership, const Path& mount);
 
 }  // namespace minictk::sys

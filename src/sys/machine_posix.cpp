@@ -13,7 +13,6 @@
 #include <thread>
 
 #include "model/limits.hpp"
-#include "sys/cgroup.hpp"
 #include "sys/errno_posix.hpp"
 #include "sys/file.hpp"
 #include "sys/folder.hpp"
@@ -86,8 +85,7 @@ void* allocate_window(std::size_t size) {
 
 std::uint64_t random_bits() {
     std::uint64_t bits = 0;
-    if (::getentropy(&bits, sizeof bits) != 0)
-        throw Error(ErrorKind::failure, "the system gives no random numbers");
+    if (::getentropy(&bits, sizeof bits) != 0) throw failed("the system gives no random numbers");
     return bits;
 }
 
@@ -113,9 +111,9 @@ bool is_system_folder(const Path& folder) {
     }
     auto folders = split(names, " ");
     folders.push_back(account_home());
-    return folder.parent_path() == "/home" ||
-           std::any_of(folders.begin(), folders.end(),
-                       [&](const auto& name) { return name == folder || is_same(name, folder); });
+    return folder.parent_path() == "/home" || std::ranges::any_of(folders, [&](const auto& name) {
+               return name == folder || is_same(name, folder);
+           });
 }
 
 Utf8Locale::Utf8Locale() {

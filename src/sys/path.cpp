@@ -34,7 +34,7 @@ ErrorCause cause_of(std::error_code code) {
     return code == not_enough_memory ? ErrorCause::no_memory : ErrorCause::file_system;
 }
 
-std::string hint_for(std::error_code code) {
+Hint hint_for(std::error_code code) {
     if (is_in_use(code))
         return "the file is in use: close the programs that have it open or loaded, and run again";
     switch (cause_of(code)) {
@@ -43,9 +43,9 @@ std::string hint_for(std::error_code code) {
         case ErrorCause::no_permission:
             return "check the permissions, or choose a folder that you can write to";
         case ErrorCause::no_descriptors:
-            return "raise the limit on open files (ulimit -n), or lower --jobs";
+            return "raise the limit on open files (ulimit -n)" | hint::set("lower {}", "--jobs");
         case ErrorCause::no_memory:
-            return out_of_memory().hint();
+            return out_of_memory().remedies();
         default:
             return cause_of(code) == ErrorCause::missing || code == std::errc::is_a_directory
                        ? "check the path"
@@ -62,6 +62,11 @@ Path native(std::string_view utf8) {
 std::string text(const Path& path) {
     const auto utf8 = path.u8string();
     return {utf8.begin(), utf8.end()};
+}
+
+Path expand_home(std::string_view utf8, const Path& home) {
+    const bool is_at_home = !home.empty() && (utf8 == "~" || utf8.starts_with("~/"));
+    return is_at_home ? native(text(home).append(utf8.substr(1))) : native(utf8);
 }
 
 Path below(const Path& root, const RelativePath& path) {

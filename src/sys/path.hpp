@@ -24,6 +24,8 @@ inline constexpr std::string_view path_separator = on_windows ? ";" : ":";
 /// These convert between the system's paths and UTF-8, which all strings in minictk are.
 Path native(std::string_view utf8);
 std::string text(const Path& path);
+/// `native`, with a leading `~/` taken for `home`, if there is one.
+Path expand_home(std::string_view utf8, const Path& home);
 Path below(const Path& root, const RelativePath& path);
 
 /// "cannot ACTION PATH: REASON", with the cause and any hint that the reason suggests.

@@ -1,9 +1,6 @@
-#include "text/encoding.hpp"
+#include "text/text.hpp"
 
 #include <algorithm>
-
-#include "minictk/error.hpp"
-#include "text/text.hpp"
 
 namespace minictk {
 namespace {
@@ -42,18 +39,17 @@ std::string decode_text(std::string_view bytes, std::string_view origin) {
     auto text = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes)
                                                                                : std::string(bytes);
     if (text.find('\0') != std::string::npos) {
-        throw Error(ErrorKind::failure, fmt::format("{} is not text: it holds a NUL byte", origin),
-                    "check that this is the file you meant, and that it is saved as UTF-8",
-                    ErrorCause::bad_content);
+        throw failed(fmt::format("{} is not text: it holds a NUL byte", origin),
+                     "check that this is the file you meant, and that it is saved as UTF-8",
+                     ErrorCause::bad_content);
     }
     for (const std::string_view marker : {"\n<<<<<<<", "\n>>>>>>>"}) {
         const auto at = text.starts_with(marker.substr(1)) ? 0 : text.find(marker);
         if (at == std::string::npos) continue;
         const auto before = std::string_view(text).substr(0, at + 1);
-        throw Error(ErrorKind::failure,
-                    fmt::format("{} has a merge conflict marker on line {}", origin,
-                                1 + std::count(before.begin(), before.end(), '\n')),
-                    "resolve the conflict, or write the file again", ErrorCause::bad_content);
+        throw failed(fmt::format("{} has a merge conflict marker on line {}", origin,
+                                 1 + std::ranges::count(before, '\n')),
+                     "resolve the conflict, or write the file again", ErrorCause::bad_content);
     }
     return text;
 }

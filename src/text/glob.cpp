@@ -1,8 +1,6 @@
-#include "text/glob.hpp"
+#include "text/text.hpp"
 
 #include <algorithm>
-
-#include "text/text.hpp"
 
 namespace minictk {
 namespace {
@@ -63,8 +61,7 @@ bool glob_matches(std::string_view pattern, std::string_view path) {
 }
 
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view path) {
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const auto& pattern) { return glob_matches(pattern, path); });
+    return std::ranges::any_of(patterns, [&](const auto& pattern) { return glob_matches(pattern, path); });
 }
 
 std::string tidy_glob(std::string_view pattern) {

@@ -67,7 +67,7 @@ std::string join_some(const std::vector<std::string>& items, std::size_t shown) 
 }
 
 bool is_among(std::string_view item, const std::vector<std::string>& items) {
-    return std::find(items.begin(), items.end(), item) != items.end();
+    return std::ranges::find(items, item) != items.end();
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
@@ -131,15 +131,15 @@ bool is_identifier(std::string_view text) {
         return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
     };
     return !text.empty() && text.size() <= 100 && alphanumeric(text[0]) &&
-           std::all_of(text.begin(), text.end(), [&](char c) {
-               return alphanumeric(c) || c == '_' || c == '.' || c == '+' || c == '-';
-           });
+           std::ranges::all_of(
+               text, [&](char c) { return alphanumeric(c) || c == '_' || c == '.' || c == '+' || c == '-'; });
 }
 
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
     std::optional<std::string> best;
     std::size_t bound = word.size() < 9 ? 2 : 3;
     for (const auto& candidate : candidates) {
+        if (word.size() > candidate.size() + bound) continue;
         if (const auto distance = edit_distance(word, candidate); distance < bound) {
             bound = distance;
             best = candidate;

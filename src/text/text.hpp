@@ -9,7 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "minictk/error.hpp"
+
 namespace minictk {
+
+/// The two commonest errors, which every module words for itself.
+inline Error bad_usage(const std::string& message, Hint hint = {}) {
+    return {ErrorKind::usage, message, std::move(hint)};
+}
+inline Error failed(const std::string& message, Hint hint = {}, ErrorCause cause = ErrorCause::other) {
+    return {ErrorKind::failure, message, std::move(hint), cause};
+}
 
 /// ASCII only, so that no locale changes a result.
 std::string lowercase(std::string_view text);
@@ -40,5 +50,19 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 /// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Such text is
 /// shown only by the type that has parsed it.
 bool may_be_an_address(std::string_view text);
+
+/// The text of a file as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one, as
+/// PowerShell writes. Throws for NUL bytes and for a merge conflict's markers; `origin` names the file.
+std::string decode_text(std::string_view bytes, std::string_view origin);
+
+bool looks_like_html(std::string_view bytes);
+
+/// Whether `pattern` matches the path or a folder above it. `*` matches any run of characters, `/` included,
+/// `?` any one, and `[a-z]` or `[!a-z]` one of a set.
+bool glob_matches(std::string_view pattern, std::string_view path);
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view path);
+
+/// The one spelling of a pattern that `lib/x`, `/lib/x` and `./lib/x` share.
+std::string tidy_glob(std::string_view pattern);
 
 }  // namespace minictk

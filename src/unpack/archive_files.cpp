@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "hash/contents.hpp"
-#include "text/text.hpp"
+#include "acquire/download.hpp"
+#include "archive/pack_reader.hpp"
 
 namespace minictk::unpack {
 namespace {
@@ -11,6 +11,37 @@ namespace {
 /// No other provider would fare better after these.
 bool is_final(const Error& error) {
     return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
+}
+
+/// The index is checked against the lock file before it is decompressed, and each chunk against the index.
+Provider::Found fetch_pack(acquire::Fetcher& fetcher, bool in_parallel, const Artifact& artifact,
+                           const EntryFilter& filter, CacheFiller& filler) {
+    const auto progress = std::make_shared<Event>(acquire::archive_of(artifact).progress);
+    const auto fetch = [&, in_parallel, progress](std::string_view name, const Checksum& checksum) {
+        auto file = filler.download_pack_file(name, checksum.sha256, [&](const sys::Path& path) {
+            return acquire::download(fetcher,
+                                     {.product = artifact.release.product,
+                                      .path = acquire::pack_folder(artifact) / name,
+                                      .checksum = checksum,
+                                      .what = "the pack of " + artifact.name,
+                                      .progress = *progress},
+                                     path, in_parallel);
+        });
+        progress->done += checksum.size;
+        return file;
+    };
+    auto index =
+        archive::read_index(fetch(formats::pack_index_name, artifact.pack.value()), artifact.sha256).index;
+    if (const auto problem = other_contents(artifact, index.files)) throw bad_content(*problem);
+    if (!index.has_hashes()) throw bad_content("its index lists no hashes of chunks");
+    auto pack = std::make_unique<archive::Pack>(
+        std::move(index), filter, false, [fetch](const formats::PackChunk& chunk) {
+            return fetch(chunk.name, {.sha256 = chunk.sha256.value(), .size = chunk.size});
+        });
+    if (!pack->lists_all_picked()) throw bad_content("it lacks some of the archive's files");
+    progress->total = progress->done;
+    for (const auto size : pack->chunks()) progress->total += size;
+    return pack;
 }
 
 }  // namespace
@@ -22,7 +53,7 @@ ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, const Ent
       search_(std::move(search)),
       filler_(session, artifact, std::move(scratch)) {
     if (search_.may_replace_pack) filler_.allow_replacing_pack();
-    auto found = find(filter);
+    auto found = find(session.fetcher(), filter, budget.jobs > 1);
     if (auto* pack = std::get_if<std::unique_ptr<archive::Unpacker>>(&found)) {
         unpacker_ = std::move(*pack);
         is_pack_ = may_fall_back_ = true;
@@ -38,7 +69,7 @@ ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, const Ent
     chunks_ = unpacker_->chunks();
 }
 
-Provider::Found ArchiveFiles::find(const EntryFilter& filter) {
+Provider::Found ArchiveFiles::find(acquire::Fetcher& fetcher, const EntryFilter& filter, bool in_parallel) {
     const auto all = search_.providers;
     for (auto& providers = search_.providers;; providers = providers.subspan(1)) {
         // A hit takes no lock, so a read-only cache serves it without a word. After the wait for the lock,
@@ -50,12 +81,22 @@ Provider::Found ArchiveFiles::find(const EntryFilter& filter) {
             !provider.may_have(artifact_)) {
             throw Error(failure->kind(),
                         fmt::format("cannot use the cache's copy of {}: {}", artifact_.name, failure->what()),
-                        failure->hint(), failure->cause());
+                        failure->remedies(), failure->cause());
         }
         try {
-            if (auto found = provider.find(artifact_, filter, filler_);
-                !std::holds_alternative<std::monostate>(found))
-                return found;
+            auto found = provider.find(artifact_, filter);
+            const auto* absent = std::get_if<Provider::Absent>(&found);
+            const auto* unusable = std::get_if<Provider::Unusable>(&found);
+            if (unusable != nullptr || (absent != nullptr && absent->is_stale))
+                filler_.allow_replacing_pack();
+            if (unusable != nullptr) throw Error(unusable->why);
+            if (absent != nullptr) continue;
+            if (!std::holds_alternative<Provider::Remote>(found)) return found;
+            if (std::get<Provider::Remote>(found) == Provider::Remote::pack)
+                return fetch_pack(fetcher, in_parallel, artifact_, filter, filler_);
+            return filler_.download([&](const sys::Path& path) {
+                return acquire::download(fetcher, acquire::archive_of(artifact_), path, in_parallel);
+            });
         } catch (const Error& error) {
             if (!provider.on_failure || is_final(error)) throw;
             pass_over(error);
@@ -130,7 +171,8 @@ FileIndex ArchiveFiles::finish() {
             ErrorKind::check,
             fmt::format("the files of {} do not match their recorded content hash: expected {}, got {}",
                         artifact_.name, artifact_.contents->hex(), actual.hex()),
-            "the archive itself is the right one, so the lock file or the receipt is wrong: write it again");
+            "the archive itself is the right one, so the lock file or the receipt is wrong: delete it, and "
+            "write it again");
     }
     filler_.finish(index);
     return index;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <span>
 
+#include "unpack/cache_filler.hpp"
 #include "unpack/providers.hpp"
 
 namespace minictk::unpack {
@@ -32,13 +33,13 @@ public:
     void prepare(std::size_t chunk);
     /// Different chunks can be read at the same time. After `finish`, they can be read again.
     void read(std::size_t chunk, archive::Sink& sink);
-    /// A pack is checked as it is read. If it failed, the sinks' work is in vain, and this is how to go on.
+    /// If the pack was damaged, returns the providers left to try. Discard what was written.
     [[nodiscard]] std::optional<Search> search_again() const;
     /// Once every chunk has been read: checks the content hash, and completes the cache entry.
     FileIndex finish();
 
 private:
-    Provider::Found find(const EntryFilter& filter);
+    Provider::Found find(acquire::Fetcher& fetcher, const EntryFilter& filter, bool in_parallel);
     /// Throws, unless another provider can be tried.
     void give_up(const Error& error);
     void pass_over(const Error& error);

@@ -19,8 +19,8 @@ public:
     CacheFiller(Session& session, const Artifact& artifact, sys::Path scratch)
         : session_(session), artifact_(artifact), scratch_(std::move(scratch)) {}
 
-    /// Waits until no other run is making the entry, and keeps the others waiting. Returns true if that has
-    /// just succeeded, in which case the entry may have appeared meanwhile.
+    /// Waits until no other run is making the entry, and keeps the others waiting. Returns true if this call
+    /// locked the entry, in which case the entry may have appeared meanwhile.
     bool reserve();
     /// Lets the other runs go on, since this one has nothing to add.
     void release() { reservation_.reset(); }

@@ -3,16 +3,26 @@
 #include <variant>
 #include <vector>
 
-#include "minictk/minictk.hpp"
-#include "unpack/cache_filler.hpp"
+#include "acquire/session.hpp"
+#include "archive/unpacker.hpp"
+#include "minictk/component.hpp"
 
 namespace minictk::unpack {
 
 /// Somewhere that can give an archive's files. Providers are tried in order: when one lacks the archive or
 /// fails, the next is asked.
 struct Provider {
-    /// Nothing, the archive itself, or a pack that was made of it.
-    using Found = std::variant<std::monostate, archive::VerifiedArchive, std::unique_ptr<archive::Unpacker>>;
+    /// `is_stale` means that the cache has a pack which will not do, and may be replaced.
+    struct Absent {
+        bool is_stale = false;
+    };
+    struct Unusable {
+        Error why;
+    };                                    ///< a pack in the cache that may be replaced too
+    enum class Remote { archive, pack };  ///< a source should have it
+    /// Found here, it is the archive itself or a pack that was made of it.
+    using Found =
+        std::variant<Absent, Unusable, Remote, archive::VerifiedArchive, std::unique_ptr<archive::Unpacker>>;
 
     Component::Status status = Component::Status::cached;
     /// Whether taking the archive from here leads to a new cache entry, which only one run should make.
@@ -20,12 +30,15 @@ struct Provider {
     /// A quick look, with no connection. False means that it certainly does not have the archive.
     std::function<bool(const Artifact&)> may_have;
     /// A pack gives only the files that the filter picks.
-    std::function<Found(const Artifact&, const EntryFilter&, CacheFiller&)> find;
+    std::function<Found(const Artifact&, const EntryFilter&)> find;
     /// Told why the provider is being passed over. The last provider has none, since its failure is final.
     std::function<void(const Artifact&, const Error&)> on_failure;
 };
 
 /// The cache's pack, the cache's original archive, a mirror's pack, and then the archive from the sources.
 std::vector<Provider> providers(Session& session, bool may_use_packs);
+
+/// Why these are not the artifact's files, if it has a content hash and they do not match that.
+std::optional<std::string> other_contents(const Artifact& artifact, const FileIndex& files);
 
 }  // namespace minictk::unpack

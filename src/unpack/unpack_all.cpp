@@ -6,7 +6,6 @@
 #include <map>
 #include <numeric>
 
-#include "text/text.hpp"
 #include "work/workers.hpp"
 
 namespace minictk::unpack {
@@ -37,8 +36,8 @@ public:
     /// Returns the tasks whose pack failed, to be run again from their next provider.
     std::vector<Task> run(const std::vector<Task>& tasks) {
         waiting_.assign(tasks.begin(), tasks.end());
-        std::stable_sort(waiting_.begin(), waiting_.end(),
-                         [&](const Task& a, const Task& b) { return size_of(a) > size_of(b); });
+        std::ranges::stable_sort(waiting_,
+                                 [&](const Task& a, const Task& b) { return size_of(a) > size_of(b); });
         unfetched_ = tasks.size();
 
         // The largest archive takes longest to decode, so it must start first. Until it has arrived, one more
@@ -161,8 +160,8 @@ private:
     const std::vector<Artifact>& artifacts_;
     sys::Path scratch_;
     Consumer& consumer_;
-    Session::Budget budget_ = session_.budget(std::any_of(
-        artifacts_.begin(), artifacts_.end(), [](const Artifact& a) { return a.pack.has_value(); }));
+    Session::Budget budget_ = session_.budget(
+        std::ranges::any_of(artifacts_, [](const Artifact& a) { return a.pack.has_value(); }));
 
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -181,7 +180,7 @@ bool can_do_without(const Artifact& artifact, const Error& error, const Reporter
     const bool is_absent =
         error.cause() == ErrorCause::not_at_source || error.cause() == ErrorCause::forbidden;
     if (artifact.optional_for.empty() || (!is_offline && !is_absent)) return false;
-    reporter.note(fmt::format("skipping {}, which would come with {}: the {} does not have it",
+    reporter.warn(fmt::format("skipping {}, which would come with {}: the {} does not have it",
                               artifact.label(), join_some(artifact.optional_for),
                               is_offline ? "cache" : "source"));
     return true;
@@ -193,14 +192,12 @@ void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
     std::vector<std::string> missing;
     for (const auto& artifact : artifacts) {
         tasks.push_back({.artifact = tasks.size(), .search = {.providers = providers}});
-        if (artifact.optional_for.empty() &&
-            std::none_of(providers.begin(), providers.end(),
-                         [&](const Provider& provider) { return provider.may_have(artifact); }))
+        if (artifact.optional_for.empty() && std::ranges::none_of(providers, [&](const Provider& provider) {
+                return provider.may_have(artifact);
+            }))
             missing.push_back(fmt::format("{} {}", artifact.label(), artifact.version));
     }
-    if (!missing.empty())
-        throw Error(ErrorKind::fetch, "not in the cache: " + join(missing, ", "),
-                    "run once without --offline", ErrorCause::offline);
+    if (!missing.empty()) throw not_cached("not in the cache: " + join(missing, ", "));
     Scheduler scheduler(session, artifacts, scratch, consumer);
     while (!tasks.empty()) tasks = scheduler.run(tasks);
 }

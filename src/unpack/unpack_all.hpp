@@ -20,7 +20,7 @@ public:
     virtual void start_over(std::size_t /*artifact*/) {}
 };
 
-/// Whether the artifact is optional and the error only says that it cannot be had. If so, notes that it is
+/// Whether the artifact is optional and the error only says that it cannot be had. If so, warns that it is
 /// skipped.
 bool can_do_without(const Artifact& artifact, const Error& error, const Reporter& reporter);
 

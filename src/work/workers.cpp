@@ -6,7 +6,7 @@
 #include <mutex>
 #include <system_error>
 
-#include "minictk/error.hpp"
+#include "text/text.hpp"
 
 namespace minictk {
 
@@ -14,8 +14,9 @@ std::thread start_thread(std::function<void()> task) {
     try {
         return std::thread(std::move(task));
     } catch (const std::system_error&) {
-        throw Error(ErrorKind::failure, "cannot start a thread: out of memory, or at the limit of processes",
-                    "raise the limit (ulimit -v or -u), or try --jobs 1", ErrorCause::no_memory);
+        throw failed("cannot start a thread: out of memory, or at the limit of processes",
+                     "raise the limit (ulimit -v or -u)" | hint::set("try {}", "--jobs", "1"),
+                     ErrorCause::no_memory);
     }
 }
 

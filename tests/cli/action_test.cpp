@@ -46,16 +46,15 @@ TEST_CASE("the action's messages name its inputs, and no flag") {
     const auto says = [&](const std::map<std::string, std::string>& inputs, const std::string& phrase) {
         CHECK_THAT(action_step(box, inputs).err, contains(phrase) && !contains(" --"));
     };
-    says({{"INPUT_MIRROR", source}}, "'manifest-sha256' ");
-    says({{"INPUT_MIRROR", source}, {"INPUT_CUDA_VERSION", "13.99.0"}}, "set 'allow-unpinned' to true");
-    says({{"INPUT_MIRROR", text(box / "nowhere")}}, "'mirror' or 'redist-base-url'");
+    says({{"INPUT_MIRROR", source}}, "'manifest-sha256: ");
+    says({{"INPUT_MIRROR", source}, {"INPUT_CUDA_VERSION", "13.99.0"}}, "'allow-unpinned: true'");
+    says({{"INPUT_MIRROR", text(box / "nowhere")}}, "path of the mirror");
     says({{"INPUT_MIRROR", server.url()}, {"INPUT_CUDA_VERSION", "13.0.1"}}, "put them in the URL\n");
-    says({{"INPUT_CUDA_COMPONENTS", "cudnn"}}, "use 'products' cudnn=VERSION");
-    says({{"INPUT_LOCK_FILE", "minictk.lock"}},
-         "'lock-file' cannot be combined with 'cuda-components', 'products' or");
+    says({{"INPUT_CUDA_COMPONENTS", "cudnn"}}, "use 'products: cudnn=VERSION'");
+    says({{"INPUT_LOCK_FILE", "minictk.lock"}}, "leave out 'cuda-components'");
     put_file(box.work() / "mine", "");
-    says({{"INPUT_CUDA_PATH", text(box.work())}}, "the action never empties");
-    says({{"INPUT_MIRROR", server.url()}, {"MINICTK_OFFLINE", "1"}}, "without 'MINICTK_OFFLINE'");
+    says({{"INPUT_CUDA_PATH", text(box.work())}}, "never emptied; choose another 'cuda-path'");
+    says({{"INPUT_MIRROR", server.url()}, {"MINICTK_OFFLINE", "1"}}, "without MINICTK_OFFLINE");
 }
 
 TEST_CASE("the action exports a Windows toolkit's variables, and takes a path as Git Bash spells it") {

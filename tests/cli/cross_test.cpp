@@ -1,4 +1,4 @@
-#include "choose/targets.hpp"
+#include "choose/components.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Cross, "lock files, mirrors and cache keys know of targets", "[
     CHECK(box.run(served(Strings{"cache-key"} + request)).out !=
           box.run(served(Strings{"cache-key", "13.0.2", "-c", "nvcc"} + host)).out);
     CHECK(box.run(served({"install", "--lock", "minictk.lock", "--target-platform", "linux-tegra"})) ==
-          exits(2, {"--lock"}));
+          exits(2, {"leave out --target-platform"}));
 }
 
 TEST_CASE_METHOD(Cross, "one archive may serve the host and a target", "[cross]") {

@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Linux, "doctor reads what nvidia-smi says, and names a harmful 
         put_file(box / "mock/nvidia-smi", "#!/bin/sh\n" + says + "\n");
         fs::permissions(box / "mock/nvidia-smi", fs::perms(0755));
         const auto result = box.run({"doctor"}, {.env = {{"PATH", text(box / "mock")}}});
-        CHECK_THAT(result.out, contains(finding) && contains("--exclude '*.a' left out"));
+        CHECK_THAT(result.out, contains(finding) && contains("exclusion '*.a' left out"));
     }
 }
 

@@ -255,11 +255,11 @@ TEST_CASE_METHOD(Published, "--force removes a stranger's link and spares its ta
 TEST_CASE_METHOD(Published, "--force refuses system folders and a link to the home folder", "[prefix]") {
     put_file(box.home() / "thesis.txt", "mine");
     fs::create_directory_symlink(box.home(), prefix);
-    CHECK(put({"--force"}) == exits(1, {"even --force"}));
+    CHECK(put({"--force"}) == exits(1, {"never emptied"}));
     CHECK(names_in(box.home()) == Strings{"thesis.txt"});
     for (const auto* folder : {"/", "/usr", "/usr/", "/usr/bin/..", "/etc"}) {
         prefix = folder;
-        CHECK(put({"--force", "--dry-run"}) == exits(1, {"even --force"}));
+        CHECK(put({"--force", "--dry-run"}) == exits(1, {"never emptied"}));
     }
 }
 

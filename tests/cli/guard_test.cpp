@@ -9,6 +9,8 @@ TEST_CASE("the tests cannot start a command that would fetch from the default se
     for (const auto& command : std::vector<Strings>{{"install", "13.0.2"},
                                                     {"--quiet", "cache-key", "13.0.2"},
                                                     {"pins", "check"},
+                                                    {"env"},
+                                                    {"run", "--", "true"},
                                                     {"verify", "--repair"},
                                                     {"install", "13.0.2", "--base-url", ""},
                                                     {"install", "13.0.2", "--mirror="}}) {

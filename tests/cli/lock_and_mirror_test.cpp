@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Locked, "install --lock installs exactly that and reads no mani
     }
     CHECK(server.count("redistrib_") == 0);
     CHECK(install_locked({"--host-platform", "linux-ppc64le"}) == exits(2, {"linux-ppc64le", "win-arm64"}));
-    CHECK(install_locked({"-c", "nvrtc"}) == exits(2, {"--lock"}));
+    CHECK(install_locked({"-c", "nvrtc"}) == exits(2, {"leave out --components"}));
     CHECK(install_locked({"13.1.0"}) == exits(2, {"13.0.2"}));
     CHECK(box.run({"install", "--lock", "minictk.lock", "--mirror", server.url()}) == exits(0));
 
@@ -159,7 +159,7 @@ TEST_CASE_METHOD(Locked, "a spoiled lock file is refused with the cause", "[lock
     for (const auto& [from, to, cause] : {
              Edit{"  \"format\": 1,\n", "<<<<<<< HEAD\n  \"format\": 1,\n=======\n>>>>>>> theirs\n",
                   "conflict"},
-             Edit{"\"format\": 1", "\"format\": 3, \"novelty\": true", "newer"},
+             Edit{"\"format\": 1", "\"format\": 99, \"novelty\": true", "newer"},
              Edit{"\"format\": 1", "\"format\": 1, \"format\": 1", "format"},
              Edit{"\"size\"", "\"content_sha256\": \"\", \"size\"", "content_sha256"},
              Edit{cupti_hash(), cupti_hash().substr(1), "sha256"},

@@ -1,7 +1,7 @@
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
-#include "text/glob.hpp"
+#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "archive/pack_reader.hpp"
 #include "archive/pack_writer.hpp"
-#include "formats/lock_file.hpp"
+#include "formats/documents.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 #include "sys/folder.hpp"
@@ -221,7 +221,7 @@ TEST_CASE_METHOD(PackedMirror, "a second run packs only what is new, and locking
     CHECK(json(mirror({"--dry-run", "--json"})).at("packed").count() == 4);
     CHECK(json(mirror(host + Strings{"--json"})).at("packed").count() == 1);
     CHECK(lines_with(file_text(file), "pack_sha256") == 3);
-    CHECK(formats::read_lock(file_text(file), "").size() == 2);
+    CHECK(formats::read_lock_file(file_text(file), "").artifacts.size() == 2);
     CHECK(packs_made() == 3);
     host = {"--host-platform", "win-64"};
     REQUIRE(install() == exits(0));

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <unistd.h>
 
 #include "support/all.hpp"
@@ -75,6 +77,23 @@ TEST_CASE_METHOD(Served, "env and run take the previous toolkit off the paths, a
         inside.env[name] = value.string();
     CHECK_THAT(box.run({"run", "-p", "two", "--", "/usr/bin/env"}, inside).out,
                contains("two/bin") && !contains("one/"));
+}
+
+TEST_CASE("a FIFO in place of a file that minictk finds for itself is refused", "[project]") {
+    const std::string name = GENERATE("minictk.toml", "minictk.lock", "cuda_toolkit/.minictk/receipt.json");
+    Sandbox box;
+    box.publish(MockRelease::toolkit());
+    const Strings source{"--base-url", text(box.source())};
+    put_file(box.work() / "minictk.toml", "cuda = \"13.0.2\"\n");
+    REQUIRE(box.run(Strings{"install"} + source) == exits(0));
+    std::filesystem::remove(box.work() / name);
+    REQUIRE(mkfifo((box.work() / name).c_str(), 0600) == 0);
+    CHECK(box.run(Strings{"install"} + source) == exits(1, {name, "FIFO"}));
+    if (name == "minictk.lock") {
+        CHECK(box.run(Strings{"lock"} + source) == exits(1, {"FIFO"}));
+        std::filesystem::remove(box.work() / "minictk.toml");
+        CHECK(box.run(Strings{"install"} + source) == exits(1, {"FIFO"}));
+    }
 }
 
 }  // namespace minictk::test

@@ -1,7 +1,5 @@
-#include "formats/journal.hpp"
-#include "formats/lock_file.hpp"
+#include "formats/documents.hpp"
 #include "formats/pins.hpp"
-#include "formats/receipt.hpp"
 #include "support/all.hpp"
 
 using namespace minictk;
@@ -42,7 +40,7 @@ TEST_CASE("a format 1 journal and pins file open whole") {
 
 TEST_CASE("a format 2 lock file and receipt open whole") {
     const auto lock = file_text(source_folder() / "tests/formats/lock-2.json");
-    CHECK(formats::write_lock(formats::read_lock(lock, "test")) == lock);
+    CHECK(formats::write_lock_file(formats::read_lock_file(lock, "test")) == lock);
     const auto receipt = file_text(source_folder() / "tests/formats/receipt-2.json");
     CHECK(formats::write_receipt(formats::read_receipt(receipt, "test")) == receipt);
 }

@@ -108,7 +108,7 @@ TEST_CASE("--force never empties the home folder or the working folder or one ab
     const auto before = snapshot(box.root());
     for (const auto& prefix : Strings{text(box.home()), ".", "..", "../..", "../b/", text(box.work())}) {
         CHECK(box.install({"--no-cache", "--force", "-p", prefix}, {.cwd = here}) ==
-              exits(1, {"even --force"}));
+              exits(1, {"never emptied"}));
         CHECK(snapshot(box.root()) == before);
     }
 }

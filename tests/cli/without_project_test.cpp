@@ -69,7 +69,7 @@ TEST_CASE_METHOD(TwoReleases, "a bare install takes a lone lock file, and rewrit
     CHECK(box.run(served({"lock", "13.0.2", "-c", "nvrtc,cupti"})) ==
           exits(0, {"removed libcublas 12.8.1", "added cuda_cupti 13.0.2",
                     "changed cuda_nvrtc from 12.8.1 to 13.0.2"}));
-    CHECK(box.run(served({"lock", "--check"})) == exits(2, {"minictk.toml"}));
+    CHECK(box.run(served({"lock", "--update"})) == exits(2, {"minictk.toml"}));
 }
 
 TEST_CASE_METHOD(TwoReleases,

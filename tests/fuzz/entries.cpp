@@ -1,6 +1,6 @@
 #include <array>
 
-#include "archive/index_builder.hpp"
+#include "archive/reader.hpp"
 #include "fuzz/target.hpp"
 #include "hash/sha256.hpp"
 #include "layout/merge.hpp"

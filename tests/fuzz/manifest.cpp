@@ -1,5 +1,5 @@
 #include "choose/components.hpp"
-#include "formats/lock_file.hpp"
+#include "formats/documents.hpp"
 #include "fuzz/target.hpp"
 
 // Whatever resolves must survive being written to a lock file.
@@ -16,7 +16,9 @@ void minictk::fuzz::try_input(std::string_view bytes) {
         });
         if (!choice) return;
         const auto& selection = choice->selection;
-        require(formats::read_lock(formats::write_lock({selection}), "fuzz").at(0).artifacts ==
-                selection.artifacts);
+        const LockFile lock_file{selection.releases, {{platform.name, selection.artifacts}}};
+        require(formats::read_lock_file(formats::write_lock_file(lock_file), "fuzz")
+                    .selection(platform)
+                    .artifacts == selection.artifacts);
     }
 }

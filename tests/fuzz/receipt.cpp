@@ -1,7 +1,5 @@
-#include "formats/receipt.hpp"
+#include "formats/documents.hpp"
 
-#include "formats/journal.hpp"
-#include "formats/lock_file.hpp"
 #include "fuzz/target.hpp"
 
 // Receipts, and the other formats that minictk both writes and reads: what is read can be written and read
@@ -12,6 +10,7 @@ void minictk::fuzz::try_input(std::string_view bytes) {
         if (value) require(write(read(write(*value), "fuzz")) == write(*value));
     };
     round_trip(formats::read_receipt, formats::write_receipt);
-    round_trip(formats::read_lock, formats::write_lock);
+    round_trip([](auto text, auto origin) { return formats::read_lock_file(text, origin); },
+               formats::write_lock_file);
     round_trip(formats::read_journal, formats::write_journal);
 }

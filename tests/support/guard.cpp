@@ -26,10 +26,9 @@ bool may_fetch(const Strings& arguments) {
     const auto command =
         std::find_if(arguments.begin(), arguments.end(), [](auto& word) { return !word.starts_with('-'); });
     if (command == arguments.end() || arguments.back() == "--help") return false;
-    if (has(arguments, "--cuda")) return true;
     if (*command == "verify") return has(arguments, "--repair");
-    return !has({"cache", "component-relative-path", "component-sha256", "doctor", "env", "filter-components",
-                 "help", "init", "list", "owner", "remove", "run", "sbom", "verify-metadata", "versions"},
+    return !has({"cache", "component-relative-path", "component-sha256", "doctor", "filter-components",
+                 "help", "init", "list", "owner", "remove", "sbom", "verify-metadata", "versions"},
                 *command);
 }
 
@@ -46,17 +45,20 @@ std::string setting(const Strings& arguments, const std::string& flag, const std
 
 }  // namespace
 
+bool stays_here(const Strings& arguments, const std::map<std::string, std::string>& environment) {
+    const auto variable = [&](const std::string& name) {
+        return environment.contains(name) ? environment.at(name) : "";
+    };
+    return has(arguments, "--offline") || has({"1", "true"}, variable("MINICTK_OFFLINE")) ||
+           !setting(arguments, "--base-url", variable("MINICTK_BASE_URL")).empty() ||
+           !setting(arguments, "--mirror", variable("MINICTK_MIRROR")).empty();
+}
+
 void require_local(const Strings& arguments, const std::map<std::string, std::string>& environment) {
     for (const auto& word : arguments) require_loopback(word);
     for (const auto& [name, value] : environment) require_loopback(value);
 
-    const auto variable = [&](const std::string& name) {
-        return environment.contains(name) ? environment.at(name) : "";
-    };
-    const bool is_offline = has(arguments, "--offline") || has({"1", "true"}, variable("MINICTK_OFFLINE"));
-    const bool has_source = !setting(arguments, "--base-url", variable("MINICTK_BASE_URL")).empty() ||
-                            !setting(arguments, "--mirror", variable("MINICTK_MIRROR")).empty();
-    if (may_fetch(arguments) && !is_offline && !has_source) {
+    if (may_fetch(arguments) && !stays_here(arguments, environment)) {
         throw std::logic_error("name a source, or this would aim at NVIDIA's server: minictk " +
                                join(arguments, " "));
     }

@@ -9,4 +9,7 @@ namespace minictk::test {
 /// Every command that is not known to stay local counts as one that may fetch.
 void require_local(const Strings& arguments, const std::map<std::string, std::string>& environment);
 
+/// Whether the command is offline, or names a source in place of the default one.
+bool stays_here(const Strings& arguments, const std::map<std::string, std::string>& environment);
+
 }  // namespace minictk::test

@@ -51,8 +51,13 @@ Launch Sandbox::complete(Launch launch) const {
 }
 
 std::unique_ptr<Process> Sandbox::start(const Strings& arguments, const Launch& launch) const {
-    require_local(arguments, launch.env);
-    return std::make_unique<Process>(program(), arguments, complete(launch));
+    // These fetch only where there is a project or --cuda, and most of their tests have no need of a source.
+    auto guarded = launch;
+    if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "env") &&
+        !stays_here(arguments, launch.env))
+        guarded.env["MINICTK_OFFLINE"] = "1";
+    require_local(arguments, guarded.env);
+    return std::make_unique<Process>(program(), arguments, complete(guarded));
 }
 
 Result Sandbox::run(const Strings& arguments, const Launch& launch) const {

@@ -1,6 +1,6 @@
 #include "acquire/fetcher.hpp"
+#include "acquire/manifests.hpp"
 #include "acquire/partial.hpp"
-#include "acquire/trust.hpp"
 #include "minictk/releases.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"

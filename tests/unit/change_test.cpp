@@ -1,5 +1,5 @@
-#include "change/commit.hpp"
-#include "formats/receipt.hpp"
+#include "change/change.hpp"
+#include "formats/documents.hpp"
 #include "hash/sha256.hpp"
 #include "minictk/toolkit.hpp"
 #include "support/catch.hpp"
@@ -40,7 +40,8 @@ struct Bench {
     [[nodiscard]] change::Assembly assemble(const InstalledComponents& components,
                                             bool from_scratch = true) const {
         auto seen = disk();
-        return change::assemble({.cuda = version}, components, seen, from_scratch, std::chrono::seconds(now));
+        return change::assemble({.goal = {.cuda = version}}, components, seen, from_scratch,
+                                std::chrono::seconds(now));
     }
 
     void commit(const InstalledComponents& components, Action action = Action::refuse) {

@@ -1,8 +1,8 @@
-#include "cli/action/inputs.hpp"
+#include "cli/action/action.hpp"
+#include "cli/invocation/command.hpp"
 #include "cli/invocation/options.hpp"
-#include "cli/invocation/parser.hpp"
-#include "cli/output/printable.hpp"
 #include "cli/output/progress_bars.hpp"
+#include "cli/output/text.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
@@ -74,13 +74,12 @@ TEST_CASE("every example in the help is valid, and the reference has every comma
 TEST_CASE("a list of sources is never split inside a password or a token") {
     for (const char* one : {"http://bob:a,b@host/x", "http://bob:12,b@host/x", "http://host/x?sig=a,b",
                             "http://host/x?sig=a,/b c", "my folder"})
-        CHECK(cli::split_sources(one) == Strings{one});
-    CHECK(cli::split_sources(
-              "http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
+        CHECK(split_sources(one) == Strings{one});
+    CHECK(split_sources("http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
           Strings{"http://bob:a,b@host/x?s=1,2", "https://u:p@other", "http://third", "folder", "/srv/a b",
                   "c"});
     const TempDir folder;
-    CHECK(cli::split_sources("http://host/x?sig=a," + text(folder.path())) ==
+    CHECK(split_sources("http://host/x?sig=a," + text(folder.path())) ==
           Strings{"http://host/x?sig=a", text(folder.path())});
 }
 

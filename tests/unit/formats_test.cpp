@@ -1,10 +1,9 @@
 #include <algorithm>
 
 #include "catalog/catalog.hpp"
-#include "formats/lock_file.hpp"
+#include "formats/documents.hpp"
 #include "formats/pins.hpp"
-#include "formats/receipt.hpp"
-#include "hash/contents.hpp"
+#include "hash/sha256.hpp"
 #include "json/json.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"

@@ -1,14 +1,12 @@
 #include <algorithm>
 #include <random>
 
-#include "formats/receipt.hpp"
+#include "formats/documents.hpp"
 #include "hash/sha256.hpp"
 #include "layout/merge.hpp"
-#include "layout/pkg_config.hpp"
 #include "layout/placement.hpp"
 #include "minictk/error.hpp"
 #include "support/catch.hpp"
-#include "text/glob.hpp"
 #include "text/text.hpp"
 #include "unit/tree_rules.hpp"
 

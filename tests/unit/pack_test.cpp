@@ -136,3 +136,10 @@ TEST_CASE("a pack's index is refused unless its files are in order and its chunk
 }
 
 }  // namespace minictk::test
+
+TEST_CASE("a pack's index with more values than any archive needs is refused before it fills the memory") {
+    const auto text = "{\"files\":[" + replace_all(std::string(1000, '0'), "0", "0,");
+    std::string many = text;
+    while (many.size() < 2 * limits::pack_index_values + 100) many += text.substr(10);
+    CHECK_THROWS_WITH(formats::read_pack_index(many + "0]}", "it"), contains("limit of 2000000 values"));
+}

@@ -1,8 +1,8 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "sys/cgroup.hpp"
 #include "sys/folder.hpp"
 #include "sys/lock.hpp"
+#include "sys/machine.hpp"
 #include "text/text.hpp"
 
 using namespace minictk;

@@ -1,9 +1,6 @@
-#include "cli/action/inputs.hpp"
+#include "cli/action/action.hpp"
 
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/parser.hpp"
-#include "cli/invocation/project.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli::action {
@@ -20,103 +17,122 @@ std::string input(const Call& call, std::string_view name) {
     return std::string(trim(variable(call.environment, key)));
 }
 
-std::string path_input(const Call& call, std::string_view name) {
-    return sys::on_windows ? from_git_bash(input(call, name)) : input(call, name);
+void choice(const Call& call, std::string_view name, const std::string& usual, const std::string& other) {
+    const auto value = input(call, name);
+    if (value.empty() || value == usual || value == other) return;
+    throw bad_usage(fmt::format("{} must be '{}' or '{}', not '{}'", name, usual, other, value));
 }
 
-std::string choice(const Call& call, std::string_view name, const std::string& usual,
-                   const std::string& other) {
-    auto value = input(call, name);
-    if (value.empty() || value == usual || value == other) return value;
-    throw Error(ErrorKind::usage,
-                fmt::format("{} must be '{}' or '{}', not '{}'", name, usual, other, value));
-}
-
-bool is_on(const Call& call, std::string_view name) {
-    return read_boolean(name, input(call, name));
-}
+/// The input for each of `install`'s options that has one.
+const std::map<std::string, std::string> inputs_by_flag{{"VERSION", "cuda-version"},
+                                                        {"--allow-unpinned", "allow-unpinned"},
+                                                        {"--base-url", "redist-base-url"},
+                                                        {"--cache-form", "cache-form"},
+                                                        {"--components", "cuda-components"},
+                                                        {"--exclude", "exclude"},
+                                                        {"--files", "files"},
+                                                        {"--host-platform", "host-platform"},
+                                                        {"--lock", "lock-file"},
+                                                        {"--locked", "locked"},
+                                                        {"--manifest-sha256", "manifest-sha256"},
+                                                        {"--mirror", "mirror"},
+                                                        {"--mode", "install-mode"},
+                                                        {"--pins", "pins-file"},
+                                                        {"--prefix", "cuda-path"},
+                                                        {"--target-platform", "target-platforms"},
+                                                        {"--with", "products"}};
 
 /// The inputs as the flags of `install`, so that both mean the same.
 Arguments as_arguments(const Call& call) {
     Arguments arguments;
-    arguments.declare(install_command().options);
-    const auto pass = [&](const std::string& flag, const std::string& value) {
-        if (!value.empty()) arguments.add(flag, value);
-    };
-    pass("VERSION", input(call, "cuda-version"));
-    // The runner fills in the default list, which would clash with a lock file, so it counts as not given.
-    const auto components = input(call, "cuda-components");
-    if (components != default_components) pass("--components", components);
-    pass("--host-platform", input(call, "host-platform"));
-    pass("--target-platform", input(call, "target-platforms"));
-    pass("--files", input(call, "files"));
-    pass("--with", input(call, "products"));
-    pass("--lock", path_input(call, "lock-file"));
-    if (is_on(call, "locked")) arguments.add("--locked", {});
-    // The runner fills in this default too, which gives way to a project's prefix.
-    const bool is_project = !arguments.has("VERSION") && !arguments.has("--lock");
-    const auto prefix = path_input(call, "cuda-path");
-    if (!is_project || prefix != "./cuda_toolkit") pass("--prefix", prefix);
-    // An empty input, as from a variable that is not set, means that default and not a project's folder.
-    if (!is_project && prefix.empty() && variable(call.environment, "MINICTK_PREFIX").empty())
-        pass("--prefix", "./cuda_toolkit");
-    pass("--mode", choice(call, "install-mode", "replace", "add"));
-    for (const auto& pattern : split(input(call, "exclude"), ",\r\n"))
-        pass("--exclude", std::string(trim(pattern)));
-    pass("--base-url", path_input(call, "redist-base-url"));
-    for (const auto& mirror : split_sources(input(call, "mirror")))
-        pass("--mirror", sys::on_windows ? from_git_bash(mirror) : mirror);
-    pass("--manifest-sha256", input(call, "manifest-sha256"));
-    pass("--pins", path_input(call, "pins-file"));
-    if (is_on(call, "allow-unpinned")) arguments.add("--allow-unpinned", {});
-    pass("--cache-form", choice(call, "cache-form", "packed", "original"));
-    refuse_stray_addresses(install_command().options, arguments);
+    const auto options = install_command().options;
+    arguments.declare(options);
+    choice(call, "install-mode", "replace", "add");
+    choice(call, "cache-form", "packed", "original");
+    // The runner fills in two defaults, which give way to a lock file and to a project.
+    const bool may_be_a_project = input(call, "cuda-version").empty() && input(call, "lock-file").empty();
+    for (const auto& option : options) {
+        const auto flag = option.key();
+        if (!inputs_by_flag.contains(flag)) continue;
+        const auto text = input(call, inputs_by_flag.at(flag));
+        if (text.empty() || (flag == "--components" && text == default_components) ||
+            (flag == "--prefix" && may_be_a_project && text == "./cuda_toolkit") ||
+            (option.value.empty() && !option.is_positional() && !read_boolean(inputs_by_flag.at(flag), text)))
+            continue;
+        const bool is_path = sys::on_windows && is_among(option.value, {"DIR", "FILE", "SOURCE"});
+        for (const auto& value : flag == "--mirror"    ? split_sources(text)
+                                 : flag == "--exclude" ? split(text, ",\r\n")
+                                                       : std::vector{text}) {
+            if (!trim(value).empty())
+                arguments.add(flag, is_path ? from_git_bash(value) : std::string(trim(value)));
+        }
+    }
+    // An empty input, as from a variable that is not set, means the default and not a project's folder.
+    if (!may_be_a_project && !arguments.has("--prefix") &&
+        variable(call.environment, "MINICTK_PREFIX").empty())
+        arguments.add("--prefix", "./cuda_toolkit");
+    refuse_stray_addresses(options, arguments);
     return arguments;
+}
+
+/// An option is worded as its input or its variable, and left out if it has neither. What a project decides,
+/// and commands, are worded as on the command line.
+Hint::Wording as_inputs(const Hint::Wording& as_for_install) {
+    return [as_for_install](const Remedy& remedy) -> std::optional<std::string> {
+        static const std::map<std::string, std::string> variables{
+            {"--ca-bundle", "SSL_CERT_FILE"}, {"--jobs", "MINICTK_JOBS"}, {"--offline", "MINICTK_OFFLINE"}};
+        const auto& [kind, text, subject, value] = remedy;
+        auto words = as_for_install(remedy);
+        if (kind == Remedy::Kind::add_component && words->starts_with("run "))
+            return fmt::format("add {} to 'cuda-components'", subject);
+        if (!words || !words->starts_with("--")) return words;
+        if (variables.contains(subject)) return variables.at(subject) + (value.empty() ? "" : '=' + value);
+        if (!inputs_by_flag.contains(subject)) return std::nullopt;
+        const auto& shown = subject == "--allow-unpinned" ? "true" : value;
+        return fmt::format("'{}{}'", inputs_by_flag.at(subject), shown.empty() ? "" : ": " + shown);
+    };
 }
 
 void require_exported_prefix(const Call& call, const sys::Path& prefix) {
     const auto exported = variable(call.environment, "CUDA_PATH");
     std::error_code ignored;
     if (!exported.empty() && std::filesystem::equivalent(sys::native(exported), prefix, ignored)) return;
-    throw Error(ErrorKind::usage,
-                fmt::format("install-mode 'add' needs cuda-path ({}) to be the CUDA_PATH that an earlier "
-                            "call exported, but CUDA_PATH is {}",
-                            sys::text(prefix), exported.empty() ? "not set" : exported),
-                "call the action with install-mode 'replace' and the same cuda-path first");
+    throw bad_usage(fmt::format("install-mode 'add' needs cuda-path ({}) to be the CUDA_PATH that an earlier "
+                                "call exported, but CUDA_PATH is {}",
+                                sys::text(prefix), exported.empty() ? "not set" : exported),
+                    "call the action with install-mode 'replace' and the same cuda-path first");
 }
 
 }  // namespace
 
 Inputs::Inputs(const Call& call)
-    : restores(is_on(call, "restore-cache")),
-      saves(is_on(call, "save-cache")),
-      stubs(is_on(call, "stubs")),
+    : restores(read_boolean("restore-cache", input(call, "restore-cache"))),
+      saves(read_boolean("save-cache", input(call, "save-cache"))),
+      stubs(read_boolean("stubs", input(call, "stubs"))),
       key_suffix(input(call, "cache-key-suffix")) {
+    call.console.wording = as_inputs(Hint::as_flags);
     const auto arguments = as_arguments(call);
     const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
-    auto asked = read_asked(as_install);
-    request = std::move(asked.request);
-    settings = std::move(asked.settings);
-    target = read_target(as_install);
+    static_cast<Intent&>(*this) = read_intent(as_install, Given::Purpose::install);
+    call.console.wording = as_inputs(call.console.wording);
 
-    if (request.version.empty() && request.lock.empty() && !asked.project) {
-        throw Error(ErrorKind::usage, "cuda-version is not set",
-                    "set it, in quotes, or set lock-file, or check out a project with a minictk.toml");
+    if (what == Origin::by_default) {
+        throw bad_usage("cuda-version is not set",
+                        "set it, in quotes, or set lock-file, or check out a project with a minictk.toml");
     }
     if (!key_suffix.empty() && !is_identifier(key_suffix)) {
-        throw Error(ErrorKind::usage, fmt::format("cache-key-suffix '{}' is not usable", key_suffix),
-                    "use up to 100 letters, digits and _ . + -");
+        throw bad_usage(fmt::format("cache-key-suffix '{}' is not usable", key_suffix),
+                        "use up to 100 letters, digits and _ . + -");
     }
     if (!is_plain_text(sys::text(target.prefix)))
-        throw Error(ErrorKind::usage, "cuda-path has a line end or another control character");
+        throw bad_usage("cuda-path has a line end or another control character");
     if (!target.prefix.has_filename())
         target.prefix = target.prefix.parent_path();  // "link/" is still the link
     // A project's file may name any of its folders, so only one that the workflow names is emptied.
-    target.force = target.mode == Mode::replace && (!asked.project || names_prefix(as_install));
+    target.force = target.mode == Mode::replace && where != Origin::project;
     if (target.mode == Mode::add && stubs) {
-        throw Error(ErrorKind::usage,
-                    "stubs cannot be set with install-mode 'add', which leaves the environment as it is",
-                    "set it on the call that made the toolkit");
+        throw bad_usage("stubs cannot be set with install-mode 'add', which leaves the environment as it is",
+                        "set it on the call that made the toolkit");
     }
     if (target.mode == Mode::add) require_exported_prefix(call, target.prefix);
 

@@ -1,4 +1,4 @@
-#include "cli/action/stored_cache.hpp"
+#include "cli/action/action.hpp"
 
 #include <set>
 

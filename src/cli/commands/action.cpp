@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "cli/action/stored_cache.hpp"
+#include "cli/action/action.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/github.hpp"
-#include "cli/output/printable.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli {
@@ -80,7 +79,7 @@ int run_action_install(const Call& call) {
         if (!is_among(component.name, names)) names.push_back(component.name);
         is_hit = is_hit && component.status != Component::Status::downloaded;
     }
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     if (inputs.target.mode == Mode::replace) {
         // Unlike `env`, a later call leaves an earlier one's toolkit on the paths: jobs use two side by side.
         auto environment = call.environment;

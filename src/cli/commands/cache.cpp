@@ -1,8 +1,6 @@
 #include <chrono>
 
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/output/printable.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -10,8 +8,7 @@ namespace {
 sys::Path cache_folder(const Call& call) {
     const auto folder = read_cache_dir(call);
     if (folder.empty())
-        throw Error(ErrorKind::usage, "there is no cache, since there is no home folder",
-                    "name one with --cache-dir");
+        throw bad_usage("there is no cache, since there is no home folder", "name one with --cache-dir");
     return std::filesystem::absolute(folder);
 }
 
@@ -90,10 +87,6 @@ int run_prune(const Call& call) {
         call, [&](const CacheEntry& item) { return item.kind == "partial" || item.last_used <= cutoff; });
 }
 
-int run_clean(const Call& call) {
-    return remove_where(call, [](const CacheEntry& /*item*/) { return true; });
-}
-
 }  // namespace
 
 Command cache_command() {
@@ -103,26 +96,27 @@ Command cache_command() {
             .summary = "Show or empty the cache",
             .examples = {"cache info", "cache prune --older-than 7"},
             .options = {folder},
-            .children = {{.name = "dir",
-                          .summary = "Print the cache's folder",
-                          .examples = {"cache dir"},
-                          .options = {folder},
-                          .run = run_dir},
-                         {.name = "info",
-                          .summary = "Show what the cache holds",
-                          .examples = {"cache info --json"},
-                          .options = {folder},
-                          .run = run_info},
-                         {.name = "prune",
-                          .summary = "Remove unfinished downloads and entries that have gone unused",
-                          .examples = {"cache prune --older-than 7"},
-                          .options = {folder, age},
-                          .run = run_prune},
-                         {.name = "clean",
-                          .summary = "Remove every entry",
-                          .examples = {"cache clean"},
-                          .options = {folder},
-                          .run = run_clean}}};
+            .children = {
+                {.name = "dir",
+                 .summary = "Print the cache's folder",
+                 .examples = {"cache dir"},
+                 .options = {folder},
+                 .run = run_dir},
+                {.name = "info",
+                 .summary = "Show what the cache holds",
+                 .examples = {"cache info --json"},
+                 .options = {folder},
+                 .run = run_info},
+                {.name = "prune",
+                 .summary = "Remove unfinished downloads and entries that have gone unused",
+                 .examples = {"cache prune --older-than 7"},
+                 .options = {folder, age},
+                 .run = run_prune},
+                {.name = "clean",
+                 .summary = "Remove every entry",
+                 .examples = {"cache clean"},
+                 .options = {folder},
+                 .run = [](const Call& call) { return remove_where(call, [](auto&) { return true; }); }}}};
 }
 
 }  // namespace minictk::cli

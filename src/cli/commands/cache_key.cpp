@@ -1,14 +1,12 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_cache_key(const Call& call) {
-    const auto asked = read_asked(call);
+    const auto intent = read_intent(call, Given::Purpose::install);
     const auto key =
-        resolve(asked.request, read_target(call), asked.settings, call.console.observer()).cache_key;
+        resolve(intent.request, intent.target, intent.settings, call.console.observer()).cache_key;
     if (call.wants_json()) {
         call.console.print(Json::object().set("cache_key", key));
     } else {

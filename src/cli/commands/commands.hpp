@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/invocation/command.hpp"
-#include "cli/output/component_text.hpp"
+#include "cli/invocation/options.hpp"
+#include "cli/output/text.hpp"
 
 // Each is defined in the file of its name.
 namespace minictk::cli {
@@ -29,6 +29,8 @@ std::vector<Command> script_commands();
 Command verify_command();
 Command versions_command();
 
+/// For a change that the project's file does not know of.
+void warn_if_projects(const Call& call, const Intent& intent);
 /// What `install` and `add` print.
 void print_outcome(const Call& call, const Outcome& outcome, const Target& target);
 

@@ -1,19 +1,13 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
-#include "cli/output/printable.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_components(const Call& call) {
     const auto& given = call.arguments;
-    const auto settings = read_settings(call);
-    const auto product = given.text("--product", "cuda");
-    const auto wanted =
-        product == "cuda" ? read_version(call, given.text("VERSION"), settings) : given.text("VERSION");
     const auto listing =
-        list_release(product, wanted, given.text("--host-platform"), settings, call.console.observer());
+        list_release(given.text("--product", "cuda"), given.text("VERSION"), given.text("--host-platform"),
+                     read_intent(call, Given::Purpose::look_up).settings, call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("product", listing.components.front().product)

@@ -1,8 +1,6 @@
 #include <array>
 
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -11,7 +9,8 @@ int run_doctor(const Call& call) {
     const auto toolkit = open_toolkit(call);
     std::size_t problems = 0;
     auto json = Json::array();
-    for (const auto& [check, state, text, hint] : toolkit.diagnose(call.environment)) {
+    for (const auto& [check, state, text, as_flags, remedies] : toolkit.diagnose(call.environment)) {
+        const auto hint = remedies.text(call.console.wording);
         const char* word =
             std::array{"ok", "skipped", "problem", "warning"}.at(static_cast<std::size_t>(state));
         problems += state == Finding::State::problem ? 1 : 0;

@@ -1,8 +1,5 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 #include "cli/output/github.hpp"
-#include "cli/output/shell.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -13,8 +10,7 @@ int run_env(const Call& call) {
     if (shell == "pwsh") shell = "powershell";
     if (call.arguments.has("--unset")) {
         if (shell == "github" || call.wants_json())
-            throw Error(ErrorKind::usage, "--unset prints code for a shell",
-                        "leave out --json and --shell github");
+            throw bad_usage("--unset prints code for a shell", "leave out --json and --shell github");
         call.console.print(unset_script(shell));
         return 0;
     }

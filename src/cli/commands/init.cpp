@@ -1,6 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 #include "sys/folder.hpp"
 
 namespace minictk::cli {
@@ -8,27 +6,25 @@ namespace {
 
 int run_init(const Call& call) {
     const auto& given = call.arguments;
-    const Settings settings{.pins = read_path_flag(call, "--pins")};
+    const auto said = read_given(call, Given::Purpose::select);
     Project project{.file = sys::real_path(".") / "minictk.toml",
-                    .request = read_selection(call),
+                    .request = said.request,
                     .platforms = given.list("--host-platform"),
                     .exclude = given.list("--exclude"),
                     .mirrors = given.list("--mirror")};
-    if (given.has("--prefix")) project.prefix = read_path_flag(call, "--prefix");
-    project.request.version = read_version(call, given.text("VERSION"), settings);
-    if (project.request.no_deps) throw Error(ErrorKind::usage, "a project has no --no-deps", "leave it out");
+    if (given.has("--prefix")) project.prefix = said.target.prefix;
+    if (project.request.no_deps) throw bad_usage("a project has no --no-deps", "leave it out");
     for (const auto& mirror : project.mirrors) {
         if (mirror.find("://") != std::string::npos && mirror.find_first_of("@?") != std::string::npos) {
-            throw Error(ErrorKind::usage,
-                        "a mirror's address has a password or token, and the file is for committing",
-                        "put that address in MINICTK_MIRROR instead");
+            throw bad_usage("a mirror's address has a password or token, and the file is for committing",
+                            "put that address in MINICTK_MIRROR instead");
         }
     }
     if (sys::is_present(project.file) && !given.has("--force"))
-        throw Error(ErrorKind::failure, sys::text(project.file) + " already exists",
-                    "edit it, or replace it with --force");
+        throw failed(sys::text(project.file) + " already exists", "edit it, or replace it with --force");
 
-    write_project(project, settings);
+    write_project(project, {.pins = said.settings.pins, .variables = call.environment},
+                  call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object().set("file", sys::text(project.file)));
     } else {

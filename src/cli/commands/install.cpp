@@ -1,9 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
-#include "cli/output/printable.hpp"
-#include "cli/output/shell.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -27,6 +22,7 @@ Json to_json(const Outcome& outcome, bool is_dry_run) {
                     .set("components", Json::array(outcome.components, describe))
                     .set("kept", kept)
                     .set("removed", outcome.removed)
+                    .set("skipped", outcome.skipped)
                     .set("changed", outcome.changed);
     if (!is_dry_run) json.set("prefix", sys::text(outcome.prefix)).set("cache_key", outcome.cache_key);
     return json;
@@ -66,17 +62,22 @@ void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
 }
 
 int run_install(const Call& call) {
-    auto target = read_target(call);
-    target.force = call.arguments.has("--force");
-    target.dry_run = call.arguments.has("--dry-run");
-    auto [request, settings, project] = read_asked(call);
-    const bool is_bare = !project && !call.arguments.has("VERSION") && request.lock.empty();
-    if (is_bare && sys::is_present("minictk.lock")) request.lock = "minictk.lock";
-    print_outcome(call, install(request, target, settings, call.console.observer()), target);
+    const auto intent = read_intent(call, Given::Purpose::install);
+    const auto outcome = install(intent.request, intent.target, intent.settings, call.console.observer());
+    if (outcome.changed && intent.what == Origin::given) warn_if_projects(call, intent);
+    print_outcome(call, outcome, intent.target);
     return 0;
 }
 
 }  // namespace
+
+void warn_if_projects(const Call& call, const Intent& intent) {
+    if (intent.where != Origin::project || intent.target.dry_run) return;
+    call.console.warn(
+        fmt::format("this is the toolkit of {}, and the next `run` or `env` makes it what that file says; "
+                    "change the file, or name another folder with --prefix",
+                    sys::text(intent.project->file)));
+}
 
 void print_outcome(const Call& call, const Outcome& outcome, const Target& target) {
     if (call.wants_json()) {

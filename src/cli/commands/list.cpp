@@ -1,7 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
-#include "cli/output/printable.hpp"
 
 namespace minictk::cli {
 namespace {

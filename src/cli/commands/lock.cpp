@@ -1,33 +1,34 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_lock(const Call& call) {
     const auto& given = call.arguments;
-    auto [request, settings, project] = read_asked(call, false);
+    auto said = read_given(call, Given::Purpose::select);
     const bool checks = given.has("--check") || given.has("--locked");
-    if (project ? checks && given.has("--update") : checks || given.has("--update")) {
-        throw Error(
-            ErrorKind::usage,
-            project ? "--check and --update cannot be combined" : "--check and --update are for a project",
-            "use one of them, with no version, in a folder that has a minictk.toml");
+    said.request.relock = checks ? Relock::never : given.has("--update") ? Relock::update : Relock::as_needed;
+    const auto intent = read_intent(call, said);
+    const bool is_projects = intent.what == Origin::project;
+    if (given.has("--update") && (checks || !is_projects)) {
+        throw bad_usage(checks ? "--check and --update cannot be combined" : "--update is for a project",
+                        "use it alone, with no version, in a folder that has a minictk.toml");
     }
-    if (project && given.has("--exclude"))
-        throw Error(ErrorKind::usage, "a project's file says what to exclude",
-                    "add the pattern to exclude in " + sys::text(project->file));
-    request.relock = checks ? Relock::never : given.has("--update") ? Relock::update : Relock::as_needed;
+    if (is_projects && given.has("--exclude"))
+        throw bad_usage("a project's file says what to exclude",
+                        hint::set("add the pattern to {}", "--exclude"));
 
-    const auto output = given.text("--output", project ? sys::text(project->lock_file()) : "minictk.lock");
+    const auto output =
+        given.text("--output", is_projects ? sys::text(intent.project->lock_file()) : "minictk.lock");
     const bool is_stdout = output == "-" || output == "/dev/stdout";
     const LockOptions options{.platforms = given.list("--host-platform"),
                               .contents = given.has("--contents"),
                               .output = is_stdout ? sys::Path() : read_path(call, output),
                               .exclude = given.list("--exclude")};
-    if (output.empty()) throw Error(ErrorKind::usage, "--output is empty", "name a file, or - for stdout");
-    const auto [text, listings] = lock(request, options, settings, call.console.observer());
+    if (checks && is_stdout && intent.what == Origin::given)
+        throw bad_usage("there is no lock file to check", "name one with -o");
+    if (output.empty()) throw bad_usage("--output is empty", "name a file, or - for stdout");
+    const auto [text, listings] = lock(intent.request, options, intent.settings, call.console.observer());
     if (is_stdout || call.wants_json()) {
         call.console.print(text);
         return 0;

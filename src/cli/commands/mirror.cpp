@@ -1,6 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -10,14 +8,15 @@ int run_mirror(const Call& call) {
                                 .platforms = call.arguments.list("--host-platform"),
                                 .dry_run = call.arguments.has("--dry-run"),
                                 .pack = call.arguments.has("--pack")};
-    const auto asked = read_asked(call);
-    const auto result = mirror(asked.request, options, asked.settings, call.console.observer());
+    const auto intent = read_intent(call, Given::Purpose::select);
+    const auto result = mirror(intent.request, options, intent.settings, call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("folder", sys::text(result.folder))
                                .set("fetched", result.fetched)
                                .set("fetched_bytes", result.fetched_bytes)
                                .set("present", result.present)
+                               .set("skipped", result.skipped)
                                .set("packed", result.packed)
                                .set("packed_bytes", result.packed_bytes));
     } else if (options.dry_run) {

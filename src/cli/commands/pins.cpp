@@ -1,14 +1,12 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_check(const Call& call) {
-    auto settings = read_sources(call);
-    settings.pins = read_path_flag(call, "--pins");
+    const auto settings = read_intent(call, Given::Purpose::look_up).settings;
     auto json = Json::array();
     std::map<std::string, std::vector<std::string>> names;  // by verdict
     for (const auto& [product, version, expected, actual] :
@@ -49,8 +47,10 @@ int run_check(const Call& call) {
 int run_add(const Call& call) {
     const auto& given = call.arguments;
     const auto file = given.has("--pins") ? read_path_flag(call, "--pins") : "minictk-pins.tsv";
-    const auto [pin, is_new] = add_pin(given.text("--product", "cuda"), given.text("VERSION"), file,
-                                       read_sources(call), call.console.observer());
+    auto settings = read_intent(call, Given::Purpose::look_up).settings;
+    settings.pins.clear();  // it need not exist yet
+    const auto [pin, is_new] = add_pin(given.text("--product", "cuda"), given.text("VERSION"), file, settings,
+                                       call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("product", pin.product)

@@ -1,15 +1,15 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_remove(const Call& call) {
-    auto target = read_prefix(call);
-    target.force = call.arguments.has("--force");
-    Toolkit toolkit(target, {.source_date_epoch = read_source_date_epoch(call)}, call.console.observer());
+    auto given = read_given(call, Given::Purpose::inspect);
+    given.active.clear();
+    const auto intent = read_intent(call, given);
+    Toolkit toolkit(intent.target, intent.settings, call.console.observer());
     const auto removed = toolkit.remove(call.arguments.list("COMPONENT"));
+    warn_if_projects(call, intent);
     if (call.wants_json()) {
         call.console.print(Json::object().set("prefix", sys::text(toolkit.prefix())).set("removed", removed));
     } else {

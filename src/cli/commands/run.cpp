@@ -1,6 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -13,9 +11,8 @@ int run_run(const Call& call) {
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
-        throw Error(ErrorKind::failure,
-                    fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
-                    "check its name, or add the component that has it with `minictk add`");
+        throw failed(fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
+                     "check its name" | hint::add_component("COMPONENT"));
     }
     return sys::run_instead(*program, {words.begin() + 1, words.end()}, environment);
 }

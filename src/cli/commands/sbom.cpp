@@ -1,6 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 

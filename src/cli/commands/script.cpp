@@ -1,22 +1,17 @@
 #include "minictk/script.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {
 
 script::Lookup read_lookup(const Call& call) {
     // These commands have no source options, but the variables behind those still count.
-    Arguments none;
-    none.declare(source_options());
-    return {
-        .host_platform = call.arguments.text("--host-platform"),
-        .metadata_path = call.arguments.text("--metadata-path"),
-        .metadata_url = call.arguments.text("--metadata-url"),
-        .settings =
-            call.arguments.has("--metadata-url")
-                ? read_sources({.arguments = none, .environment = call.environment, .console = call.console})
-                : Settings()};
+    return {.host_platform = call.arguments.text("--host-platform"),
+            .metadata_path = call.arguments.text("--metadata-path"),
+            .metadata_url = call.arguments.text("--metadata-url"),
+            .settings = call.arguments.has("--metadata-url")
+                            ? read_given(call, Given::Purpose::look_up).settings
+                            : Settings()};
 }
 
 /// Shows warnings as the script words them, with no label.

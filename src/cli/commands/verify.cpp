@@ -1,26 +1,19 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
-#include "cli/invocation/project.hpp"
 
 namespace minictk::cli {
 namespace {
 
-const char* state_of(const Verification::Problem& problem) {
-    return problem.is_missing ? "missing" : "changed";
-}
-
 int run_verify(const Call& call) {
     const bool repairs = call.arguments.has("--repair");
-    auto settings = read_sources(call);
-    read_cache(call, settings);
-    auto toolkit = repairs ? Toolkit(read_prefix(call), settings, call.console.observer())
-                           : open_toolkit(call, settings);
+    const auto intent = read_intent(call, repairs ? Given::Purpose::mend : Given::Purpose::inspect);
+    Toolkit toolkit(intent.target, intent.settings, call.console.observer());
     const auto& root = toolkit.prefix();
     const auto result = repairs ? toolkit.repair() : toolkit.verify();
     const auto& problems = result.problems;
+    const auto state_of = [](const auto& problem) { return problem.is_missing ? "missing" : "changed"; };
 
     if (call.wants_json()) {
-        const auto describe = [](const Verification::Problem& problem) -> Json {
+        const auto describe = [&](const Verification::Problem& problem) -> Json {
             return Json::object().set("path", problem.path).set("state", state_of(problem));
         };
         call.console.print(Json::object()
@@ -32,12 +25,11 @@ int run_verify(const Call& call) {
     } else {
         for (const auto& problem : problems)
             call.console.line(fmt::format("{}: {}", state_of(problem), problem.path));
+        const auto where = sys::text(root);
         if (problems.empty())
-            call.console.summary(
-                fmt::format("{} is intact: checked {}", sys::text(root), counted(result.checked, "file")));
+            call.console.summary(where + " is intact: checked " + counted(result.checked, "file"));
         if (!problems.empty() && repairs)
-            call.console.summary(
-                fmt::format("Repaired {} in {}", counted(problems.size(), "file"), sys::text(root)));
+            call.console.summary("Repaired " + counted(problems.size(), "file") + " in " + where);
     }
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;
@@ -46,12 +38,13 @@ int run_verify(const Call& call) {
         paths.push_back(problem.path);
         if (problem.is_foreign && !problem.is_missing) foreign.push_back(problem.path);
     }
-    throw Error(ErrorKind::check,
-                fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),
-                "`minictk verify --repair` mends it" +
-                    (foreign.empty()
-                         ? ""
-                         : ", once you have moved away what minictk did not write: " + join_some(foreign)));
+    throw Error(
+        ErrorKind::check, fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),
+        hint::run("{} mends it" +
+                      (foreign.empty()
+                           ? ""
+                           : ", once you have moved away what minictk did not write: " + join_some(foreign)),
+                  "verify --repair"));
 }
 
 }  // namespace

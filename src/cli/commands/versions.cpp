@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/options.hpp"
 
 namespace minictk::cli {
 namespace {

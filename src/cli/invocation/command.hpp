@@ -54,13 +54,14 @@ public:
     }
     void add(const std::string& key, std::string value) { values_.at(key).push_back(std::move(value)); }
 
+    [[nodiscard]] bool accepts(const std::string& key) const { return values_.contains(key); }
     [[nodiscard]] bool has(const std::string& key) const { return !list(key).empty(); }
     /// The last value, or `fallback`.
     [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const {
         return has(key) ? list(key).back() : fallback;
     }
     [[nodiscard]] std::vector<std::string> list(const std::string& key) const {
-        if (!values_.contains(key)) throw std::logic_error("this command has no option " + key);
+        if (!accepts(key)) throw std::logic_error("this command has no option " + key);
         return values_.at(key);
     }
 
@@ -94,5 +95,18 @@ Options output_options();
 
 /// Runs the program, and returns its exit code.
 int run(const std::vector<std::string>& words, const Variables& environment, Console& console);
+
+struct Parsed {
+    const Command* command = nullptr;  ///< null if the words only ask for `text`
+    Arguments arguments;
+    std::string text;  ///< the help or the version
+};
+
+/// Throws if what looks like a URL was given to an option that takes none. Later errors quote their input,
+/// and would print its password.
+void refuse_stray_addresses(const Options& options, const Arguments& arguments);
+
+/// Wrong usage is a usage error.
+Parsed parse(const Command& root, const std::vector<std::string>& words);
 
 }  // namespace minictk::cli

@@ -12,7 +12,7 @@ Option lock_option();
 Option pins_option();
 Option mode_option();
 Option exclude_option();
-Option stubs_option();
+Option locked_option();
 Option cache_dir_option();
 /// The version, the components and other products; not the platform.
 Options selection_options(bool with_version = true);
@@ -20,30 +20,36 @@ Options selection_options(bool with_version = true);
 Options source_options();
 Options trust_options();
 Options cache_options();
+/// What `run` and `env` need to find a toolkit, or to make one.
+Options on_demand_options();
 
-// Each of these reads the options that its comment names, so only a command that has them may call it.
-/// The selection options other than the version.
-Request read_selection(const Call& call);
-/// The source, trust and cache options.
-Settings read_settings(const Call& call);
-/// The source options.
-Settings read_sources(const Call& call);
-/// The cache options.
-void read_cache(const Call& call, Settings& settings);
+/// What the command's flags and the variables behind them say. An option that it lacks counts as not given.
+Given read_given(const Call& call, Given::Purpose purpose);
+/// `intent_of`, after which hints are worded for that intent.
+Intent read_intent(const Call& call, const Given& given);
+inline Intent read_intent(const Call& call, Given::Purpose purpose) {
+    return read_intent(call, read_given(call, purpose));
+}
+/// For commands that only read a toolkit.
+Toolkit open_toolkit(const Call& call);
+/// The toolkit of `run` and `env`. A project's, or the one that `--cuda` names, is brought up to date first.
+SharedToolkit toolkit_on_demand(const Call& call);
+
+/// From now on, hints name only what works with this command and this intent.
+void word_hints(const Call& call, const Intent& intent);
+/// These three give a line of `minictk.toml` with further items.
+std::vector<std::string> with_components(const Project& project, const std::vector<std::string>& names);
+std::vector<std::string> extended(const std::vector<std::string>& list, const std::vector<std::string>& more);
+std::string toml_line(const std::string& key, const std::vector<std::string>& items);
+
 /// `--cache-dir`; empty if there is no such option, variable or home folder.
 sys::Path read_cache_dir(const Call& call);
 /// A flag that names a file; empty if it was not given.
 sys::Path read_path_flag(const Call& call, const std::string& flag);
-
-std::optional<std::int64_t> read_source_date_epoch(const Call& call);
-sys::Path home_folder(const Variables& environment);
-
 /// A path from the command line, with a leading `~/` expanded, which shells skip in `--prefix=~/x`.
 sys::Path read_path(const Call& call, std::string_view text);
 /// `name` is the flag or variable that gave `text`, for errors.
 unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most);
 bool read_boolean(std::string_view name, std::string_view text);
-/// Sources separated by commas or line ends or, if they are URLs, by spaces.
-std::vector<std::string> split_sources(std::string_view text);
 
 }  // namespace minictk::cli

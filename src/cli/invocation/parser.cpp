@@ -1,10 +1,9 @@
-#include "cli/invocation/parser.hpp"
+#include "cli/invocation/command.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "sys/folder.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -59,10 +58,11 @@ void refuse_stray_addresses(const Options& options, const Arguments& arguments) 
                 is_among(kind, {"FILE", "DIR", "PATH"}) &&
                 (value.find_first_of(":?") == std::string::npos || sys::is_present(sys::native(value)));
             if (may_be_a_path || !may_be_an_address(value)) continue;
-            throw Error(ErrorKind::usage,
-                        fmt::format("{} takes no URL; the value is not shown, in case it holds a password",
-                                    option.key()),
-                        "name a source with --mirror or --base-url; download any other file first");
+            throw bad_usage(
+                "a URL was given to an option that takes no URL; it is not shown, in case it holds a "
+                "password",
+                hint::because("download any file first", hint::change("take it out of {}", option.key()) |
+                                                             hint::set("name a source with {}", "--mirror")));
         }
     }
 }
@@ -70,7 +70,7 @@ void refuse_stray_addresses(const Options& options, const Arguments& arguments) 
 Parsed parse(const Command& root, const std::vector<std::string>& words) {
     // CLI11 takes its words backwards, and would read the word after `--flag=` as that flag's value. What
     // follows `--` is kept from it, since it would split a word such as `[a,b]`.
-    const auto dashes = std::find(words.begin(), words.end(), "--");
+    const auto dashes = std::ranges::find(words, "--");
     const std::vector<std::string> verbatim(dashes + (dashes != words.end() ? 1 : 0), words.end());
     std::vector<std::string> reversed;
     for (auto word = std::make_reverse_iterator(dashes); word != words.rend(); ++word) {
@@ -98,8 +98,8 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
     };
     declare(app, root, parsed.arguments, on_entry);
     const auto refuse = [&](const std::string& problem) {
-        return Error(ErrorKind::usage, problem,
-                     fmt::format("{}see `{}--help`", suggestion(*parsed.command, chosen->remaining()), path));
+        return bad_usage(
+            problem, fmt::format("{}see `{}--help`", suggestion(*parsed.command, chosen->remaining()), path));
     };
     try {
         app.parse(reversed);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
-#include "cli/invocation/parser.hpp"
+#include "cli/invocation/command.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -12,10 +12,10 @@ Command help_command() {
         const Command* command = &root_command();
         for (const auto& word : words) {
             const auto& children = command->children;
-            const auto child = std::find_if(children.begin(), children.end(),
-                                            [&](const Command& one) { return one.name == word; });
+            const auto child =
+                std::ranges::find_if(children, [&](const Command& one) { return one.name == word; });
             if (child == children.end())
-                throw Error(ErrorKind::usage, "there is no such command", "`minictk help` lists them");
+                throw bad_usage("there is no such command", "`minictk help` lists them");
             command = &*child;
         }
         words.emplace_back("--help");
@@ -31,21 +31,20 @@ Command help_command() {
 
 /// Whether the words ask a command for JSON. They are looked at directly, since they may not parse.
 bool asks_for_json(std::vector<std::string> words) {
-    words.erase(std::find(words.begin(), words.end(), "--"), words.end());
-    const auto name =
-        std::find_if(words.begin(), words.end(), [](const auto& word) { return !word.starts_with('-'); });
+    words.erase(std::ranges::find(words, "--"), words.end());
+    const auto name = std::ranges::find_if(words, [](const auto& word) { return !word.starts_with('-'); });
     std::vector<std::string> ignoring{"run", "completions"};
     for (const auto& command : script_commands()) ignoring.push_back(command.name);
     return is_among("--json", words) && (name == words.end() || !is_among(*name, ignoring));
 }
 
 int fail(const Error& error, const std::vector<std::string>& words, Console& console) {
-    console.error(error.what(), error.hint());
+    const auto hint = error.remedies().text(console.wording);
+    console.error(error.what(), hint);
     const int code = error.cause() == ErrorCause::cancelled ? sys::interrupted_exit_code()
                                                             : static_cast<int>(error.kind());
     if (!console.has_printed() && asks_for_json(words)) {
-        auto fields =
-            Json::object().set("message", error.what()).set("hint", error.hint()).set("exit_code", code);
+        auto fields = Json::object().set("message", error.what()).set("hint", hint).set("exit_code", code);
         sys::write(sys::Stream::out, Json::object().set("error", std::move(fields)).dump());
     }
     return code;
@@ -101,12 +100,13 @@ int run(const std::vector<std::string>& words, const Variables& environment, Con
         }
         if (parsed.arguments.has("--quiet")) console.set_verbosity(Console::Verbosity::quiet);
         if (parsed.arguments.has("--verbose")) console.set_verbosity(Console::Verbosity::verbose);
-        return parsed.command->run(
-            {.arguments = parsed.arguments, .environment = environment, .console = console});
+        const Call call{.arguments = parsed.arguments, .environment = environment, .console = console};
+        word_hints(call, {});
+        return parsed.command->run(call);
     } catch (const Error& error) {
         return fail(error, words, console);
     } catch (const std::exception& error) {
-        return fail(Error(ErrorKind::failure, error.what()), words, console);
+        return fail(failed(error.what()), words, console);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "cli/output/component_text.hpp"
+#include "cli/output/text.hpp"
 
 #include "text/text.hpp"
 

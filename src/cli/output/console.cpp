@@ -1,7 +1,6 @@
 #include "cli/output/console.hpp"
 
-#include "cli/action/wording.hpp"
-#include "cli/output/printable.hpp"
+#include "cli/output/text.hpp"
 #include "text/text.hpp"
 
 namespace minictk::cli {
@@ -19,8 +18,7 @@ Console::Console(const Variables& environment, const std::atomic<bool>& cancel)
 void Console::print(std::string_view text) {
     show({}, false);
     has_printed_ = true;
-    if (!sys::write(sys::Stream::out, text))
-        throw Error(ErrorKind::failure, "cannot write to standard output");
+    if (!sys::write(sys::Stream::out, text)) throw failed("cannot write to standard output");
 }
 
 void Console::line(std::string_view text) {
@@ -49,8 +47,7 @@ void Console::complain(std::string_view text) {
     show(printable(text) + '\n', false);
 }
 
-void Console::labelled(std::string_view label, std::string_view colour, std::string_view message) {
-    const auto text = annotates_ ? action::in_terms_of_inputs(message) : std::string(message);
+void Console::labelled(std::string_view label, std::string_view colour, std::string_view text) {
     if (annotates_ && (label == "warning" || label == "error")) {
         show(fmt::format("::{} title=minictk::{}\n", label, replace_all(printable(text), "%", "%25")), true);
     } else {

@@ -19,8 +19,11 @@ public:
 
     Console(const Variables& environment, const std::atomic<bool>& cancel);
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
-    /// Warnings and errors become GitHub's annotations, and messages name the action's inputs.
+    /// Warnings and errors become GitHub's annotations.
     void annotate() { annotates_ = true; }
+
+    /// How hints are worded from now on.
+    Hint::Wording wording = Hint::as_flags;
 
     /// Text that the caller has made safe.
     void print(std::string_view text);

@@ -4,7 +4,6 @@
 
 #include "cli/output/console.hpp"
 #include "sys/file.hpp"
-#include "sys/process.hpp"
 #include "text/text.hpp"
 
 namespace minictk::cli::github {
@@ -13,8 +12,7 @@ std::string lines(const Values& values) {
     std::string text;
     for (const auto& [name, value] : values) {
         if (value.find_first_of("\r\n") != std::string::npos) {
-            throw Error(ErrorKind::failure,
-                        fmt::format("cannot pass {} on to GitHub: its value has a line end", name));
+            throw failed(fmt::format("cannot pass {} on to GitHub: its value has a line end", name));
         }
         text += fmt::format("{}={}\n", name, value);
     }
@@ -24,8 +22,8 @@ std::string lines(const Values& values) {
 void append(const Variables& environment, std::string_view file_variable, std::string_view text) {
     const auto path = variable(environment, file_variable);
     if (path.empty())
-        throw Error(ErrorKind::usage, fmt::format("{} is not set", file_variable),
-                    "this runs in a step of a GitHub workflow");
+        throw bad_usage(fmt::format("{} is not set", file_variable),
+                        "this runs in a step of a GitHub workflow");
     sys::File file(sys::native(path), sys::File::Access::append);
     file.write(text);
     file.close();
@@ -35,8 +33,8 @@ Values variables(const Environment& toolkit, const Variables& environment, bool 
     auto values = toolkit.set;
     const auto applied = toolkit.applied_to(environment);
     for (const std::string name : Environment::search_paths) {
-        const bool is_extended = std::any_of(toolkit.prepend.begin(), toolkit.prepend.end(),
-                                             [&](const auto& path) { return path.first == name; });
+        const bool is_extended =
+            std::ranges::any_of(toolkit.prepend, [&](const auto& path) { return path.first == name; });
         const auto value = sys::variable(applied, name);
         if ((with_path || name != "PATH") && (is_extended || value != sys::variable(environment, name)))
             values.emplace_back(name, value);

@@ -1,4 +1,4 @@
-#include "cli/output/printable.hpp"
+#include "cli/output/text.hpp"
 
 #include <algorithm>
 

@@ -15,8 +15,8 @@ bool is_queued(const Event& event) {
 }  // namespace
 
 void ProgressBars::update(const Event& event, Clock::time_point now) {
-    const auto bar = std::find_if(bars_.begin(), bars_.end(),
-                                  [&](const Bar& b) { return b.latest.component == event.component; });
+    const auto bar =
+        std::ranges::find_if(bars_, [&](const Bar& b) { return b.latest.component == event.component; });
     if (event.kind == Event::Kind::finished) {
         if (bar != bars_.end()) bars_.erase(bar);
     } else if (bar == bars_.end()) {
@@ -43,7 +43,7 @@ std::string ProgressBars::figures(const Bar& bar, Clock::time_point now) {
 std::vector<std::string> ProgressBars::lines(unsigned width, Clock::time_point now) const {
     constexpr std::size_t most_lines = 10;
     auto shown = bars_;
-    std::stable_partition(shown.begin(), shown.end(), [](const Bar& bar) { return !is_queued(bar.latest); });
+    std::ranges::stable_partition(shown, [](const Bar& bar) { return !is_queued(bar.latest); });
     shown.resize(std::min(shown.size(), most_lines));
 
     const std::size_t cells = std::clamp(width, 72U, 96U) - 66;

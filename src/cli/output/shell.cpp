@@ -1,4 +1,4 @@
-#include "cli/output/shell.hpp"
+#include "cli/output/text.hpp"
 
 #include <algorithm>
 
@@ -21,7 +21,7 @@ std::string prepend_line(const std::string& name, std::vector<std::string> folde
         return fmt::format("$env:{0} = (@({1}, $env:{0}) | Where-Object {{ $_ }}) -join '{2}'\n", name,
                            quote(join(folders, sys::path_separator), shell), sys::path_separator);
     }
-    std::transform(folders.begin(), folders.end(), folders.begin(), for_posix_shell);
+    std::ranges::transform(folders, folders.begin(), for_posix_shell);
     const auto front = quote(join(folders, ":"), shell);
     return shell == "sh" ? fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, front)
                          : fmt::format("set -gx {0} {1} (string match -v '' -- ${0})\n", name, front);

@@ -1,0 +1,176 @@
+#include "cli/invocation/options.hpp"
+#include "sys/file.hpp"
+
+namespace minictk::cli {
+namespace {
+
+sys::Path home_folder(const Variables& environment) {
+    return sys::native(variable(environment, sys::on_windows ? "USERPROFILE" : "HOME"));
+}
+
+/// Empty, which means no cache, if there is no home folder.
+sys::Path default_cache(const Variables& environment) {
+    const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
+    if (base.is_absolute()) return sys::on_windows ? base / "minictk" / "cache" : base / "minictk";
+    const auto home = home_folder(environment);
+    return home.empty() ? home : home / ".cache" / "minictk";
+}
+
+void read_certificates(const Call& call, Settings& settings) {
+    if (call.arguments.has("--ca-bundle")) {
+        settings.ca_bundle = read_path(call, call.arguments.text("--ca-bundle"));
+        sys::File(settings.ca_bundle, sys::File::Access::read)
+            .close();  // a missing file is reported now, more clearly than TLS would
+        return;
+    }
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+        if (settings.ca_bundle.empty()) settings.ca_bundle = sys::native(variable(call.environment, name));
+    }
+    settings.ca_folder = sys::native(variable(call.environment, "SSL_CERT_DIR"));
+}
+
+/// Refuses an empty value, which usually comes from an unset variable and could drop a pin unseen.
+std::string non_empty(const Call& call, const std::string& flag) {
+    auto text = call.arguments.text(flag);
+    if (call.arguments.has(flag) && trim(text).empty())
+        throw bad_usage(flag + " is empty", "give it a value, or leave it out");
+    return text;
+}
+
+void warn_if_mirror_wins(const Call& call, const Settings& settings) {
+    if (call.arguments.has("--mirror") || settings.mirrors.empty() || !call.arguments.has("--base-url"))
+        return;
+    try {
+        if (describe_source({.base_url = settings.base_url}) == describe_source({})) return;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what does not parse is not NVIDIA's server
+    }
+    call.console.warn(fmt::format(
+        "MINICTK_MIRROR is set and wins over the base URL, so the source is {}; unset it to use that",
+        describe_source(settings)));
+}
+
+Settings read_settings(const Call& call) {
+    const auto& flags = call.arguments;
+    const auto from = [&](const char* name) { return variable(call.environment, name); };
+    const auto form = flags.text("--cache-form");
+    Settings settings{
+        .mirrors = flags.has("--mirror") ? flags.list("--mirror") : split_sources(from("MINICTK_MIRROR")),
+        .base_url = flags.text("--base-url", from("MINICTK_BASE_URL")),
+        .manifest_sha256 = non_empty(call, "--manifest-sha256"),
+        .pins = read_path_flag(call, "--pins"),
+        .allow_unpinned = flags.has("--allow-unpinned"),
+        .require_pin = flags.has("--require-pin"),
+        .cache_dir = flags.has("--no-cache") ? sys::Path() : read_cache_dir(call),
+        .cache_form = form == "trimmed"    ? CacheForm::trimmed
+                      : form == "original" ? CacheForm::original
+                                           : CacheForm::packed,
+        .offline = flags.has("--offline") || read_boolean("MINICTK_OFFLINE", from("MINICTK_OFFLINE")),
+        .netrc = flags.has("--netrc"),
+        .retries = read_number("--retries", flags.text("--retries", "5"), 0, 10'000),
+        .stall_timeout = std::chrono::seconds(
+            read_number("--stall-timeout", flags.text("--stall-timeout", "30"), 1, 86'400)),
+        .variables = call.environment};
+    if (const auto jobs = flags.text("--jobs", from("MINICTK_JOBS")); !jobs.empty() || flags.has("--jobs"))
+        settings.jobs = read_number(flags.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
+    warn_if_mirror_wins(call, settings);
+    read_certificates(call, settings);
+    // The variable belongs to the whole build, so a value that makes no sense here is no reason to stop.
+    const auto epoch = from("SOURCE_DATE_EPOCH");
+    settings.source_date_epoch = parse_number(trim(epoch));
+    if (!settings.source_date_epoch && !trim(epoch).empty())
+        call.console.warn("ignoring SOURCE_DATE_EPOCH, which is not a number of seconds");
+    return settings;
+}
+
+}  // namespace
+
+Given read_given(const Call& of_command, Given::Purpose purpose) {
+    auto flags = of_command.arguments;
+    flags.declare(selection_options() + on_demand_options() +
+                  Options{lock_option(),
+                          platform_option(),
+                          mode_option(),
+                          exclude_option(),
+                          {"--force", "", ""},
+                          {"--dry-run", "", ""}});
+    const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
+    std::error_code deleted;
+    Given given{.purpose = purpose,
+                .request = {.version = flags.text("VERSION", flags.text("--cuda")),
+                            .components = flags.list("--components"),
+                            .with = flags.list("--with"),
+                            .host_platform = flags.text("--host-platform"),
+                            .no_deps = flags.has("--no-deps"),
+                            .lock = read_path_flag(call, "--lock"),
+                            .target_platforms = flags.list("--target-platform"),
+                            .files = flags.text("--files"),
+                            .relock = flags.has("--locked") ? Relock::never : Relock::as_needed},
+                .target = {.prefix = read_path_flag(call, "--prefix"),
+                           .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
+                           .exclude = flags.list("--exclude"),
+                           .force = flags.has("--force"),
+                           .dry_run = flags.has("--dry-run"),
+                           .home = home_folder(call.environment)},
+                .settings = purpose != Given::Purpose::inspect || of_command.arguments.accepts("--force") ||
+                                    of_command.arguments.accepts("--jobs")
+                                ? read_settings(call)
+                                : Settings(),
+                .folder = std::filesystem::current_path(deleted)};
+    // An empty version usually comes from a variable that is not set, and must not mean the project's.
+    if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
+        given.request.lock.empty())
+        throw bad_usage("no CUDA version was given: it is empty", "name one, such as 13.0.2");
+    if (!flags.has("--prefix") && !flags.has("--cuda"))
+        given.target.prefix = read_path(call, variable(call.environment, "MINICTK_PREFIX"));
+    if (purpose == Given::Purpose::inspect || purpose == Given::Purpose::run)
+        given.active = sys::native(variable(call.environment, "CUDA_PATH"));
+    return given;
+}
+
+Intent read_intent(const Call& call, const Given& given) {
+    auto intent = intent_of(given, call.console.observer());
+    word_hints(call, intent);
+    return intent;
+}
+
+Toolkit open_toolkit(const Call& call) {
+    const auto intent = read_intent(call, Given::Purpose::inspect);
+    return Toolkit(intent.target, intent.settings, call.console.observer());
+}
+
+SharedToolkit toolkit_on_demand(const Call& call) {
+    auto intent = read_intent(call, Given::Purpose::run);
+    if (intent.what == Origin::project)
+        ensure_installed(intent.request, intent.target, intent.settings, call.console.observer());
+    if (intent.where != Origin::cache) return {.prefix = intent.target.prefix};
+    return shared_toolkit(intent.request, intent.settings, call.console.observer());
+}
+
+sys::Path read_cache_dir(const Call& call) {
+    const auto folder = call.arguments.text("--cache-dir", variable(call.environment, "MINICTK_CACHE_DIR"));
+    return folder.empty() ? default_cache(call.environment) : read_path(call, folder);
+}
+
+sys::Path read_path_flag(const Call& call, const std::string& flag) {
+    return read_path(call, non_empty(call, flag));
+}
+
+sys::Path read_path(const Call& call, std::string_view text) {
+    return sys::expand_home(text, home_folder(call.environment));
+}
+
+unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most) {
+    const auto number = parse_number(trim(text));
+    if (number && *number >= least && *number <= most) return static_cast<unsigned>(*number);
+    throw bad_usage(
+        fmt::format("{} must be a whole number from {} to {}, not '{}'", name, least, most, text));
+}
+
+bool read_boolean(std::string_view name, std::string_view text) {
+    const auto word = lowercase(trim(text));
+    if (word == "1" || word == "true" || word == "yes" || word == "on") return true;
+    if (word.empty() || word == "0" || word == "false" || word == "no" || word == "off") return false;
+    throw bad_usage(fmt::format("{} must be true or false, not '{}'", name, text));
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "cli/invocation/options.hpp"
+#include "cli/output/text.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using Kind = Remedy::Kind;
+using Words = std::optional<std::string>;
+
+/// The options that a project's file has in place of flags, and their keys there.
+const std::map<std::string, std::string> project_keys{{"--components", "components"},
+                                                      {"--exclude", "exclude"},
+                                                      {"--files", "files"},
+                                                      {"--target-platform", "target-platforms"},
+                                                      {"--with", "with"}};
+
+/// Words the remedies of one run of a command.
+struct CommandWording {
+    Words operator()(const Remedy& remedy) const {
+        if (remedy.kind == Kind::run) return command(remedy.subject);
+        if (remedy.kind == Kind::add_component) return add(remedy.subject);
+        const auto& option = remedy.subject;
+        if (remedy.kind == Kind::change && given.accepts(option) && given.has(option)) return option;
+        if (remedy.kind == Kind::change) return option == "--offline" ? "MINICTK_OFFLINE" : Words();
+
+        const bool is_on_demand = given.accepts("--cuda");
+        const bool is_prefix = option == "--prefix";
+        if (follows_project() && (project_keys.contains(option) || (is_prefix && is_on_demand))) {
+            return fmt::format("{}{} in {}", is_prefix ? "prefix" : project_keys.at(option),
+                               remedy.value.empty() ? "" : " = \"" + remedy.value + '"',
+                               sys::text(intent.project->file));
+        }
+        if (option == "--force" && is_on_demand && follows_project()) return command("install --force");
+        // A toolkit in the cache can go nowhere else, and any other is not for `run` to choose components
+        // for.
+        if (intent.where == Origin::cache ? is_prefix || option == "--no-cache"
+                                          : is_on_demand && project_keys.contains(option))
+            return {};
+        return given.accepts(option) ? Hint::as_flags(remedy) : Words();
+    }
+
+    [[nodiscard]] bool follows_project() const {
+        return intent.what == Origin::project ||
+               (intent.where == Origin::project && intent.what != Origin::given);
+    }
+
+    [[nodiscard]] Words add(const std::string& names) const {
+        if (intent.where == Origin::cache) return fmt::format("add {} to --components", names);
+        if (!follows_project()) return "run " + command("add " + names).value();
+        return fmt::format("put {} in {}", toml_line("components", with_components(*intent.project, {names})),
+                           sys::text(intent.project->file));
+    }
+
+    /// With the flags that lead it to the same toolkit and the same source as this run.
+    [[nodiscard]] Words command(std::string words) const {
+        const auto name = words.substr(0, words.find(' '));
+        if (name == "install" && words.find("--mode") != std::string::npos &&
+            (follows_project() || intent.where == Origin::cache))
+            return {};  // the next run would undo it
+        if (name == "install" && follows_project()) words = replace_all(words, " VERSION", "");
+        const auto& all = root_command().children;
+        Arguments other;
+        other.declare(std::ranges::find(all, name, &Command::name)->options);
+        const auto quoted = [](const std::string& text) {
+            return quote(text, sys::on_windows ? "powershell" : "sh");
+        };
+        if (other.accepts("--prefix") && intent.where != Origin::project &&
+            intent.where != Origin::by_default)
+            words += " -p " + quoted(sys::text(intent.target.prefix));
+        for (const auto& option : source_options() + trust_options() + cache_options()) {
+            if (!given.accepts(option.key()) || !other.accepts(option.key())) continue;
+            for (const auto& value : given.list(option.key())) {
+                const bool may_be_secret =
+                    may_be_an_address(value) && value.find_first_of("@?") != std::string::npos;
+                words += ' ' + option.key() +
+                         (option.value.empty() ? "" : ' ' + (may_be_secret ? option.value : quoted(value)));
+            }
+        }
+        return "`minictk " + words + '`';
+    }
+
+    Arguments given;
+    Intent intent;
+};
+
+}  // namespace
+
+void word_hints(const Call& call, const Intent& intent) {
+    call.console.wording = CommandWording{call.arguments, intent};
+}
+
+std::vector<std::string> with_components(const Project& project, const std::vector<std::string>& names) {
+    return extended(
+        project.request.components.empty() ? std::vector<std::string>{"mini"} : project.request.components,
+        names);
+}
+
+std::vector<std::string> extended(const std::vector<std::string>& list,
+                                  const std::vector<std::string>& more) {
+    std::vector<std::string> items;
+    for (const auto& item : split(join(list, ",") + ',' + join(more, ","), ", \t\r\n")) {
+        if (!is_among(item, items)) items.push_back(item);
+    }
+    return items;
+}
+
+std::string toml_line(const std::string& key, const std::vector<std::string>& items) {
+    return fmt::format("{} = [\"{}\"]", key, join(items, "\", \""));
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <set>
+
+#include "catalog/catalog.hpp"
+#include "choose/names.hpp"
+#include "doctor/test_kernel.hpp"
+#include "layout/placement.hpp"
+#include "prefix/prefix.hpp"
+#include "probe/probe.hpp"
+#include "sys/machine.hpp"
+#include "text/text.hpp"
+
+namespace minictk {
+namespace {
+
+using State = Finding::State;
+
+Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporter& reporter) {
+    prefix::Disk disk(root, receipt, reporter);
+    std::vector<std::string> damaged;
+    for (const auto& [path, entry] : disk.listed()) {
+        if (!disk.seems_intact(entry)) damaged.push_back(path.str());
+    }
+    if (damaged.empty())
+        return {.check = "files", .text = fmt::format("all {} files are in place", disk.listed().size())};
+    return {.check = "files",
+            .state = State::problem,
+            .text = "changed or missing: " + join_some(damaged),
+            .remedies = hint::run("run {}", "verify --repair")};
+}
+
+bool is_for_running_only(const Receipt& receipt) {
+    return !receipt.components.empty() && std::ranges::all_of(receipt.components, [](const auto& component) {
+        return component.artifact.file_set == FileSet::runtime;
+    });
+}
+
+Finding check_components(const Receipt& receipt) {
+    std::map<ComponentId, std::vector<std::string>> missing;  // with the labels of those that need it
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& need : artifact.needs)
+            missing[{need, component_id(artifact).second}].push_back(artifact.label());
+    }
+    for (const auto& component : receipt.components) missing.erase(component_id(component.artifact));
+    if (missing.empty()) return {.check = "components", .text = "every component has those that it needs"};
+    std::vector<std::string> gaps;
+    std::set<std::string> names;
+    for (const auto& [id, needing] : missing) {
+        gaps.push_back(fmt::format("{} (needed by {})", id.first, join(needing, ", ")));
+        names.insert(id.first);
+    }
+    return {.check = "components",
+            .state = State::problem,
+            .text = "missing component: " + join(gaps, ", "),
+            .remedies = hint::add_component(join({names.begin(), names.end()}, ","))};
+}
+
+Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
+    const auto missing = receipt.platform.name == sys::host_platform()
+                             ? probe::missing_libraries(root, receipt, environment)
+                             : std::nullopt;
+    if (!missing) {
+        return {.check = "libraries",
+                .state = State::skipped,
+                .text = fmt::format("what the libraries load is checked only with ldd, on {}",
+                                    receipt.platform.name)};
+    }
+    if (missing->empty()) return {.check = "libraries", .text = "every library finds those that it loads"};
+    std::vector<std::string> gaps;
+    std::vector<std::string> nvidias;
+    for (const auto& [library, needing] : *missing) {
+        gaps.push_back(fmt::format("{} (needed by {})", library, needing));
+        if (choose::is_toolkit_file(library)) nvidias.push_back(library);
+    }
+    return {.check = "libraries",
+            .state = State::problem,
+            .text = "missing library: " + join(gaps, ", "),
+            .remedies = nvidias.empty() ? "install the system's packages that have them"
+                                        : hint::add_component(join(nvidias, ","))};
+}
+
+/// Why the toolkit is not even tried, if it is not.
+std::optional<Finding> check_compiler_is_usable(const sys::Path& root, const Receipt& receipt,
+                                                const Variables& environment) {
+    if (receipt.platform.name != sys::host_platform()) {
+        return Finding{
+            .check = "compile",
+            .state = State::skipped,
+            .text = fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
+    }
+    if (!sys::find_program(sys::text(root / "bin" / "nvcc"), environment)) {
+        return Finding{.check = "compile",
+                       .state = State::problem,
+                       .text = "missing component: cuda_nvcc, so nothing can be compiled",
+                       .remedies = hint::add_component("cuda_nvcc")};
+    }
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        const auto lost = layout::Placement(receipt.platform, artifact, exclude).excluded_defaults();
+        if (lost.empty()) continue;
+        return Finding{
+            .check = "compile",
+            .state = State::problem,
+            .text = fmt::format("the exclusion '{}' left out {}, which nvcc links by default",
+                                join(exclude, "' or '"), join(lost, " and ")),
+            .remedies = hint::run("run {}",
+                                  fmt::format("install {} --mode add -c {} --files {}{}",
+                                              receipt.cuda.label(), artifact.name, name_of(artifact.file_set),
+                                              artifact.target ? fmt::format(" --target-platform {}",
+                                                                            artifact.target->name)
+                                                              : "")) |
+                        hint::set("take that pattern out of {}", "--exclude")};
+    }
+    return std::nullopt;
+}
+
+Finding check_driver(const Receipt& receipt, const probe::Driver& driver) {
+    if (!driver.failure.empty()) {
+        const bool is_mismatch = !probe::line_with(driver.failure, "version mismatch").empty();
+        return {.check = "driver",
+                .state = State::problem,
+                .text = "the driver is installed but does not work: " + driver.failure,
+                .remedies = is_mismatch
+                                ? "it was upgraded while it was loaded: reboot"
+                                : "check that its kernel module is loaded, or install it again; building "
+                                  "needs no driver"};
+    }
+    if (!driver.cuda) {
+        return {.check = "driver",
+                .state = State::skipped,
+                .text = "no NVIDIA driver was found; it is needed to run programs, not to build them"};
+    }
+    const auto& supported = *driver.cuda;
+    const auto& cuda = receipt.cuda;
+    const auto versions = fmt::format("it supports CUDA {}, and this is {}", supported.label(), cuda.label());
+    if (supported.number(0) < cuda.number(0)) {
+        return {.check = "driver",
+                .state = State::problem,
+                .text = "the driver is too old: " + versions,
+                .remedies = fmt::format("upgrade the driver, or install CUDA {}.x", supported.number(0))};
+    }
+    if (supported.number(0) == cuda.number(0) && supported.number(1) < cuda.number(1)) {
+        return {
+            .check = "driver",
+            .state = State::warning,
+            .text = "the driver runs this toolkit's compiled kernels but not its PTX: " + versions,
+            .remedies = fmt::format("build for the GPU's own architecture (nvcc -arch=native), upgrade the "
+                                    "driver, or install CUDA {}",
+                                    supported.label())};
+    }
+    return {.check = "driver", .text = fmt::format("the driver supports CUDA {}", supported.label())};
+}
+
+}  // namespace
+
+std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
+    const Reporter reporter(observer_);
+    const auto receipt = prefix::peek_receipt(prefix(), reporter);
+    std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
+    const auto environment = Toolkit(target_).environment().applied_to(variables);
+    std::optional<doctor::TestKernel> kernel;
+    if (is_for_running_only(receipt)) {
+        findings.push_back(check_libraries(prefix(), receipt, environment));
+    } else if (const auto unusable = check_compiler_is_usable(prefix(), receipt, variables)) {
+        findings.push_back(*unusable);
+    } else {
+        kernel.emplace(sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables).value(),
+                       environment);
+        findings.push_back(kernel->compile());
+    }
+    const bool compiles = kernel && findings.back().state == State::ok;
+    for (const auto target : Platform::all()) {
+        const auto is_for_it = [&](const auto& component) { return component.artifact.target == target; };
+        if (kernel && std::ranges::any_of(receipt.components, is_for_it))
+            findings.push_back(kernel->link_for(target));
+    }
+
+    const auto driver = probe::find_driver(variables);
+    const bool can_run =
+        findings.emplace_back(check_driver(receipt, driver)).state != State::problem && driver.cuda;
+    if (compiles && can_run) findings.push_back(kernel->run());
+    reporter.check();
+    for (auto& finding : findings) finding.hint = finding.remedies.text();
+    return findings;
+}
+
+}  // namespace minictk

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <set>
+
+#include "catalog/layout_rules.hpp"
+#include "layout/placement.hpp"
+#include "prefix/prefix.hpp"
+#include "sys/folder.hpp"
+#include "sys/process.hpp"
+#include "text/text.hpp"
+
+namespace minictk {
+namespace {
+
+void add_linux_paths(Environment& environment, const sys::Path& root, const Receipt& receipt, bool stubs) {
+    std::vector<std::string> libraries{sys::text(root / "lib64")};
+    if (stubs) {
+        // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
+        // RPATHs.
+        const auto folder = root / "driver-stubs";
+        if (sys::list(folder).empty()) {
+            const bool has_cudart = std::ranges::any_of(
+                receipt.components, [](const auto& one) { return one.artifact.label() == "cuda_cudart"; });
+            throw failed(
+                fmt::format("{} has no stub of the driver", sys::text(root)),
+                has_cudart
+                    ? hint::because(
+                          "it was left out of cudart",
+                          hint::run("run {}", "install " + receipt.cuda.label() + " --mode add -c cudart") |
+                              hint::set("use {} and do not exclude lib64/stubs", "--files", "build"))
+                    : hint::because("cudart brings one", hint::add_component("cudart")));
+        }
+        libraries.push_back(sys::text(folder));
+        environment.prepend.push_back(
+            {"LIBRARY_PATH", {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")}});
+    }
+    environment.prepend.emplace_back("LD_LIBRARY_PATH", libraries);
+
+    std::set<std::string> folders;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& file : files) {
+            if (layout::is_pkg_config(file.entry, receipt.platform))
+                folders.insert(sys::text(sys::below(root, file.entry.path.parent())));
+        }
+    }
+    if (!folders.empty())
+        environment.prepend.push_back({"PKG_CONFIG_PATH", {folders.begin(), folders.end()}});
+}
+
+}  // namespace
+
+Environment Toolkit::environment(bool stubs) const {
+    const auto& root = prefix();
+    const auto receipt = prefix::peek_receipt(root, Reporter(observer_));
+    const auto home = sys::text(root);
+    if (!is_plain_text(home) || home.find(sys::path_separator) != std::string::npos) {
+        throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", home,
+                                 sys::path_separator),
+                     "move the toolkit to another folder");
+    }
+    Environment result{.set = {{"CUDA_PATH", home}, {"CUDA_HOME", home}, {"CUDAToolkit_ROOT", home}},
+                       .prepend = {{"PATH", {sys::text(root / "bin")}}}};
+    if (!receipt.platform.is_windows()) {
+        add_linux_paths(result, root, receipt, stubs);
+        return result;
+    }
+    if (stubs)
+        Reporter(observer_).warn(
+            "a Windows toolkit has no stubs: its programs link without a driver, but need one to start");
+    result.set.emplace_back(fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1)),
+                            home);
+    const auto libraries = root / "bin" / layout_rules(receipt.platform).arch;
+    if (sys::status(libraries).is_folder()) result.prepend[0].second.push_back(sys::text(libraries));
+    return result;
+}
+
+Variables Environment::applied_to(Variables variables) const {
+    for (const auto& [name, value] : set) {
+        if (sys::on_windows)
+            std::erase_if(variables, [key = lowercase(name)](const auto& other) {
+                return lowercase(other.first) == key;
+            });
+        variables[name] = value;
+    }
+    for (const char* name : search_paths) {
+        const auto before = split(sys::variable(variables, name), sys::path_separator);
+        auto folders = before;
+        for (const auto& folder : split(sys::variable(variables, record), sys::path_separator)) {
+            if (const auto at = std::ranges::find(folders, folder); at != folders.end()) folders.erase(at);
+        }
+        if (folders != before) variables[name] = join(folders, sys::path_separator);
+        if (folders != before && folders.empty()) variables.erase(name);
+    }
+    std::vector<std::string> added;
+    for (auto [name, folders] : prepend) {
+        auto others = split(variables[name], sys::path_separator);
+        // A folder that was there before, such as /usr/local/bin, moves to the front and is never taken off.
+        for (const auto& folder : folders) {
+            if (std::erase(others, folder) == 0 && !is_among(folder, added)) added.push_back(folder);
+        }
+        folders.insert(folders.end(), others.begin(), others.end());
+        variables[name] = join(folders, sys::path_separator);
+    }
+    variables[record] = join(added, sys::path_separator);
+    return variables;
+}
+
+}  // namespace minictk

@@ -1,0 +1,105 @@
+#include "resolve/select.hpp"
+
+#include <algorithm>
+
+#include "choose/components.hpp"
+#include "choose/names.hpp"
+#include "choose/releases.hpp"
+
+namespace minictk::resolver {
+namespace {
+
+/// CUDA's, then the other products' by name.
+std::vector<Candidates> candidates_for(Session& session, const Request& request) {
+    if (request.version.empty()) {
+        throw bad_usage("no CUDA version was given",
+                        "name one, such as 13.0.2" | hint::set("name a lock file with {}", "--lock") |
+                            hint::run("keep one in a project's file with {}", "init VERSION"));
+    }
+    std::vector all{Candidates(session, std::string(cuda_product), request.version, session.own_pins())};
+    for (const auto& [product, text] : choose::products_named(request.with, session.all_pins()))
+        all.emplace_back(session, product, text, session.own_pins());
+    return all;
+}
+
+/// Offline, the error names every manifest that is missing.
+std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, const Receipt* onto) {
+    std::vector<formats::Manifest> manifests;
+    std::vector<std::string> missing;
+    for (auto& candidates : all) {
+        if (!manifests.empty() && missing.empty()) {
+            const auto& cuda = manifests.front().release().version;
+            candidates.keep_for({cuda.number(0), (onto != nullptr ? onto->cuda : cuda).number(0)});
+        }
+        try {
+            manifests.push_back(candidates.next().value());
+        } catch (const Error& error) {
+            if (error.cause() != ErrorCause::offline) throw;
+            missing.emplace_back(error.what());
+        }
+    }
+    if (!missing.empty()) throw not_cached(join(missing, "; "));
+    return manifests;
+}
+
+}  // namespace
+
+Resolved from_manifests(Session& session, const Request& request, const Options& options) {
+    const auto& hosts = options.platforms;
+    choose::Query query{.components = request.components,
+                        .no_deps = request.no_deps,
+                        .file_set = choose::file_set_named(request.files)};
+    if (options.onto != nullptr) {
+        query.toolkit = options.onto->cuda;
+        query.installed = artifacts_of(options.onto->components);
+    }
+    std::vector<std::vector<Platform>> targets;
+    for (const auto host : hosts)
+        targets.push_back(choose::targets_of(host, hosts, request.target_platforms));
+
+    auto all = candidates_for(session, request);
+    for (auto& candidates : all) {
+        for (const auto& release : options.preferred) candidates.prefer(release);
+    }
+    Resolved resolved{.manifests = first_manifests(all, options.onto)};
+    std::vector<choose::Choice> choices;
+    std::map<std::string, choose::NoBuild> first_failures;
+    while (choices.size() < hosts.size()) {
+        try {
+            query.platform = hosts[choices.size()];
+            query.targets = targets[choices.size()];
+            choices.push_back(choose::components(query, resolved.manifests));
+        } catch (const choose::NoBuild& failure) {
+            // That product's next older release is tried, for every platform again.
+            const auto& first = first_failures.try_emplace(failure.product, failure).first->second;
+            std::size_t which = 0;
+            while (all[which].product() != failure.product) ++which;
+            auto older = all[which].next();
+            if (!older) throw choose::NoBuild(first);
+            resolved.manifests[which] = std::move(*older);
+            choices.clear();
+        }
+    }
+    for (const auto& candidates : all) candidates.report();
+    auto& lock_file = resolved.lock_file;
+    Selection together;
+    for (auto& [selection, notes] : choices) {
+        for (auto& note : notes) session.reporter().note(std::move(note));
+        std::ranges::copy(selection.targets, std::back_inserter(together.targets));
+        std::ranges::copy(selection.artifacts, std::back_inserter(together.artifacts));
+        lock_file.releases = selection.releases;
+        lock_file.artifacts[selection.platform.name] = std::move(selection.artifacts);
+    }
+    lock_file.idle_targets = idle_targets(together.targets, together.artifacts);
+    return resolved;
+}
+
+std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases) {
+    std::vector<Candidates> all;
+    for (const auto& release : releases)
+        all.emplace_back(session, release.product, release.version.label(),
+                         formats::Pins{{.release = release}});
+    return first_manifests(all, nullptr);
+}
+
+}  // namespace minictk::resolver
