@@ -10,7 +10,8 @@ Installs a CUDA Toolkit with minictk while CMake configures, and makes the proje
 With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
 where; but a toolkit that the environment's MINICTK_PREFIX names is used as it is. OPTIONS are minictk's flags for
 sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT and, if the toolkit has nvcc,
-CMAKE_CUDA_COMPILER. Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
+CMAKE_CUDA_COMPILER, with CMAKE_CUDA_HOST_COMPILER where the default compiler is too new and you have named none.
+Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
 
 The toolkit's path may have no ':', ';', or '[' without ']'.
 
@@ -108,6 +109,11 @@ function(_minictk_forget_toolkit)
   foreach(name IN LISTS names)
     unset(${name} CACHE)
   endforeach()
+  # CMake caches nvcc's default under this description, and a later nvcc may refuse it. A user's -D has another.
+  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(description STREQUAL "CUDA architectures" AND "$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(52|75)$")
+    unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+  endif()
 endfunction()
 
 function(fetch_cuda_toolkit)
@@ -164,7 +170,16 @@ function(fetch_cuda_toolkit)
   endif()
   _minictk_require_usable("${prefix}")
   string(JSON components GET "${json}" components)
-  string(SHA256 toolkit "${prefix} ${components}")
+  set(host_compiler "")
+  if(NOT DEFINED CMAKE_CUDA_HOST_COMPILER AND NOT "${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}" MATCHES "-ccbin|--compiler-bindir")
+    _minictk_run(json "${program}" env --prefix "${prefix}" --quiet)
+    string(JSON setting ERROR_VARIABLE none GET "${json}" MINICTK_HOST_COMPILER)
+    if(setting MATCHES "^[^=]+=(.+)$")
+      set(host_compiler "${CMAKE_MATCH_1}")
+      set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}" PARENT_SCOPE)
+    endif()
+  endif()
+  string(SHA256 toolkit "${prefix} ${components} ${host_compiler} ${CMAKE_CUDA_HOST_COMPILER}")
   # An interrupted configure can leave CMake's files and its cache with different toolkits, so each has a record.
   set(recorded "")
   if(EXISTS "${files}/toolkit")
@@ -175,6 +190,9 @@ function(fetch_cuda_toolkit)
     file(WRITE "${files}/toolkit" ${toolkit})
     set(_MINICTK_TOOLKIT ${toolkit} CACHE INTERNAL "The toolkit of the last configure")
     message(STATUS "Using the CUDA Toolkit in ${prefix}")
+    if(host_compiler)
+      message(STATUS "nvcc will use ${host_compiler}, not the default compiler")
+    endif()
   endif()
   set(CUDAToolkit_ROOT "${prefix}" CACHE PATH "The toolkit that minictk installed" FORCE)
   # CMake takes nvcc's library folder for the system's, and would not tell built programs about it.

@@ -72,6 +72,40 @@ jobs:
       - if: runner.os == 'Linux'
         run: minictk doctor
 
+  # Toolkits that are made on the runner compile on the newest systems, with an older GCC beside the default. Only
+  # Ubuntu has one that CUDA 12.4 accepts.
+  distributions:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - image: fedora:latest
+            packages: dnf install -y gcc-c++ gcc14-c++ cmake ninja-build meson
+            releases: 12.9.1 13.0.2
+          - image: ubuntu:rolling
+            packages: apt-get update && apt-get install -y g++ g++-13 cmake ninja-build meson
+            releases: 12.4.1 13.0.2
+          - image: archlinux:latest
+            packages: pacman -Syu --noconfirm gcc gcc14 cmake ninja meson
+            releases: 12.9.1 13.0.2
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    env:
+      IMAGE: ${{ matrix.image }}
+      PACKAGES: ${{ matrix.packages }}
+      RELEASES: ${{ matrix.releases }}
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - run: |
+          mkdir "$RUNNER_TEMP/mnt" && cd "$RUNNER_TEMP/mnt"
+          for release in $RELEASES; do "$GITHUB_WORKSPACE/scripts/run" install "$release" -c nvcc --files build -p "$release"; done
+          "$GITHUB_WORKSPACE/tests/system/distributions/carry.sh" "$GITHUB_WORKSPACE/build/release/minictk"
+          docker run --rm -v "$PWD:/mnt" -e PACKAGES -e RELEASES "$IMAGE" bash -ec '
+            eval "$PACKAGES"
+            for release in $RELEASES; do /mnt/checkout/tests/system/distributions/build.sh /mnt/minictk "/mnt/$release"; done'
+
   consumers:
     strategy:
       fail-fast: false

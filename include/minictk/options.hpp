@@ -79,7 +79,7 @@ struct Settings {
 
     /// The time, in seconds since 1970, for files whose content changes in a prefix; by default the current.
     std::optional<std::int64_t> source_date_epoch;
-    /// The environment in which "auto" looks for the driver.
+    /// The environment in which to look for the driver and for compilers.
     Variables variables = {};
 };
 

@@ -24,8 +24,15 @@ struct Environment {
     /// Search paths, each with the folders to put in front. `PATH` comes first.
     std::vector<std::pair<std::string, std::vector<std::string>>> prepend;
 
-    /// First takes the folders that `record` lists, which are the previous toolkit's, off the search paths.
-    /// No search path gets an empty element, which would mean the working folder.
+    /// The variable that holds the last toolkit's `host_compiler`.
+    static constexpr const char* compiler_record = "MINICTK_HOST_COMPILER";
+    /// Empty if nvcc is to use its own default. Else "NVCC_CCBIN=PATH" or, for an nvcc that does not read
+    /// that, the flag
+    /// "-ccbin=PATH" to put in front of NVCC_PREPEND_FLAGS. The user's own flag wins over either.
+    std::string host_compiler = {};
+
+    /// First takes the folders that `record` lists, which are the previous toolkit's, off the search paths,
+    /// and its host compiler away. No search path gets an empty element, which would mean the working folder.
     [[nodiscard]] Variables applied_to(Variables variables) const;
 };
 
@@ -69,6 +76,7 @@ public:
     /// `file` is a path from the working folder or from the prefix.
     [[nodiscard]] Ownership owner(const std::filesystem::path& file) const;
     /// With `stubs`, programs that need the driver link and start without one, and a real driver is hidden.
+    /// If the default compiler in `Settings::variables` is too new for the toolkit, another is chosen.
     [[nodiscard]] Environment environment(bool stubs = false) const;
     /// CycloneDX JSON.
     [[nodiscard]] std::string sbom() const;

@@ -67,8 +67,8 @@ std::vector<net::Url> Fetcher::usable_folders(std::string_view product) const {
     auto folders = sources_.folders(product);
     if (settings_.offline) std::erase_if(folders, [](const net::Url& url) { return !url.is_local(); });
     const std::lock_guard guard(mutex_);
-    std::ranges::stable_partition(folders,
-                                  [&](const net::Url& url) { return !failing_.contains(url.identity()); });
+    std::stable_partition(folders.begin(), folders.end(),
+                          [&](const net::Url& url) { return !failing_.contains(url.identity()); });
     return folders;
 }
 

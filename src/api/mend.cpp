@@ -64,15 +64,16 @@ Verification verify_in(Session& session, const api::Destination& destination, bo
     if (!reading) locked.emplace(prefix::require_state_folder(root), reporter);
     prefix::Disk disk(root, prefix::require_receipt(root), reporter);
     auto result = change::hash_all(session, disk);
-    if (!repairs || result.problems.empty()) return result;
+    if (!repairs) return result;
 
     std::set<RelativePath> damaged;
     for (const auto& problem : result.problems) damaged.emplace(problem.path);
     const auto plan = change::make_plan(change::goal_of(*disk.receipt()), disk.receipt(), damaged);
     for (const auto& component : plan.to_fetch) result.fetched.push_back(component.artifact.label());
     std::ranges::sort(result.fetched);
-    change::change_prefix(session, plan, {.protection = prefix::why_protected(root, destination.home)},
-                          &*locked, disk);
+    const change::ForeignPolicy policy{.protection = prefix::why_protected(root, destination.home)};
+    if (change::change_prefix(session, plan, policy, &*locked, disk).was_needed && result.problems.empty())
+        reporter.note("added the files that an earlier minictk did not write");
     return result;
 }
 

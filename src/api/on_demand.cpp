@@ -3,11 +3,24 @@
 #include "api/api.hpp"
 #include "cache/upkeep.hpp"
 #include "formats/documents.hpp"
+#include "layout/generated.hpp"
+#include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
 
 // Toolkits that `run` and `env` make. They are asked for before every command, so only the receipt is read.
 namespace minictk {
 namespace {
+
+/// What an earlier minictk did not write, or an earlier source did not have; empty if there is no such thing.
+std::string first_extra_lacking(const Receipt& receipt, const change::Plan& plan) {
+    if (!plan.to_fetch.empty()) return plan.to_fetch.front().artifact.label();
+    for (const auto& [path, text] : layout::math_headers(receipt.platform, receipt.components)) {
+        if (std::ranges::count(receipt.generated, path, &Entry::path) == 0 &&
+            !layout::Placement(receipt.platform, {}, receipt.components.front().exclude).is_excluded(path))
+            return path.str();
+    }
+    return {};
+}
 
 void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file) {
     const auto root = sys::real_path(intent.target.prefix);
@@ -27,16 +40,16 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
         (!plan.goal.hides_from_git || sys::is_present(root / ".gitignore")) &&
         std::ranges::none_of(plan.to_fetch,
                              [](const auto& lacking) { return lacking.artifact.optional_for.empty(); });
-    if (is_usable && plan.to_fetch.empty()) return;
-    // An optional archive that a source lacked is asked for again, but no command waits or fails for it.
+    const auto extra = is_usable ? first_extra_lacking(*receipt, plan) : "";
+    if (is_usable && extra.empty()) return;
+    // No command waits or fails for what it could run without before.
     if (is_usable) session.stop_retrying();
     try {
         const auto removed = api::install_in(session, intent, &lock_file).removed;
         if (!removed.empty()) reporter.note("removed " + join(removed, ", "));
     } catch (const Error& error) {
         if (!is_usable || error.cause() == ErrorCause::cancelled) throw;
-        reporter.warn(
-            fmt::format("going on without {}: {}", plan.to_fetch.front().artifact.label(), error.what()));
+        reporter.warn(fmt::format("going on without {}: {}", extra, error.what()));
     }
 }
 

@@ -10,5 +10,6 @@ extern const std::string_view components;
 extern const std::string_view products;
 extern const std::string_view names;
 extern const std::string_view layout;
+extern const std::string_view compatibility;
 
 }  // namespace minictk::embedded

@@ -156,7 +156,7 @@ std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
     const Reporter reporter(observer_);
     const auto receipt = prefix::peek_receipt(prefix(), reporter);
     std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
-    const auto environment = Toolkit(target_).environment().applied_to(variables);
+    const auto environment = Toolkit(target_, {.variables = variables}).environment().applied_to(variables);
     std::optional<doctor::TestKernel> kernel;
     if (is_for_running_only(receipt)) {
         findings.push_back(check_libraries(prefix(), receipt, environment));

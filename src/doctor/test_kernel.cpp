@@ -1,8 +1,8 @@
 #include "doctor/test_kernel.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "catalog/compatibility.hpp"
 #include "catalog/layout_rules.hpp"
 #include "probe/probe.hpp"
 #include "sys/file.hpp"
@@ -32,26 +32,25 @@ int main() {
 }
 )";
 
-/// The C++ compilers on PATH and in Red Hat's toolsets: GCC before Clang, and higher numbers first.
-std::vector<sys::Path> compilers_here(const Variables& environment) {
-    auto folders = split(sys::variable(environment, "PATH"), sys::path_separator);
-    for (const auto& toolset : sys::list("/opt/rh"))
-        folders.push_back("/opt/rh/" + toolset + "/root/usr/bin");
-    std::multimap<std::pair<bool, std::uint64_t>, sys::Path, std::greater<>> ranked;
-    for (const auto& folder : folders) {
-        std::error_code unreadable;
-        for (std::filesystem::directory_iterator at(sys::native(folder), unreadable), end;
-             !unreadable && at != end; at.increment(unreadable)) {
-            const auto name = sys::text(at->path().filename());
-            const auto plain = name.substr(0, name.find_last_not_of("-0123456789") + 1);
-            const auto number = parse_number(name.substr(name.find_last_not_of("0123456789") + 1));
-            if (plain == "g++" || plain == "clang++")
-                ranked.emplace(std::pair(plain == "g++", number.value_or(0)), at->path());
-        }
+/// For a machine with no compiler that the toolkit accepts.
+Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) {
+    const auto newest = std::to_string(probe::compiler_bounds(toolkit).gcc);
+    if (newest == "0") return "install a g++ that this CUDA supports";
+    const auto& packages = compatibility().gcc_packages;
+    auto ids = probe::distribution_ids();
+    std::erase_if(ids, [](const std::string& id) { return !compatibility().gcc_packages.contains(id); });
+    Hint hint = "install GCC " + newest + " or an older one" +
+                (ids.empty() ? "" : " (`" + replace_all(packages.at(ids.front()), "{}", newest) + "`)");
+    hint = hint | ("without root take conda-forge's (`micromamba create -n gcc -c conda-forge gxx=" + newest +
+                   "`, and activate that)");
+    const auto usual = probe::default_compiler(environment);
+    for (const auto& series : compatibility().series) {
+        if (usual && !usual->is_clang && usual->major <= series.newest_gcc &&
+            !probe::compiler_bounds(toolkit).admit(*usual))
+            return hint | fmt::format("use CUDA {}, the oldest that accepts GCC {}", series.cuda.label(),
+                                      usual->major);
     }
-    std::vector<sys::Path> compilers;
-    for (const auto& [rank, path] : ranked) compilers.push_back(path);
-    return compilers;
+    return hint;
 }
 
 std::string first_lines(const std::string& output) {
@@ -95,21 +94,20 @@ std::string TestKernel::host_compiler() const {
                           : fmt::format("{}, which is {}", sys::text(*program), banner.front());
 }
 
-std::string TestKernel::hint_at_another_compiler() const {
+Hint TestKernel::hint_at_another_compiler() const {
     if (sys::on_windows) return "run from the developer prompt of a Visual Studio that this CUDA supports";
-    for (const auto& path : compilers_here(environment_)) {
-        const auto compiler = sys::text(path);
-        if (compiler.find_first_of(" '") != std::string::npos || build({}, compiler, "other").exit_code != 0)
-            continue;
+    for (const auto& found : probe::installed_compilers(environment_)) {
+        const auto compiler = sys::text(found.path);
+        if (build({}, compiler, "other").exit_code != 0) continue;
         // NVCC_CCBIN would be shorter, but older releases ignore it. CMake reads CUDAHOSTCXX.
         return fmt::format("{0} works: export NVCC_PREPEND_FLAGS='-ccbin {0}' CUDAHOSTCXX='{0}'", compiler);
     }
-    return "no compiler on this machine works with it: install a g++ that this CUDA supports and run doctor "
-           "again, or use a newer CUDA";
+    return hint::because("no compiler on this machine works with it",
+                         ways_to_a_compiler(nvcc_.parent_path().parent_path(), environment_));
 }
 
 Finding TestKernel::compile() const {
-    const auto problem = [](std::string text, std::string hint) {
+    const auto problem = [](std::string text, Hint hint) {
         return Finding{.check = "compile",
                        .state = Finding::State::problem,
                        .text = std::move(text),

@@ -25,7 +25,7 @@ private:
     [[nodiscard]] sys::Finished build(std::vector<std::string> flags, std::string compiler = {},
                                       const char* output = "kernel") const;
     [[nodiscard]] std::string host_compiler() const;
-    [[nodiscard]] std::string hint_at_another_compiler() const;
+    [[nodiscard]] Hint hint_at_another_compiler() const;
 
     sys::Path nvcc_;
     Variables environment_;

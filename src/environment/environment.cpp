@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/compatibility.hpp"
 #include "catalog/layout_rules.hpp"
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
-#include "sys/folder.hpp"
-#include "sys/process.hpp"
+#include "probe/probe.hpp"
+#include "sys/machine.hpp"
 #include "text/text.hpp"
 
 namespace minictk {
@@ -46,6 +47,63 @@ void add_linux_paths(Environment& environment, const sys::Path& root, const Rece
         environment.prepend.push_back({"PKG_CONFIG_PATH", {folders.begin(), folders.end()}});
 }
 
+constexpr std::string_view as_variable = "NVCC_CCBIN=";
+
+/// Takes away the host compiler that the last toolkit chose, unless the user has named another since.
+Variables without_our_compiler(Variables variables) {
+    const auto ours = sys::variable(variables, Environment::compiler_record);
+    variables.erase(Environment::compiler_record);
+    if (ours == std::string(as_variable) + sys::variable(variables, "NVCC_CCBIN"))
+        variables.erase("NVCC_CCBIN");
+    if (auto flags = split(sys::variable(variables, "NVCC_PREPEND_FLAGS"), " ");
+        std::erase(flags, ours) > 0) {
+        variables["NVCC_PREPEND_FLAGS"] = join(flags, " ");
+        if (flags.empty()) variables.erase("NVCC_PREPEND_FLAGS");
+    }
+    return variables;
+}
+
+/// CUDAHOSTCXX is never set, since CMake lets it win over the user's CMAKE_CUDA_HOST_COMPILER.
+std::string host_compiler_for(const sys::Path& root, const Receipt& receipt, const Variables& given,
+                              const Reporter& reporter) {
+    const auto variables = without_our_compiler(given);
+    const auto flags =
+        sys::variable(variables, "NVCC_PREPEND_FLAGS") + sys::variable(variables, "NVCC_APPEND_FLAGS");
+    if (given.empty() || receipt.platform.name != sys::host_platform() ||
+        !sys::is_present(root / "bin" / "nvcc") || flags.find("-ccbin") != std::string::npos ||
+        flags.find("--compiler-bindir") != std::string::npos)
+        return {};
+    const bool reads_variable = receipt.cuda >= compatibility().reads_nvcc_ccbin_from;
+    const auto setting = [&](const std::string& path) {
+        return path.find(' ') != std::string::npos
+                   ? ""
+                   : std::string(reads_variable ? as_variable : "-ccbin=") + path;
+    };
+    if (const auto named = sys::variable(variables, "NVCC_CCBIN"); !named.empty())
+        return reads_variable ? "" : setting(named);
+
+    const auto bounds = probe::compiler_bounds(root);
+    const auto usual = probe::default_compiler(variables);
+    if (bounds.gcc == 0 || (usual && bounds.admit(*usual))) return {};
+    // CMake reads this one, and a bare nvcc does not.
+    if (const auto named = split(sys::variable(variables, "CUDAHOSTCXX"), " "); !named.empty())
+        return setting(named.front());
+    const auto why = usual ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", receipt.cuda.label(),
+                                         bounds.gcc, sys::text(usual->path), usual->major)
+                           : "there is no gcc on PATH";
+    for (const auto& compiler : probe::installed_compilers(variables)) {
+        if (compiler.major == 0 || !bounds.admit(compiler)) continue;
+        auto chosen = setting(sys::text(compiler.path));
+        if (chosen != sys::variable(given, Environment::compiler_record))
+            reporter.note(fmt::format("nvcc will use {}: {}", sys::text(compiler.path), why));
+        return chosen;
+    }
+    if (usual)
+        reporter.warn(
+            fmt::format("nvcc has no compiler to use: {}; `minictk doctor` gives the ways out", why));
+    return {};
+}
+
 }  // namespace
 
 Environment Toolkit::environment(bool stubs) const {
@@ -61,6 +119,7 @@ Environment Toolkit::environment(bool stubs) const {
                        .prepend = {{"PATH", {sys::text(root / "bin")}}}};
     if (!receipt.platform.is_windows()) {
         add_linux_paths(result, root, receipt, stubs);
+        result.host_compiler = host_compiler_for(root, receipt, settings_.variables, Reporter(observer_));
         return result;
     }
     if (stubs)
@@ -74,6 +133,13 @@ Environment Toolkit::environment(bool stubs) const {
 }
 
 Variables Environment::applied_to(Variables variables) const {
+    variables = without_our_compiler(std::move(variables));
+    if (!host_compiler.empty()) variables[compiler_record] = host_compiler;
+    if (host_compiler.starts_with(as_variable)) {
+        variables["NVCC_CCBIN"] = host_compiler.substr(as_variable.size());
+    } else if (!host_compiler.empty()) {
+        variables["NVCC_PREPEND_FLAGS"] = trim(host_compiler + ' ' + variables["NVCC_PREPEND_FLAGS"]);
+    }
     for (const auto& [name, value] : set) {
         if (sys::on_windows)
             std::erase_if(variables, [key = lowercase(name)](const auto& other) {

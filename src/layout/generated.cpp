@@ -68,6 +68,8 @@ public:
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
         if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n", false);
+        for (const auto& [path, text] : math_headers(rules_.platform, components_))
+            offer_text(path, text, false);
         add_targets();
         if (!rules_.extends_layout) return std::move(generated_);
         for (const auto& rule : layout_.also_at) {

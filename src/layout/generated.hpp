@@ -31,4 +31,8 @@ struct Generated {
 /// further paths and launchers of pins/layout.json.
 Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules);
 
+/// Those of `generate`'s files that let nvcc compile with a newer glibc than its release knew, with their
+/// content.
+std::map<RelativePath, std::string> math_headers(Platform platform, const InstalledComponents& components);
+
 }  // namespace minictk::layout

@@ -38,7 +38,7 @@ InstalledComponents with_foreign(InstalledComponents components,
                                  const std::function<bool(const Entry&)>& is_foreign) {
     for (auto& [artifact, exclude, files] : components) {
         for (auto& file : files) file.is_foreign = file.is_foreign || is_foreign(file.entry);
-        std::ranges::stable_partition(files, [](const auto& file) { return !file.is_foreign; });
+        std::stable_partition(files.begin(), files.end(), [](const auto& file) { return !file.is_foreign; });
     }
     return components;
 }

@@ -30,4 +30,31 @@ std::optional<std::map<std::string, std::string>> missing_libraries(const sys::P
                                                                     const Receipt& receipt,
                                                                     const Variables& environment);
 
+/// GCC's or Clang's driver.
+struct Compiler {
+    sys::Path path;
+    bool is_clang = false;
+    std::uint64_t major = 0;  ///< 0 if it does not say
+};
+
+/// What nvcc runs unless it is told otherwise.
+std::optional<Compiler> default_compiler(const Variables& environment);
+/// This machine's own C++ compilers: those of CXX and CC, on PATH, and in Red Hat's toolsets. GCC comes
+/// before Clang, and then the newest first.
+std::vector<Compiler> installed_compilers(const Variables& environment);
+
+/// The newest major versions that a toolkit's `host_config.h` accepts; 0 where it does not say.
+struct CompilerBounds {
+    std::uint64_t gcc = 0;
+    std::uint64_t clang = 0;
+
+    [[nodiscard]] bool admit(const Compiler& compiler) const {
+        return compiler.major <= (compiler.is_clang ? clang : gcc);
+    }
+};
+CompilerBounds compiler_bounds(const sys::Path& toolkit);
+
+/// This distribution's ids, the most specific first, such as "ubuntu" and "debian".
+std::vector<std::string> distribution_ids();
+
 }  // namespace minictk::probe

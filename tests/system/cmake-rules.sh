@@ -46,3 +46,19 @@ ask_for ''
 MINICTK_PREFIX=$work/mine expect 0 '^nvcc 13.90.0' configure
 [[ $(< mine/bin/nvcc) == 13.90.0 ]] || fail "it was replaced"
 expect 0 '^nvcc 13.91.0' configure
+
+say "another toolkit forgets the architecture that CMake cached as nvcc's default, and not the user's"
+for given in '' -DCMAKE_CUDA_ARCHITECTURES=52; do
+  rm -rf build
+  for release in 13.90.0:52 13.91.0:75; do
+    ask_for "VERSION ${release%:*} COMPONENTS nvcc"
+    cat >> project/CMakeLists.txt << END
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES ${release#*:} CACHE STRING "CUDA architectures")
+endif()
+message("for \${CMAKE_CUDA_ARCHITECTURES}")
+END
+    [[ -d build ]] || cmake -S project -B build -DMINICTK_EXECUTABLE="$MINICTK" $given > /dev/null 2>&1
+  done
+  expect 0 "^for $([[ $given ]] && echo 52 || echo 75)$" configure
+done

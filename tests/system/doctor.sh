@@ -20,6 +20,8 @@ say "a host compiler that is too new: CUDA 13.0 stops at GCC 15"
 (
   need_conda gxx
   (($(g++ -dumpversion | cut -d . -f 1) > 15)) || fail "conda-forge's g++ is not new enough for this test"
+  expect 0 '^ok +nvcc compiles and links .* with /usr/bin/' minictk doctor
+  export NVCC_CCBIN=g++
   expect 1 "host compiler is too new.* it tried $kept/gxx/bin/g" minictk doctor
   eval "$(grep -o 'export NVCC_PREPEND_FLAGS=.*' output)"
   minictk run -- nvcc "$root/tests/system/consumers/kernel.cu" -o kernel
@@ -36,7 +38,7 @@ need_standin 13.0.2
 
 say "an --exclude that breaks nvcc, and the hint mends it"
 minictk install 13.0.2 --base-url "$standin" -c nvcc --quiet --exclude '*.a'
-expect 1 "--exclude '\*.a' left out" minictk doctor
+expect 1 "exclusion '\*.a' left out" minictk doctor
 grep -q 'minictk install 13.0.2 --mode add -c cuda_cudart' output || fail "no hint"
 minictk install 13.0.2 --mode add -c cuda_cudart --base-url "$standin" --quiet
 expect 0 '^ok +nvcc compiles and links' minictk doctor
@@ -44,6 +46,6 @@ expect 0 '^ok +nvcc compiles and links' minictk doctor
 say "a missing component, and the hint mends it"
 minictk remove libnvvm --force
 expect 1 'missing component: libnvvm \(needed by cuda_nvcc\)' minictk doctor
-grep -q 'minictk install 13.0.2 --mode add -c libnvvm' output || fail "no hint"
-minictk install 13.0.2 --mode add -c libnvvm --base-url "$standin" --quiet
+grep -q 'minictk add libnvvm' output || fail "no hint"
+minictk add libnvvm --base-url "$standin" --quiet
 expect 0 '^ok +nvcc compiles and links' minictk doctor

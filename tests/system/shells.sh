@@ -7,11 +7,14 @@ need_packages fish zsh
 mkdir -p tree/bin
 printf '#!/bin/sh\nprintenv CUDA_PATH LD_LIBRARY_PATH\n' > tree/bin/probe
 chmod +x tree/bin/probe
+touch tree/bin/nvcc
 publish source 13.0.2 cuda_cudart tree
+publish source 12.4.1 cuda_cudart tree
 # shellcheck disable=SC1112 # PowerShell takes the typographic quote for a quote
 prefix=$work/$'it\'s ’ "$(touch obeyed)" `x` (y) é'
 minictk install 13.0.2 -c cudart --base-url source -p "$prefix" --quiet
 minictk install 13.0.2 -c cudart --base-url source -p previous --quiet
+minictk install 12.4.1 -c cudart --base-url source -p old --quiet
 unset LD_LIBRARY_PATH
 export HOME=$work POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
 
@@ -32,6 +35,14 @@ works_in() {
   } > script.ps1
   diff <("${@:2}" script.ps1) <(printf '%s\n' "$prefix" "$prefix/lib64" 0)
   [[ ! -e obeyed ]] || fail "$1 ran a part of the path"
+  # An old nvcc gets the user's compiler as a flag, which goes again.
+  {
+    for _ in 1 2; do NVCC_CCBIN=mine minictk env -p old --shell "$1"; done
+    echo "printenv NVCC_PREPEND_FLAGS"
+    minictk env --unset --shell "$1"
+    echo "printenv NVCC_PREPEND_FLAGS"
+  } > script.ps1
+  diff <(NVCC_PREPEND_FLAGS=-O2 "${@:2}" script.ps1) <(printf '%s\n' '-ccbin=mine -O2' -O2)
 }
 works_in sh sh
 works_in bash bash

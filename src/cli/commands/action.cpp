@@ -85,7 +85,8 @@ int run_action_install(const Call& call) {
         auto environment = call.environment;
         environment.erase(Environment::record);
         github::export_toolkit(
-            Toolkit({.prefix = outcome.prefix}, {}, call.console.observer()).environment(inputs.stubs),
+            Toolkit({.prefix = outcome.prefix}, {.variables = environment}, call.console.observer())
+                .environment(inputs.stubs),
             environment);
         github::append(call.environment, "GITHUB_ENV",
                        github::lines({{"CTK_CACHE_KEY", outcome.cache_key},

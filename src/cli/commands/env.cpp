@@ -14,7 +14,8 @@ int run_env(const Call& call) {
         call.console.print(unset_script(shell));
         return 0;
     }
-    const auto toolkit = Toolkit({.prefix = toolkit_on_demand(call).prefix}, {}, call.console.observer())
+    const auto toolkit = Toolkit({.prefix = toolkit_on_demand(call).prefix}, {.variables = call.environment},
+                                 call.console.observer())
                              .environment(call.arguments.has("--stubs"));
     if (call.wants_json()) {
         auto json = Json::object();

@@ -5,9 +5,10 @@ namespace {
 
 int run_run(const Call& call) {
     const auto toolkit = toolkit_on_demand(call);
-    const auto environment = Toolkit({.prefix = toolkit.prefix}, {}, call.console.observer())
-                                 .environment(call.arguments.has("--stubs"))
-                                 .applied_to(call.environment);
+    const auto environment =
+        Toolkit({.prefix = toolkit.prefix}, {.variables = call.environment}, call.console.observer())
+            .environment(call.arguments.has("--stubs"))
+            .applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {

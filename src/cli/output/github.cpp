@@ -31,12 +31,24 @@ void append(const Variables& environment, std::string_view file_variable, std::s
 
 Values variables(const Environment& toolkit, const Variables& environment, bool with_path) {
     auto values = toolkit.set;
-    const auto applied = toolkit.applied_to(environment);
+    auto applied = toolkit.applied_to(environment);
     for (const std::string name : Environment::search_paths) {
         const bool is_extended =
             std::ranges::any_of(toolkit.prepend, [&](const auto& path) { return path.first == name; });
         const auto value = sys::variable(applied, name);
         if ((with_path || name != "PATH") && (is_extended || value != sys::variable(environment, name)))
+            values.emplace_back(name, value);
+    }
+    // A later step's variable can be changed but not unset, and nvcc fails if NVCC_CCBIN is empty.
+    if (!applied.contains("NVCC_CCBIN") && !variable(environment, "NVCC_CCBIN").empty()) {
+        applied["NVCC_CCBIN"] = toolkit.host_compiler.empty()
+                                    ? "gcc"
+                                    : toolkit.host_compiler.substr(toolkit.host_compiler.find('=') + 1);
+        if (toolkit.host_compiler.empty()) applied[Environment::compiler_record] = "NVCC_CCBIN=gcc";
+    }
+    for (const std::string name : {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", Environment::compiler_record}) {
+        const auto value = sys::variable(applied, name);
+        if (value != sys::variable(environment, name) || (!value.empty() && !toolkit.host_compiler.empty()))
             values.emplace_back(name, value);
     }
     values.emplace_back(Environment::record, applied.at(Environment::record));

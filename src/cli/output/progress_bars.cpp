@@ -43,7 +43,7 @@ std::string ProgressBars::figures(const Bar& bar, Clock::time_point now) {
 std::vector<std::string> ProgressBars::lines(unsigned width, Clock::time_point now) const {
     constexpr std::size_t most_lines = 10;
     auto shown = bars_;
-    std::ranges::stable_partition(shown, [](const Bar& bar) { return !is_queued(bar.latest); });
+    std::stable_partition(shown.begin(), shown.end(), [](const Bar& bar) { return !is_queued(bar.latest); });
     shown.resize(std::min(shown.size(), most_lines));
 
     const std::size_t cells = std::clamp(width, 72U, 96U) - 66;

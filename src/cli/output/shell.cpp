@@ -59,6 +59,29 @@ std::string leave_previous(std::string_view shell, std::string_view more) {
            '\n';
 }
 
+/// As `leave_previous`, for the host compiler. One that the user has named since then stays.
+std::string leave_compiler(std::string_view shell) {
+    const std::string line =
+        shell == "sh"
+            ? R"sh(if [ -n "${RECORD:-}" ]; then [ "$RECORD" != "NVCC_CCBIN=${NVCC_CCBIN:-}" ] || unset NVCC_CCBIN; )sh"
+              R"sh(case "${FLAGS:-} " in *"$RECORD "*) FLAGS="$FLAGS "; FLAGS="${FLAGS%%"$RECORD "*}${FLAGS#*"$RECORD "}"; )sh"
+              R"sh(FLAGS="${FLAGS% }"; [ -n "$FLAGS" ] || unset FLAGS;; esac; unset RECORD; fi;)sh"
+        : shell == "fish"
+            ? R"(if test -n "$RECORD"; test "$RECORD" = "NVCC_CCBIN=$NVCC_CCBIN"; and set -e NVCC_CCBIN; )"
+              R"(set -gx FLAGS (string replace -- "$RECORD " "" "$FLAGS " | string trim); test -n "$FLAGS"; or set -e FLAGS; set -e RECORD; end)"
+            : R"(if ($env:RECORD) { if ($env:RECORD -ceq "NVCC_CCBIN=$env:NVCC_CCBIN") { $env:NVCC_CCBIN = $null }; )"
+              R"($env:FLAGS = "$env:FLAGS ".Replace("$env:RECORD ", '').Trim(); if (!$env:FLAGS) { $env:FLAGS = $null }; $env:RECORD = $null })";
+    return replace_all(replace_all(line, "FLAGS", "NVCC_PREPEND_FLAGS"), "RECORD",
+                       Environment::compiler_record) +
+           '\n';
+}
+
+std::string set_line(const std::string& name, const std::string& word, std::string_view shell) {
+    return shell == "sh"     ? fmt::format("export {}={}\n", name, word)
+           : shell == "fish" ? fmt::format("set -gx {} {}\n", name, word)
+                             : fmt::format("$env:{} = {}\n", name, word);
+}
+
 }  // namespace
 
 std::string quote(std::string text, std::string_view shell) {
@@ -78,11 +101,11 @@ std::string unset_script(std::string_view shell) {
                     : shell == "fish" ? fmt::format("set -e {}; ", name)
                                       : fmt::format("$env:{} = $null; ", name);
     }
-    return leave_previous(shell, removals);
+    return leave_previous(shell, removals) + leave_compiler(shell);
 }
 
 std::string shell_script(const Environment& environment, std::string_view shell) {
-    auto text = leave_previous(shell, "");
+    auto text = leave_previous(shell, "") + leave_compiler(shell);
     std::vector<std::string> added;
     for (const auto& [name, folders] : environment.prepend) {
         for (const auto& folder : folders) {
@@ -92,11 +115,18 @@ std::string shell_script(const Environment& environment, std::string_view shell)
     }
     auto values = environment.set;
     values.emplace_back(Environment::record, join(added, shell == "powershell" ? sys::path_separator : ":"));
-    for (const auto& [name, value] : values) {
-        const auto quoted = quote(value, shell);
-        text += shell == "sh"     ? fmt::format("export {}={}\n", name, quoted)
-                : shell == "fish" ? fmt::format("set -gx {} {}\n", name, quoted)
-                                  : fmt::format("$env:{} = {}\n", name, quoted);
+    const auto& compiler = environment.host_compiler;
+    if (!compiler.empty()) values.emplace_back(Environment::compiler_record, compiler);
+    if (compiler.starts_with("NVCC_CCBIN="))
+        values.emplace_back("NVCC_CCBIN", compiler.substr(compiler.find('=') + 1));
+    for (const auto& [name, value] : values) text += set_line(name, quote(value, shell), shell);
+    if (compiler.starts_with('-')) {
+        text += set_line(
+            "NVCC_PREPEND_FLAGS",
+            quote(compiler, shell) + (shell == "sh"     ? R"("${NVCC_PREPEND_FLAGS:+ $NVCC_PREPEND_FLAGS}")"
+                                      : shell == "fish" ? R"(" $NVCC_PREPEND_FLAGS")"
+                                                        : R"( + " $env:NVCC_PREPEND_FLAGS")"),
+            shell);
     }
     for (const auto& [name, folders] : environment.prepend) text += prepend_line(name, folders, shell);
     return text;

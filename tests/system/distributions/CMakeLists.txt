@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.25)
+if(MODULE)
+  include(${MODULE})
+  fetch_cuda_toolkit()
+endif()
+project(kernel CXX CUDA)
+add_executable(kernel kernel.cu)

@@ -1,0 +1,2 @@
+project('kernel', 'cuda')
+executable('kernel', 'kernel.cu')
