@@ -22,7 +22,8 @@ file(GLOB library_folders CONFIGURE_DEPENDS src/*)
 list(FILTER library_folders EXCLUDE REGEX "/src/cli$")
 minictk_sources(library_sources ${library_folders})
 minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json
-              pins/names.json pins/layout.json pins/compatibility.json)
+              pins/names.json pins/layout.json pins/compatibility.json
+              pins/files.tsv pins/versions.tsv)
 add_library(minictk STATIC ${library_sources} ${embedded_pins})
 add_library(minictk::minictk ALIAS minictk)
 set_target_properties(minictk PROPERTIES POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY lib)

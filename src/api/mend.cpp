@@ -32,12 +32,20 @@ std::vector<std::string> take_out(const std::vector<std::string>& names, change:
     for (const auto& [artifact, exclude] : goal.components)
         installed.push_back(keys[catalog().identity(artifact.name)] = artifact.name);
     std::map<std::string, std::string> going;
-    for (const auto& name : choose::split_lists(names)) {
-        const auto identity = choose::read_name(name, installed).meaning;
-        if (!keys.contains(identity))
-            throw bad_usage(fmt::format("{} is not installed in {}", identity, sys::text(destination.prefix)),
-                            hint::run("{} shows what is", "list"));
-        going[identity] = keys.at(identity);
+    for (const auto& text : choose::split_names(names)) {
+        const auto name = choose::read_name(text, installed, goal.cuda, goal.platform);
+        for (const auto& identity : name.file.empty() ? name.meanings : std::vector{name.meanings.front()}) {
+            if (!keys.contains(identity))
+                throw bad_usage(
+                    fmt::format("{} is not installed in {}", identity, sys::text(destination.prefix)),
+                    hint::run("{} shows what is", "list"));
+            const auto& artifact = std::ranges::find(goal.components, keys.at(identity), [](const auto& one) {
+                                       return one.artifact.name;
+                                   })->artifact;
+            choose::check_versions(name, name.product.empty() ? artifact.release.version : goal.cuda,
+                                   identity, Version::parse(artifact.version));
+            going[identity] = keys.at(identity);
+        }
     }
     std::erase_if(goal.components, [&](const auto& component) {
         return going.contains(component_id(component.artifact).first);

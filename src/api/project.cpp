@@ -1,7 +1,11 @@
 #include "intent/project.hpp"
 
+#include <algorithm>
+
 #include "api/api.hpp"
+#include "choose/components.hpp"
 #include "choose/names.hpp"
+#include "choose/releases.hpp"
 #include "formats/documents.hpp"
 #include "lockfile/lockfile.hpp"
 #include "mirror/mirror.hpp"
@@ -11,12 +15,31 @@
 namespace minictk {
 
 void check_project(const Project& project, const Settings& settings) {
-    in_session(settings, {}, [&](Session& session) { intent::check_values(project, session.all_pins()); });
+    const auto& request = project.request;
+    const auto pins = Session(settings, {}).all_pins();
+    intent::check_values(project, pins);
+    const auto products = choose::products_named(request.with, pins);
+    const auto release = choose::release_version(cuda_product, request.version, pins);
+    auto all = products;
+    all[std::string(cuda_product)] = request.version;
+    for (const auto& [product, text] : all) {
+        const auto version = choose::release_version(product, text, pins);
+        if (!trim(settings.base_url).empty() || settings.allow_unpinned ||
+            std::ranges::binary_search(choose::pinned_versions(product, pins), version))
+            continue;
+        throw bad_usage(
+            release_title(product, version) + " is not pinned, so it would be refused",
+            hint::because(choose::nearby_releases(product, version, pins),
+                          hint::set("name a pins file from `minictk pins add` with {}", "--pins")));
+    }
+    auto hosts = choose::platforms_named(project.platforms);
+    if (hosts.empty()) hosts = {choose::platform_or_own("")};
     formats::using_key(project, "components", [&] {
-        for (const auto& name : choose::split_lists(project.request.components)) {
-            if (project.request.with.empty())
-                choose::read_name(name, {});  // only its manifest knows a product's components
-        }
+        choose::check_names({.platform = hosts.front(),
+                             .components = request.components,
+                             .targets = choose::targets_of(hosts.front(), hosts, request.target_platforms),
+                             .hosts = hosts},
+                            release, products);
     });
     static_cast<void>(project.toolkit_folder());
 }
@@ -27,8 +50,8 @@ void write_project(const Project& project, const Settings& settings, const Obser
         return api::version_meant(session, project.request.version);
     });
     check_project(tidy, settings);
-    for (auto* list :
-         {&tidy.request.components, &tidy.request.with, &tidy.request.target_platforms, &tidy.platforms})
+    tidy.request.components = choose::split_names(tidy.request.components);
+    for (auto* list : {&tidy.request.with, &tidy.request.target_platforms, &tidy.platforms})
         *list = choose::split_lists(*list);
     prefix::OutputFile(tidy.file, Reporter(observer)).write(formats::write_project(tidy));
 }

@@ -13,9 +13,23 @@ namespace minictk {
 struct Catalog {
     using Names = std::vector<std::string>;
 
+    using Lists = std::map<std::string, Names>;
+
     struct Product {
+        /// Another product that some of its releases link.
+        struct Link {
+            std::string with;  ///< the product, perhaps with "=VERSION"
+            std::string library;
+            std::optional<Version> from;
+            std::optional<Version> before;
+        };
+
         Names defaults;
-        Names needs;  ///< components of the toolkit; none for a product that does not use CUDA
+        Names others;    ///< its further components
+        Names needs;     ///< components of the toolkit; none for a product that does not use CUDA
+        Lists in_place;  ///< components that stand in place of the defaults, and what they need
+        std::vector<Link> links;
+        bool has_own_library_numbers = false;  ///< the N of its `.so.N` is not its version's
     };
 
     /// A component that older releases have inside another.
@@ -23,11 +37,11 @@ struct Catalog {
         std::string whole;
         Names files;  ///< patterns of paths in the whole's archive
     };
-    using Lists = std::map<std::string, Names>;
 
     Lists groups;
     Lists needs;
-    Lists uses;  ///< dependencies that an install can do without
+    Lists uses;   ///< dependencies that an install can do without
+    Lists opens;  ///< likewise, those that a running program loads
     std::map<std::string, Part> parts;
     Lists at_run_time;   ///< components that no running program uses, and what takes their place
     Lists for_a_target;  ///< likewise, those that serve only the machine that builds
@@ -43,7 +57,10 @@ struct Catalog {
     std::map<std::string, std::string> aliases;
     Names prefixes;
     Names suffixes;
+    Names messages;
     Lists files;
+    Names library_series;
+    Names driver_names;
     Lists product_files;
     Lists platform_names;
 
@@ -57,5 +74,25 @@ const Catalog& catalog();
 using ComponentId = std::pair<std::string, std::string_view>;
 /// The platform's part is empty for the toolkit's own.
 ComponentId component_id(const Artifact& artifact);
+
+/// A row of pins/files.tsv.
+struct KnownFile {
+    std::string name;
+    std::string component;
+    Version first;  ///< of the minor versions that have been seen to have it
+    Version last;
+    std::optional<Version> gone;  ///< the first later one that has been seen to lack it
+    std::vector<std::string> includes;
+};
+/// The rows for a name in any case, and then those of pins/names.json.
+std::vector<KnownFile> known_files(std::string_view name);
+
+/// A row of pins/versions.tsv.
+struct KnownVersion {
+    Version version;
+    std::vector<std::string> releases;  ///< of CUDA, oldest first
+};
+/// The versions that a component has had, oldest first.
+std::vector<KnownVersion> known_versions(const std::string& component);
 
 }  // namespace minictk

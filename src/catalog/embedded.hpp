@@ -11,5 +11,7 @@ extern const std::string_view products;
 extern const std::string_view names;
 extern const std::string_view layout;
 extern const std::string_view compatibility;
+extern const std::string_view files;
+extern const std::string_view versions;
 
 }  // namespace minictk::embedded

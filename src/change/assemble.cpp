@@ -125,6 +125,7 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
     for (auto& component : components) {
         component.artifact.optional_for.clear();
         component.artifact.pack.reset();
+        if (component.artifact.file_set == FileSet::all) component.artifact.named_files.clear();
     }
     const auto cuda = choose::toolkit_version(artifacts_of(components), plan.goal.cuda);
     auto generated = layout::generate(cuda, components, generate_rules);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "choose/names.hpp"
 #include "layout/placement.hpp"
 
 namespace minictk::change {
@@ -66,6 +67,30 @@ void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const
     }
 }
 
+void require_named_files(const Goal& goal, const Receipt& receipt,
+                         const std::vector<RelativePath>& unexcluded) {
+    for (const auto& [artifact, exclude] : goal.components) {
+        for (const auto& name : artifact.named_files) {
+            const auto is_it = [&](const RelativePath& path) { return layout::is_named(path, name); };
+            const auto has_it = [&](const InstalledComponent& component) {
+                return std::ranges::any_of(component.files, is_it, &PlacedEntry::layout_path);
+            };
+            if (std::ranges::any_of(receipt.components, has_it) ||
+                std::ranges::any_of(receipt.generated, is_it, &Entry::path))
+                continue;
+            const bool may_be_excluded =
+                std::ranges::any_of(unexcluded, is_it) || (unexcluded.empty() && !exclude.empty());
+            throw bad_usage(
+                may_be_excluded
+                    ? fmt::format("{} is asked for, but '{}' is excluded", name, join(exclude, "' and '"))
+                    : fmt::format("{} {} of {} has no {}", artifact.label(), artifact.version,
+                                  release_title(artifact.release.product, artifact.release.version), name),
+                may_be_excluded ? "install the toolkit again without that pattern"
+                                : choose::releases_with(name));
+        }
+    }
+}
+
 Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
                       prefix::Disk& disk) {
     const auto open_stage = [&]() -> prefix::Stage& {
@@ -83,6 +108,7 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
 
     const auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
                                    time_of_change(session.settings()));
+    require_named_files(plan.goal, assembly.receipt, staged.unexcluded);
     for (const auto& [text, components] : assembly.warnings) {
         const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
         if (std::ranges::any_of(components, is_new)) session.reporter().warn(text);

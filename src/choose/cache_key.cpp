@@ -13,6 +13,9 @@ std::string cache_key(const Selection& selection, bool from_lock) {
         auto name = artifact.label();
         if (artifact.release.product != cuda_product) name += fmt::format(":cuda{}", artifact.cuda_major);
         if (artifact.file_set != FileSet::all) name += fmt::format(":{}", name_of(artifact.file_set));
+        if (artifact.file_set != FileSet::all &&
+            !(artifact.named_files.empty() && artifact.extra_files.empty()))
+            name += fmt::format(":{}:{}", join(artifact.named_files, "+"), join(artifact.extra_files, "+"));
         if (from_lock) name += ':' + artifact.sha256.hex();
         if (artifact.contents) name += ':' + artifact.contents->hex();
         names.push_back(std::move(name));

@@ -13,6 +13,14 @@ bool serves(const Artifact& installed, FileSet purpose) {
 
 std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::vector<Artifact> added) {
     for (const auto& had : installed) {
+        for (auto& artifact : added) {
+            if (component_id(artifact) != component_id(had) || artifact.sha256 != had.sha256) continue;
+            for (const auto files : {&Artifact::named_files, &Artifact::extra_files}) {
+                std::set<std::string> both((had.*files).begin(), (had.*files).end());
+                both.insert((artifact.*files).begin(), (artifact.*files).end());
+                (artifact.*files).assign(both.begin(), both.end());
+            }
+        }
         const auto same = std::ranges::find_if(added, [&](const Artifact& artifact) {
             return (!artifact.parts.empty() || !artifact.optional_for.empty()) &&
                    serves(had, artifact.file_set) && component_id(artifact) == component_id(had);
@@ -20,7 +28,11 @@ std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::
         if (same == added.end() || (same->parts.empty() && !had.parts.empty())) continue;
         std::set<std::string> parts(had.parts.begin(), had.parts.end());
         parts.insert(same->parts.begin(), same->parts.end());
-        if (had.parts.empty() || (!same->optional_for.empty() && parts.size() == had.parts.size())) {
+        if (had.parts.empty() && had.file_set != FileSet::all &&
+            (same->named_files != had.named_files || same->extra_files != had.extra_files) &&
+            same->sha256 == had.sha256) {
+            same->parts.clear();
+        } else if (had.parts.empty() || (!same->optional_for.empty() && parts.size() == had.parts.size())) {
             added.erase(same);
         } else {
             same->parts.assign(parts.begin(), parts.end());

@@ -20,6 +20,34 @@ Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
     return lists.contains(identity) ? lists.at(identity) : Names();
 }
 
+/// Throws for the name of a product or a platform that the request is not for.
+void check_fit(const Name& name, const Query& query, const Names& products) {
+    if (!name.product.empty() && !is_among(name.product, products)) {
+        throw bad_usage(
+            fmt::format("'{}' is not part of the toolkit", name.text),
+            hint::because("it belongs to a product of its own",
+                          hint::set("use {}", "--with", name.product + '=' + product_version_for(name))));
+    }
+    auto hosts = query.hosts;
+    hosts.push_back(query.platform);
+    if (std::ranges::none_of(hosts, [&](Platform host) { return fits(name.platform, host); }) &&
+        std::ranges::none_of(query.targets, [&](Platform target) { return fits(name.platform, target); })) {
+        const auto other =
+            std::ranges::find_if(Platform::all(), [&](Platform one) { return fits(name.platform, one); });
+        throw bad_usage(
+            fmt::format("'{}' is for {}, but the request is for {}", name.text,
+                        replace_all(join(name.platform, " "), "win", "Windows"), query.platform.name),
+            "name the component alone" |
+                (other == Platform::all().end()
+                     ? Hint()
+                     : hint::set("use {}", "--host-platform", std::string(other->name))));
+    }
+    if (name.target && name.target != query.platform &&
+        std::ranges::count(query.targets, *name.target) == 0 && query.hosts.size() < 2)
+        throw bad_usage(fmt::format("'{}' is for cross-compiling", name.text),
+                        hint::set("use {}", "--target-platform", std::string(name.target->name)));
+}
+
 /// Picks the archives of one platform: the toolkit's own, or a `target`.
 class Chooser {
 public:
@@ -48,12 +76,24 @@ public:
 
     /// Adds to `choice`, which for a target already has the toolkit's own archives.
     void run(Choice& choice) {
-        auto wanted = expand(query_.components.empty() ? Names{"mini"} : split_lists(query_.components));
-        for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
-            add_defaults(*product, wanted);
-
         Names skipped;
-        for (const auto& identity : wanted) {
+        Names products;
+        for (const auto& manifest : manifests_) products.push_back(manifest.release().product);
+        std::set<std::string> identities;
+        for (const auto& text : query_.components.empty() ? Names{"mini"} : split_names(query_.components)) {
+            const auto name = read_name(text, keys_, cuda_.release().version, platform_);
+            if (!fits(name.only_on, platform_)) {
+                skipped.push_back(text.substr(0, text.find(';')));
+                continue;
+            }
+            if (!target_) check_fit(name, query_, products);
+            const auto own = identities_of(name);
+            identities.insert(own.begin(), own.end());
+            note_files(name, own, choice.notes);
+        }
+        for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
+            add_defaults(*product, identities, choice.notes);
+        for (const auto& identity : identities) {
             if (!add(identity, {})) skipped.push_back(identity);
         }
         if ((target_ || chosen_.empty()) && !is_among(platform_.name, cuda_.platforms()))
@@ -87,59 +127,112 @@ private:
         bool is_whole = false;
         std::set<std::string> parts;
         std::set<std::string> optional_for;
+        std::set<std::string> named_files;
+        std::set<std::string> extra_files;
+        bool is_for_files_only = false;  ///< it is of no use here but for those
     };
 
     [[nodiscard]] std::string title() const {
         return release_title(cuda_.release().product, cuda_.release().version);
     }
 
-    [[nodiscard]] std::set<std::string> expand(const Names& names) const {
-        std::set<std::string> identities;
-        for (const auto& text : names) {
-            const auto name = read_name(text, keys_);
-            check_versions(text, name);
-            if (const auto group = catalog().groups.find(name.meaning); group != catalog().groups.end()) {
-                identities.insert(group->second.begin(), group->second.end());
-            } else if (name.meaning != "all") {
-                identities.insert(name.meaning);
-            } else {
-                for (const auto& [identity, offer] : offers_) {
-                    if (offer.manifest == &cuda_ && !is_among(identity, catalog().driver))
-                        identities.insert(identity);
-                }
+    [[nodiscard]] bool is_offered(const std::string& identity) const {
+        return offers_.contains(holder_of(identity));
+    }
+
+    /// The components that a name stands for, once its versions have been checked.
+    [[nodiscard]] Names identities_of(const Name& name) const {
+        const auto& release = cuda_.release().version;
+        auto meanings = name.meanings;
+        if (!name.file.empty()) {
+            const auto holder =
+                std::ranges::find_if(meanings, [&](const std::string& one) { return is_offered(one); });
+            const auto rows = known_files(name.file);
+            const auto is_gone = [&](const KnownFile& row) {
+                return row.gone && release >= *row.gone && row.name.find(".so") != std::string::npos;
+            };
+            const bool is_here = !target_ && fits(name.platform, platform_);
+            if (is_here &&
+                (holder == meanings.end() || (!rows.empty() && std::ranges::all_of(rows, is_gone))))
+                throw bad_usage(fmt::format("{} has no {} for {}", title(), name.file, platform_.name),
+                                releases_with(name.file));
+            meanings = {holder != meanings.end() ? *holder : meanings.front()};
+        }
+        Names identities;
+        for (const auto& meaning : meanings) {
+            const auto group = catalog().groups.find(meaning);
+            const bool is_single = group == catalog().groups.end() && meaning != "all";
+            if (is_single) identities.push_back(meaning);
+            if (group != catalog().groups.end())
+                identities.insert(identities.end(), group->second.begin(), group->second.end());
+            for (const auto& [identity, offer] : offers_) {
+                if (meaning == "all" && offer.manifest == &cuda_ && !is_among(identity, catalog().driver))
+                    identities.push_back(identity);
             }
+            const auto offer = offers_.find(holder_of(meaning));
+            const auto version =
+                offer == offers_.end()
+                    ? ""
+                    : offer->second.manifest->builds(offer->second.key, platform_).front().version;
+            const bool is_of_release = !is_single || name.text.find('[') != std::string::npos;
+            if (!target_)
+                check_versions(name, name.product.empty() ? release : query_.toolkit.value_or(release),
+                               is_of_release ? "" : holder_of(meaning), Version::parse(version));
         }
         return identities;
     }
 
-    /// A version after `=` may be the component's or, as conda's often is, the start of the release's.
-    void check_versions(const std::string& text, const Name& name) const {
-        const auto& release = cuda_.release().version;
-        const auto refuse = [&](const std::string& but) {
-            return bad_usage(fmt::format("'{}' {}", text, but),
-                             "leave the version out of the name, or ask for the release that has it");
+    /// A file that is named is kept whatever the set of files, and so are the headers that it includes.
+    void note_files(const Name& name, const Names& identities, Names& notes) {
+        const auto set = query_.file_set;
+        const auto keep = [&](const std::string& identity, const std::set<std::string>& files,
+                              bool is_named) {
+            const bool is_useless = substitutes_for(identity).has_value();
+            if (!is_offered(identity) || (target_ && is_useless)) return;
+            const auto holder = holder_of(identity);
+            auto& pick = chosen_[holder];
+            (is_named ? pick.named_files : pick.extra_files).insert(files.begin(), files.end());
+            pick.is_required = true;
+            if (is_named && !is_useless) return;  // `add` does the rest
+            pick.is_for_files_only = pick.is_for_files_only || holder == identity;
+            if (holder != identity) pick.parts.insert(identity);
         };
-        if (name.cuda && !release.starts_with(*name.cuda))
-            throw refuse(
-                fmt::format("is for CUDA {}, but the request is for {}", name.cuda->label(), title()));
-        const auto offer = offers_.find(name.meaning);
-        const bool is_group = catalog().groups.contains(name.meaning) || name.meaning == "all";
-        if (!name.own || (offer == offers_.end() && !is_group)) return;
-        const auto actual =
-            is_group ? release.label()
-                     : offer->second.manifest->builds(offer->second.key, platform_).front().version;
-        const bool may_be_the_releases =
-            text.find('=') != std::string::npos && release.starts_with(*name.own);
-        if (!may_be_the_releases && !Version::parse(actual).value_or(*name.own).starts_with(*name.own))
-            throw refuse(
-                fmt::format("asks for version {}, but {} has {}", name.own->label(), title(), actual));
+        if (name.is_for_building && set == FileSet::runtime && !target_)
+            notes.push_back(
+                fmt::format("'{}' is for building, but only the files for running are installed", name.text));
+        for (const auto& identity : identities) {
+            if (name.is_static && set != FileSet::all) keep(identity, {"*_static*"}, false);
+            if (name.file.empty() || !fits(name.platform, platform_)) continue;
+            if (!target_ || set != FileSet::all) keep(identity, {name.file}, !target_);
+            if (set != FileSet::runtime) continue;
+            for (const auto& [component, headers] : headers_behind(name.file, cuda_.release().version))
+                keep(component, headers, false);
+        }
     }
 
-    void add_defaults(const Manifest& product, std::set<std::string>& wanted) const {
-        auto defaults = catalog().products.at(product.release().product).defaults;
-        std::erase_if(defaults, [&](const std::string& name) { return !product.has(name, platform_); });
-        if (defaults.empty()) throw NoBuild(product, platform_);
-        wanted.insert(defaults.begin(), defaults.end());
+    void add_defaults(const Manifest& manifest, std::set<std::string>& identities, Names& notes) const {
+        const auto& [name, version, digest] = manifest.release();
+        const auto& product = catalog().products.at(name);
+        auto defaults = product.defaults;
+        std::erase_if(defaults,
+                      [&](const std::string& component) { return !manifest.has(component, platform_); });
+        if (defaults.empty()) throw NoBuild(manifest, platform_);
+        if (std::ranges::none_of(product.in_place, [&](const auto& other) {
+                return identities.contains(other.first) && is_offered(other.first);
+            }))
+            identities.insert(defaults.begin(), defaults.end());
+        for (const auto& link : product.links) {
+            const auto other = link.with.substr(0, link.with.find('='));
+            const auto is_it = [&](const Release& release) { return release.product == other; };
+            if (target_ || version < link.from || (link.before && version >= *link.before) ||
+                std::ranges::any_of(manifests_, is_it, &Manifest::release) ||
+                std::ranges::any_of(query_.installed, is_it, &Artifact::release))
+                continue;
+            notes.push_back(fmt::format("{} links {}, which comes only if the product {} is named too",
+                                        release_title(name, version),
+                                        link.library.empty() ? other : link.library,
+                                        other == link.with ? other + "=VERSION" : link.with));
+        }
     }
 
     /// The component whose archive holds this one: before CUDA 13, `cuda_nvcc` for `cuda_crt`.
@@ -150,8 +243,9 @@ private:
 
     [[nodiscard]] Names needs_of(const std::string& identity) const {
         const auto& product = offers_.at(holder_of(identity)).manifest->release().product;
-        return product == cuda_product ? listed_for(identity, catalog().needs)
-                                       : catalog().products.at(product).needs;
+        if (product == cuda_product) return listed_for(identity, catalog().needs);
+        const auto& data = catalog().products.at(product);
+        return data.in_place.contains(identity) ? data.in_place.at(identity) : data.needs;
     }
 
     /// If the component is of no use here, as a compiler is at run time: those that take its place.
@@ -194,6 +288,7 @@ private:
         };
         for (const auto& need : needs_of(identity))
             bring(need, bringer.empty() && holder == identity && offers_.contains(need));
+        for (const auto& opened : listed_for(identity, catalog().opens)) bring(opened, false);
         if (query_.file_set == FileSet::runtime) return true;
         for (const auto& used : listed_for(identity, catalog().uses)) bring(used, false);
         return true;
@@ -210,7 +305,10 @@ private:
             std::erase_if(artifact.needs, [&](const std::string& need) {
                 return !offers_.contains(need) || substitutes_for(need);
             });
-            if (!pick.is_whole) artifact.parts.assign(pick.parts.begin(), pick.parts.end());
+            artifact.named_files.assign(pick.named_files.begin(), pick.named_files.end());
+            artifact.extra_files.assign(pick.extra_files.begin(), pick.extra_files.end());
+            if (!pick.is_whole && !pick.is_for_files_only)
+                artifact.parts.assign(pick.parts.begin(), pick.parts.end());
             if (!pick.is_required)
                 artifact.optional_for.assign(pick.optional_for.begin(), pick.optional_for.end());
         }
@@ -248,6 +346,25 @@ Choice components(const Query& query, const std::vector<formats::Manifest>& mani
     Chooser(query, manifests, std::nullopt).run(choice);
     for (const auto target : query.targets) Chooser(query, manifests, target).run(choice);
     return choice;
+}
+
+void check_names(const Query& query, const Version& release,
+                 const std::map<std::string, std::string>& products) {
+    Names others;
+    for (const auto& [product, version] : products) others.push_back(product);
+    for (const auto& text : split_names(query.components)) {
+        const auto name = read_name(text, {}, release, query.platform);
+        if (!fits(name.only_on, query.platform)) continue;
+        check_fit(name, query, others);
+        const auto& meaning = name.meanings.front();
+        std::optional<Version> version;
+        for (const auto& known : known_versions(meaning)) {
+            if (is_among(release.label(), known.releases)) version = known.version;
+        }
+        const bool is_of_release =
+            meaning == "all" || catalog().groups.contains(meaning) || text.find('[') != std::string::npos;
+        check_versions(name, release, is_of_release ? "" : meaning, version);
+    }
 }
 
 }  // namespace minictk::choose

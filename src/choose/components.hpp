@@ -37,6 +37,7 @@ struct Query {
     /// When adding to a prefix that has a receipt: its version and its components.
     std::optional<Version> toolkit;
     std::vector<Artifact> installed;
+    std::vector<Platform> hosts;  ///< all that the request is for, if it is for several
 };
 
 struct Choice {
@@ -47,6 +48,11 @@ struct Choice {
 /// Picks the archives. `manifests` has CUDA's first; every other adds its product's default components.
 /// Throws `NoBuild` where another release of one of them might do.
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
+
+/// Throws for a name that `components` would refuse, as far as that shows with no manifest. `products` has
+/// the others' names.
+void check_names(const Query& query, const Version& release,
+                 const std::map<std::string, std::string>& products);
 
 /// Those of the platforms in `names` that a `host` toolkit builds for, other than itself. Throws for one
 /// that none of `hosts`, which has all that a lock file or mirror is for, can build for.

@@ -1,29 +1,36 @@
 #include "choose/names.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "catalog/catalog.hpp"
 #include "model/errors.hpp"
-#include "sys/machine.hpp"
-#include "text/text.hpp"
 
+// Names of packages, as apt, dnf, pip, conda, Spack and NVIDIA's installer for Windows write them.
 namespace minictk::choose {
 namespace {
 
 using Spellings = std::map<std::string, std::string>;
+using Words = std::vector<std::string>;
 
 std::string fold(std::string_view name) {
     return replace_all(lowercase(name), "-", "_");
 }
 
+Words components_of(const Catalog::Product& product) {
+    auto components = product.defaults;
+    components.insert(components.end(), product.others.begin(), product.others.end());
+    return components;
+}
+
 /// Every plain spelling, and what it means. Whole names win over short ones.
-Spellings spellings(std::vector<std::string> keys) {
+Spellings spellings(Words keys) {
     keys.insert(keys.end(), catalog().toolkit.begin(), catalog().toolkit.end());
     keys.insert(keys.end(), catalog().driver.begin(), catalog().driver.end());
     Spellings result{{"all", "all"}};
     for (const auto& [group, members] : catalog().groups) result.emplace(group, group);
+    for (const auto& [newer, older] : catalog().renamed) keys.push_back(newer);
+    for (const auto& [name, product] : catalog().products)
+        std::ranges::copy(components_of(product), std::back_inserter(keys));
     for (const auto& key : keys) result.emplace(fold(key), catalog().identity(key));
     result.insert(catalog().aliases.begin(), catalog().aliases.end());
     for (const auto& key : keys) {
@@ -32,169 +39,247 @@ Spellings spellings(std::vector<std::string> keys) {
                 result.emplace(fold(key).substr(prefix.size()), catalog().identity(key));
         }
     }
+    for (const auto& [name, product] : catalog().products) {
+        for (const char* prefix : {"", "lib"}) result.emplace(prefix + name, product.defaults.front());
+    }
     return result;
 }
 
-/// Looks a package up as it is, and then without the words that package managers put around a name.
-std::optional<std::string> package_meaning(const std::string& name, const Spellings& known) {
+/// Looks a package up as it is, and then without the words that package managers put in front.
+std::optional<std::string> meaning_of(const std::string& name, const Spellings& known) {
     if (const auto found = known.find(name); found != known.end()) return found->second;
-    std::optional<std::string> meaning;
-    for (const auto& suffix : catalog().suffixes) {
-        if (name.ends_with(suffix))
-            meaning = package_meaning(name.substr(0, name.size() - suffix.size()), known);
-    }
     for (const auto& prefix : catalog().prefixes) {
-        if (!meaning && name.starts_with(prefix))
-            meaning = package_meaning(name.substr(prefix.size()), known);
-    }
-    return meaning;
-}
-
-/// Takes `_linux_64` or `.x86_64`, and then `_12_4`, `_cu12` or `_cuda_12`, off the end of a folded name.
-std::optional<Version> take_cuda_version(std::string& name) {
-    name.resize(std::min({name.size(), name.find("_linux_"), name.find("_win_"), name.find(".x86_64"),
-                          name.find(".aarch64")}));
-    const auto digits = name.find_last_not_of("0123456789_") + 1;
-    auto version = Version::parse(join(split(name.substr(digits), "_"), "."));
-    if (!version) return std::nullopt;
-    for (const std::string_view mark : {"_cuda", "_cu", ""}) {
-        if (!name.substr(0, digits).ends_with(mark) || (mark.empty() && name[digits] != '_')) continue;
-        name.resize(digits - mark.size());
-        return version;
+        if (name.starts_with(prefix)) return meaning_of(name.substr(prefix.size()), known);
     }
     return std::nullopt;
 }
 
-/// A file as pins/names.json lists it: `libx` for `libx.so.12`, `libx.a`, `-lx`, `x.lib` and `x64_12.dll`.
-/// Also gives the major that a shared library's name shows its component to have.
-std::pair<std::string, std::optional<Version>> plain_file_name(std::string name) {
-    if (name.starts_with("-l")) return {"lib" + name.substr(2), std::nullopt};
-    if (name.ends_with(".dll") || name.ends_with(".lib"))
-        return {"lib" + name.substr(0, std::min(name.find("64_"), name.size() - 4)), std::nullopt};
-    if (name.ends_with(".a") || name.ends_with(".exe")) name.resize(name.rfind('.'));
-    const auto shared = name.find(".so");
-    if (!name.starts_with("lib") || shared == std::string::npos) return {name, std::nullopt};
-    // Numbers below 10, as in libcuda.so.1, and years, as in libcupti.so.2025.1, follow no component's
-    // version.
-    const auto numbers = split(name.substr(shared + 3), ".");
-    return {name.substr(0, shared),
-            !numbers.empty() && numbers[0].size() == 2 ? Version::parse(numbers[0]) : std::nullopt};
+bool is_platform_word(const std::string& word) {
+    return std::ranges::any_of(Platform::all(), [&](Platform platform) { return fits({word}, platform); });
 }
 
-std::optional<std::string> holder_of(const std::string& file, const Catalog::Lists& patterns) {
-    for (const auto& [holder, own] : patterns) {
-        if (any_glob_matches(own, file)) return holder;
-    }
-    return std::nullopt;
+/// 12.4 for "124" and "12.4", and 12 for "12" and "12x".
+std::optional<Version> cuda_in(std::string digits) {
+    if (digits.ends_with('x')) digits.pop_back();
+    if (digits.size() == 3 && digits.find('.') == std::string::npos) digits.insert(2, ".");
+    return Version::parse(digits);
 }
 
-Error unknown(std::string_view text, const std::string& package, const Spellings& known) {
-    const auto refuse = [&](const Hint& hint) {
-        return bad_usage(fmt::format("unknown component '{}'", text), hint);
-    };
-    Spellings products;
-    for (const auto& [product, data] : catalog().products) {
-        products[product] = product;
-        for (const auto& component : data.defaults) products[component] = product;
+/// Reads the parts of one name. A function returns false if there is one that it does not understand.
+struct NameReader {
+    /// A version with what a package manager adds to it: `12.4.*`, `12.4.131-1`, `2.21.5-1+cuda12.4`,
+    /// `13.0a0`.
+    bool read_version(const std::string& comparison, const std::string& text, bool is_spack = false) {
+        const auto end = std::min(text.find_first_not_of("0123456789."), text.size());
+        const auto rest = text.substr(end);
+        const auto version = Version::parse(join(split(text.substr(0, end), "."), "."));
+        if (!version || !(rest.empty() || rest == "*" || rest == "x" || rest == "a0" ||
+                          rest.starts_with("post") || rest[0] == '-' || rest[0] == '+' || rest[0] == '='))
+            return text == "*";
+        // CUDA's number can follow, in a revision, a conda build string or Spack's suffix.
+        if (const auto at = std::min(rest.find("cuda"), is_spack ? rest.find('-') : rest.size());
+            at < rest.size()) {
+            const auto start = std::min(rest.find_first_of("0123456789", at), rest.size());
+            if (const auto cuda =
+                    cuda_in(rest.substr(start, rest.find_first_not_of("0123456789.", start) - start)))
+                name.cuda.push_back({"=", *cuda});
+        }
+        if (comparison == "~=") {
+            const auto& label = version->label();
+            return label.find('.') != std::string::npos && read_version(">=", label) &&
+                   read_version("=", label.substr(0, label.rfind('.')));
+        }
+        name.own.push_back({comparison.starts_with("==") ? "=" : comparison, *version});
+        return is_among(name.own.back().comparison, {"=", "!=", "<", "<=", ">", ">=", ":"});
     }
-    auto product = package_meaning(package, products);
-    if (!product) product = holder_of(plain_file_name(lowercase(text)).first, catalog().product_files);
-    if (product)
-        return refuse(hint::because("it is a product of its own",
-                                    hint::set("use {}", "--with", *product + "=VERSION")));
 
-    std::vector<std::string> candidates;
+    bool read_bounds(const std::string& text) {
+        if (text.starts_with('@')) {
+            const auto range = text.substr(text.starts_with("@=") ? 2 : 1);
+            const auto colon = range.find(':');
+            if (colon == std::string::npos) return read_version("=", range, true);
+            return (colon == 0 || read_version(">=", range.substr(0, colon))) &&
+                   (colon + 1 == range.size() || read_version(":", range.substr(colon + 1)));
+        }
+        return std::ranges::all_of(split(text, ","), [&](const std::string& bound) {
+            const auto end = std::min(bound.find_first_not_of("=<>~!"), bound.size());
+            return read_version(bound.substr(0, end), bound.substr(end));
+        });
+    }
+
+    /// What follows the package's own name: `dev-12-4`, `cu12`, `cross-sbsa`, `12-4-12.4.5.8-1.x86_64`.
+    bool read_tail(const Words& words) {
+        for (std::size_t i = 0; i < words.size(); ++i) {
+            const auto& word = words[i];
+            const auto next = i + 1 < words.size() ? words[i + 1] : "";
+            const auto number = Version::parse(word);
+            const auto cuda = word.starts_with("cu") ? cuda_in(word.substr(word.starts_with("cuda") ? 4 : 2))
+                                                     : std::nullopt;
+            if (is_among(word, catalog().suffixes)) {
+                name.is_static = name.is_static || word == "static";
+                name.is_for_building = name.is_for_building || word.starts_with("dev") || word == "headers";
+            } else if (word == "cross" && is_platform_word(next)) {
+                name.target = Platform::named(words[++i] == "aarch64"
+                                                  ? "linux-tegra"
+                                                  : "linux-aarch64");  // as NVIDIA's packages mean them
+                if (!fits({next}, Platform::named("linux-aarch64"))) return false;
+            } else if ((word == "linux" || word == "win") && next == "64") {
+                name.platform.insert(name.platform.end(), {word, words[++i] == "64" ? "amd64" : ""});
+            } else if (is_platform_word(word)) {
+                name.platform.push_back(word);
+            } else if (cuda) {
+                name.cuda.push_back({"=", *cuda});
+            } else if (number && number->numbers().size() == 1 && !has_version) {
+                const bool has_minor = parse_number(next).has_value();
+                name.cuda.push_back(
+                    {"=", Version::parse(has_minor ? word + '.' + words[++i] : word).value()});
+            } else if (number && !has_version) {
+                // NVIDIA's installer for Windows has `nvcc_12.8`.
+                const bool is_cudas = number->numbers().size() == 2 && name.cuda.empty() &&
+                                      name.product.empty() && number->number(0) < 100;
+                (is_cudas ? name.cuda : name.own).push_back({"=", *number});
+                has_version = true;
+            } else if (!(word == "cuda" && Version::parse(next)) &&
+                       !(has_version && (parse_number(word) || is_among(word, {"all", "noarch"})))) {
+                return false;  // all that is left to understand is a package's revision
+            }
+        }
+        return true;
+    }
+
+    /// The longest start of the words that is a package decides. It may end in a number, as `libcudnn9` does.
+    bool read_package(std::string package, const Spellings& known) {
+        for (const std::string_view ending : {".deb", ".rpm"}) {
+            if (package.ends_with(ending)) package.resize(package.size() - ending.size());
+        }
+        for (const std::string word : {"amd64", "aarch64", "ppc64le", "noarch"})
+            package = replace_all(replace_all(package, "x86_64", "amd64"), '.' + word, '_' + word);
+        const auto words = split(package, "_:+");
+        for (auto end = words.end(); end != words.begin(); --end) {
+            const auto start = join({words.begin(), end}, "_");
+            const auto stem = start.substr(0, start.find_last_not_of("0123456789.") + 1);
+            auto meaning = meaning_of(start, known);
+            const auto number = meaning ? std::nullopt : Version::parse(start.substr(stem.size()));
+            if (number) meaning = meaning_of(stem, known);
+            if (!meaning) continue;
+            name.meanings = {*meaning};
+            name.is_for_building = start.ends_with("_dev");
+            for (const auto& [product, data] : catalog().products) {
+                if (is_among(*meaning, components_of(data))) name.product = product;
+            }
+            if (number)
+                name.own.push_back({"=", is_among(stem + ".so." + number->label(), catalog().library_series)
+                                             ? Version::parse("11").value()
+                                             : *number});
+            return read_tail({end, words.end()});
+        }
+        return false;
+    }
+
+    /// Such as `nvidia/label/cuda-12.4.0` or `conda-forge/linux-64`.
+    bool read_channel(const std::string& channel) {
+        auto words = split(channel, "/");
+        return std::ranges::all_of(words, [&](const std::string& word) {
+            const auto release = word.starts_with("cuda-") ? Version::parse(word.substr(5)) : std::nullopt;
+            if (release) name.cuda.push_back({"=", *release});
+            return (!word.starts_with("linux-") && !word.starts_with("win-") && !word.starts_with("osx-")) ||
+                   read_tail(split(word, "-"));
+        });
+    }
+
+    /// pip's, as far as it compares the system and the processor. Which Python there is makes no difference
+    /// here.
+    bool read_marker(const std::string& marker) {
+        return std::ranges::all_of(
+            split(replace_all(marker, " and ", ";"), ";"), [&](const std::string& clause) {
+                const auto words = split(replace_all(clause, "==", " == "), " '\"");
+                if (words.empty() || is_among("or", words)) return false;
+                if (words[0].starts_with("python_")) return true;
+                if (words.size() != 3 || words[1] != "==" ||
+                    !is_among(words[0], {"platform_system", "sys_platform", "platform_machine"}))
+                    return false;
+                name.only_on.push_back(words[2].starts_with("win") ? "win" : words[2]);
+                return true;
+            });
+    }
+
+    bool read(std::string text, const Spellings& known) {
+        const auto take_from = [&](std::size_t at) {
+            auto rest = text.substr(std::min(at, text.size()));
+            text.resize(text.size() - rest.size());
+            return rest;
+        };
+        const auto marker = take_from(text.find(';'));
+        if (const auto at = text.rfind("::"); at != std::string::npos) {
+            if (!read_channel(text.substr(0, at))) return false;
+            text.erase(0, at + 2);
+        }
+        const auto bounds = take_from(text.find_first_of("=<>~!@"));
+        const auto extras = split(take_from(text.find('[')), "[],");
+        if (!read_package(fold(text), known) || !read_bounds(bounds) || !read_marker(marker)) return false;
+        if (extras.empty()) return true;
+        if (name.meanings.front() != "all") return false;
+        name.meanings.clear();
+        return std::ranges::all_of(extras, [&](const std::string& extra) {
+            return known.contains(fold(extra)) && !name.meanings.emplace_back(known.at(fold(extra))).empty();
+        });
+    }
+
+    Name name;
+    bool has_version = false;
+};
+
+Error unknown(std::string_view text, const Name& so_far, const Spellings& known) {
+    Words candidates;
     for (const auto& [spelling, meaning] : known) candidates.push_back(spelling);
+    const auto lowered = fold(text);
+    const auto package = lowered.substr(0, lowered.find_first_of("=<>~!@["));
     const auto nearest = closest(package, candidates);
-    return refuse(nearest ? fmt::format("did you mean '{}'?", known.at(*nearest))
-                          : hint::run("{} lists a release's components", "components VERSION"));
+    const auto list = hint::run("{} lists a release's components", "components VERSION");
+    const auto message = fmt::format("unknown component '{}'", text);
+    if (nearest && !(package + '_').starts_with(*nearest + '_'))
+        return bad_usage(message, fmt::format("did you mean '{}'?", known.at(*nearest)));
+    if (so_far.meanings.empty() || so_far.meanings.front() == "all") return bad_usage(message, list);
+    return bad_usage(
+        message,
+        hint::because(
+            fmt::format("it starts like {}, but the rest is no version, platform or extra that minictk knows",
+                        so_far.meanings.front()),
+            list));
 }
 
 }  // namespace
 
-std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
-    auto items = split(join(lists, ","), ", \t\r\n[]\"'");
-    for (const auto& item : items) require_short(item);
-    require_few(items.size(), limits::list_items);
-    return items;
+bool fits(const std::vector<std::string>& words, Platform platform) {
+    return std::ranges::all_of(words, [&](const std::string& word) {
+        return word == (platform.is_windows() ? "win" : "linux") ||
+               is_among(word, catalog().platform_names.at(std::string(platform.name))) ||
+               (platform.name == "linux-tegra" && is_among(word, {"aarch64", "arm64"}));
+    });
 }
 
-Name read_name(std::string_view text, const std::vector<std::string>& keys) {
+Name read_name(std::string_view text, const std::vector<std::string>& keys, const Version& release,
+               Platform platform) {
     const auto known = spellings(keys);
-    if (const auto found = known.find(fold(text)); found != known.end()) return {.meaning = found->second};
-
-    // conda, pip and apt write CHANNEL::NAME=12.4.*, NAME==12.4.5.8 and NAME=12.4.131-1.
-    const auto channel = text.rfind("::");
-    const auto words = split(text.substr(channel == std::string_view::npos ? 0 : channel + 2), "=");
-    auto package = words.empty() ? "" : fold(words[0]);
-    Name name{.cuda = take_cuda_version(package)};
-    if (words.size() > 1)
-        name.own = Version::parse(join(split(words[1].substr(0, words[1].find('-')), ".*"), "."));
-    if (auto meaning = package_meaning(package, known); meaning && (words.size() == 1 || name.own)) {
-        name.meaning = std::move(*meaning);
-        return name;
+    if (is_drivers(text) && !known.contains(fold(text))) {
+        const bool is_library = lowercase(text).find(".so") != std::string::npos;
+        throw bad_usage(fmt::format("'{}' is part of NVIDIA's driver, and minictk installs no driver", text),
+                        is_library
+                            ? "install the driver with the system's package manager; the toolkit has only "
+                              "stubs, with which "
+                              "`minictk run --stubs` links and starts a program on a machine that has none"
+                            : "install it with the system's package manager; building needs none");
     }
-
-    const auto [file, major] = plain_file_name(lowercase(text));
-    if (const auto holder = holder_of(file, catalog().files); holder && words.size() == 1)
-        return {.meaning = *holder, .own = major};
-    if (const auto holder = holder_of(file, catalog().product_files); holder && known.contains(*holder))
-        return {.meaning = known.at(*holder)};
-    if (const auto program = known.find(fold(file)); program != known.end())
-        return {.meaning = program->second, .own = major};
-    throw unknown(text, package, known);
-}
-
-Platform platform_named(std::string_view text, std::string_view host) {
-    require_short(text);
-    if (const auto platform = Platform::find(text)) return *platform;
-    auto processor = replace_all(lowercase(trim(text)), "/", "-");
-    bool is_windows = host.starts_with("win");
-    for (const std::string_view os : {"linux-", "windows-", "win-"}) {
-        if (!processor.starts_with(os)) continue;
-        is_windows = os.starts_with("win");
-        processor.erase(0, os.size());
-    }
-    for (const auto platform : Platform::all()) {
-        if (platform.is_windows() == is_windows &&
-            is_among(processor, catalog().platform_names.at(std::string(platform.name))))
-            return platform;
-    }
-    return Platform::named(text);
-}
-
-bool is_toolkit_file(std::string_view name) {
-    return holder_of(plain_file_name(lowercase(name)).first, catalog().files).has_value();
-}
-
-Platform platform_or_own(std::string_view text) {
-    const auto host = sys::host_platform();
-    return platform_named(text.empty() ? host : text, host);
-}
-
-std::vector<Platform> platforms_named(const std::vector<std::string>& lists) {
-    std::vector<Platform> platforms;
-    for (const auto& name : split_lists(lists)) {
-        if (std::ranges::count(platforms, platform_or_own(name)) == 0)
-            platforms.push_back(platform_or_own(name));
-    }
-    return platforms;
-}
-
-FileSet file_set_named(const std::string& name) {
-    if (const auto set = find_file_set(name.empty() ? "all" : lowercase(name))) return *set;
-    throw bad_usage(fmt::format("unknown set of files '{}'", name.substr(0, 100)),
-                    "use all, build or runtime");
-}
-
-std::vector<std::string> exclusions(const std::vector<std::string>& patterns) {
-    require_few(patterns.size(), limits::patterns);
-    std::set<std::string> tidy;
-    for (const auto& pattern : patterns) {
-        require_short(pattern, limits::path_bytes);
-        tidy.insert(tidy_glob(pattern));
-    }
-    return {tidy.begin(), tidy.end()};
+    NameReader package;
+    const bool is_package = package.read(lowercase(text), known);
+    auto file = is_package ? std::nullopt : read_file_name(text, release, platform);
+    if (!is_package && !file && text.starts_with("lib") &&
+        (file = read_file_name("-l" + std::string(text.substr(3)), release)))
+        file = {{.meanings = file->meanings, .product = file->product}};
+    if (!is_package && !file) throw unknown(text, package.name, known);
+    auto name = file.value_or(package.name);
+    name.text = text;
+    return name;
 }
 
 }  // namespace minictk::choose

@@ -15,15 +15,49 @@ std::string tidy(std::string_view text) {
     return result.starts_with('v') ? result.substr(1) : result;
 }
 
-/// apt writes 12.4 as `12-4`, and pip as `cu124`.
-void refuse_package_spelling(std::string_view text, const std::string& label) {
-    const auto start = label.starts_with("cuda") ? 4U : label.starts_with("cu") ? 2U : 0U;
-    if (label.find_first_not_of("0123456789-_.", start) != std::string::npos) return;
-    auto numbers = split(label.substr(start), "-_.");
-    if (numbers.empty() || (start == 0 && label.find_first_of("-_") >= label.find('.'))) return;
-    if (numbers.size() == 1)
-        numbers = {numbers[0].substr(0, 2), numbers[0].size() > 2 ? numbers[0].substr(2) : "x"};
-    throw bad_usage(fmt::format("'{}' is not a version of cuda", text), "write it as " + join(numbers, "."));
+/// The release in a version as apt, pip, Spack, Docker, nvcc or NVIDIA's site writes it; empty if there is
+/// none.
+std::string release_within(const std::string& label) {
+    const auto start = std::min(label.find_first_of("0123456789"), label.size());
+    const auto end = std::min(label.find_first_not_of("0123456789.", start), label.size());
+    auto numbers = split(label.substr(start, end - start), ".");
+    const auto rest = label.substr(end);
+    const auto after = split(replace_all(rest, "update", " "), " -_.");
+    if (numbers.size() == 1 && numbers[0].size() == 5 &&
+        numbers[0].ends_with('0'))  // as the macro CUDA_VERSION
+        return fmt::format("{}.{}", numbers[0].substr(0, 2),
+                           parse_number(numbers[0].substr(2, 2)).value_or(0));
+    if (numbers.size() == 1 && numbers[0].size() == 3) return numbers[0].insert(2, ".");
+    const bool goes_on =
+        numbers.size() == 1 || (numbers.size() == 2 && rest.find("update") != std::string::npos);
+    for (const auto& word : after) {
+        if (goes_on && numbers.size() < 3 && parse_number(word)) numbers.push_back(word);
+    }
+    if (numbers.size() == 1 && start > 0) numbers.emplace_back("x");
+    return numbers.size() < 2 || numbers[0].size() != 2 ? "" : join(numbers, ".");
+}
+
+/// The label that the text means. Throws, with the right spelling, for one that only looks like a release of
+/// CUDA.
+std::string cuda_label(std::string_view text, const std::string& label) {
+    const auto within = release_within(label);
+    const auto version = Version::parse(label);
+    if (version && label.find("-update") != std::string::npos) return within;
+    for (const char* component : {"cuda_nvcc", "cuda_cudart"}) {
+        for (const auto& [own, releases] : known_versions(component)) {
+            if (own.label() != within) continue;
+            throw bad_usage(fmt::format("'{}' is the version of {} in CUDA {}, and not of a release", text,
+                                        component + 5, releases.back()),
+                            "write it as " + releases.back());
+        }
+    }
+    // A server with releases of its own may have a label such as 13.1.0-rc1.
+    const auto suffix = label.substr(std::min(label.find('-'), label.size()));
+    const bool is_own_label =
+        version && version->numbers().size() > 2 &&
+        !any_glob_matches({"-base*", "-cudnn*", "-devel*", "-runtime*", "-[0-9]*"}, suffix);
+    if (within.empty() || within == label || label == within + ".x" || is_own_label) return label;
+    throw bad_usage(fmt::format("'{}' is not a version of cuda", text), "write it as " + within);
 }
 
 void refuse_old_cuda(const Version& version) {
@@ -46,7 +80,7 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     const auto pinned = pinned_versions(product, pins);
     auto label = tidy(text);
     if (label == "latest" && !pinned.empty()) return {pinned.rbegin(), pinned.rend()};
-    if (is_cuda) refuse_package_spelling(text, label);
+    if (is_cuda) label = cuda_label(text, label);
     const bool is_pattern = label.ends_with(".x");
     if (is_pattern) label.resize(label.size() - 2);
 
@@ -71,8 +105,14 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     const bool is_whole = !is_pattern && length > 2;
     std::vector<Version> matches;
     std::copy_if(pinned.rbegin(), pinned.rend(), std::back_inserter(matches), [&](const Version& other) {
-        return is_whole ? other.label().starts_with(label + '-') : other.starts_with(*version);
+        return is_whole ? other.label().starts_with(label + '-')
+                        : other.starts_with(*version) && other.label().ends_with(label.substr(std::min(
+                                                             label.find_first_of("-+"), label.size())));
     });
+    // A wheel has a fourth number that its release's label lacks.
+    const auto shorter = Version::parse(label.substr(0, label.rfind('.')));
+    if (matches.empty() && !is_cuda && length == 4 && std::ranges::binary_search(pinned, shorter))
+        return {*shorter};
     if (!matches.empty()) return matches;
     if (is_whole || (!is_cuda && !is_pattern && length == 2))
         return {*version};  // some products have releases such as 25.5
@@ -100,7 +140,7 @@ std::map<std::string, std::string> products_named(const std::vector<std::string>
                                                   const formats::Pins& pins) {
     std::map<std::string, std::string> products;
     for (const auto& item : split_lists(with)) {
-        const auto sides = split(item, "=");
+        const auto sides = split(item, "=@");
         if (sides.size() != 2 || lowercase(sides[0]) == cuda_product) {
             throw bad_usage(fmt::format("'{}' does not name another product and its version", item),
                             "write it as PRODUCT=VERSION, such as cudnn=9.14.0");

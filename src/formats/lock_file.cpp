@@ -39,10 +39,11 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
     std::vector<Artifact> artifacts;
     std::set<std::string> names;
     for (const auto& item : json.items()) {
-        refuse_unknown_keys(
-            item, {"contents_sha256", "cuda_major", "file_set", "license", "name", "needs", "optional_for",
-                   "pack_sha256", "pack_size", "parts", "product", "relative_path", "sha256", "size",
-                   "target_platform", "title", "variant", "version"});
+        refuse_unknown_keys(item, {"contents_sha256", "cuda_major",    "extra_files", "file_set",
+                                   "named_files",     "license",       "name",        "needs",
+                                   "optional_for",    "pack_sha256",   "pack_size",   "parts",
+                                   "product",         "relative_path", "sha256",      "size",
+                                   "target_platform", "title",         "variant",     "version"});
         const auto product = item.at("product");
         const auto release = std::ranges::find_if(
             releases, [&](const Release& listed) { return listed.product == product.string(); });

@@ -6,7 +6,7 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int newest_receipt_format = 2;
+constexpr int newest_receipt_format = 3;
 
 Json write_placed(const PlacedEntry& file) {
     auto json = write_entry(file.entry);

@@ -33,6 +33,8 @@ Json write_artifact(const Artifact& artifact) {
     if (artifact.cuda_major != 0) json.set("cuda_major", artifact.cuda_major);
     if (!artifact.needs.empty()) json.set("needs", artifact.needs);
     if (!artifact.parts.empty()) json.set("parts", artifact.parts);
+    if (!artifact.named_files.empty()) json.set("named_files", artifact.named_files);
+    if (!artifact.extra_files.empty()) json.set("extra_files", artifact.extra_files);
     if (!artifact.optional_for.empty()) json.set("optional_for", artifact.optional_for);
     if (artifact.target) json.set("target_platform", artifact.target->name);
     if (artifact.file_set != FileSet::all) json.set("file_set", name_of(artifact.file_set));
@@ -63,6 +65,8 @@ Artifact read_artifact(const JsonView& json, Release release) {
             artifact.parts.push_back(part.string());
         }
     }
+    if (const auto files = json.find("named_files")) artifact.named_files = files->strings();
+    if (const auto files = json.find("extra_files")) artifact.extra_files = files->strings();
     if (const auto bringers = json.find("optional_for")) artifact.optional_for = bringers->strings();
     if (const auto target = json.find("target_platform")) artifact.target = read_platform(*target);
     if (const auto name = json.find("file_set")) {
@@ -74,6 +78,10 @@ Artifact read_artifact(const JsonView& json, Release release) {
 }
 
 int format_for(const std::vector<Artifact>& artifacts) {
+    if (std::ranges::any_of(artifacts, [](const Artifact& one) {
+            return !one.named_files.empty() || !one.extra_files.empty();
+        }))
+        return 3;
     const auto is_new = [](const Artifact& artifact) {
         return artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
                !artifact.optional_for.empty() || artifact.pack;

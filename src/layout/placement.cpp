@@ -77,6 +77,10 @@ std::optional<RelativePath> Placement::place(const Entry& entry) const {
 
 bool Placement::is_in_file_set(const RelativePath& path) const {
     if (artifact_.file_set == FileSet::all) return true;
+    const auto is_it = [&](const std::string& name) { return is_named(path, name); };
+    if (std::ranges::any_of(artifact_.named_files, is_it) ||
+        std::ranges::any_of(artifact_.extra_files, is_it))
+        return true;
     const auto& [only, leave_out, except] = rules_.file_sets.at(artifact_.file_set);
     return (only.empty() || any_glob_matches(only, path.str())) &&
            (!any_glob_matches(leave_out, path.str()) || any_glob_matches(except, path.str()));
@@ -169,12 +173,22 @@ void Placement::require_libraries(const FileIndex& index) const {
         "choose another release of it, or of CUDA");
 }
 
+bool is_named(const RelativePath& path, const std::string& name) {
+    const auto text = '/' + lowercase(path.str());
+    const auto ending = '/' + lowercase(name);
+    if (text.find("/stubs/") != std::string::npos && !name.starts_with("stubs/")) return false;
+    if (name.find('*') != std::string::npos) return glob_matches('*' + ending, text);
+    return text.ends_with(ending) || text.ends_with(ending + ".exe") || text.ends_with(ending + ".bat");
+}
+
 EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact) {
     if (set == FileSet::all) return every_entry;
     const Artifact whole{.name = artifact.name,
                          .version = artifact.version,
                          .cuda_major = artifact.cuda_major,
-                         .file_set = set};
+                         .file_set = set,
+                         .named_files = artifact.named_files,
+                         .extra_files = artifact.extra_files};
     return [placement = Placement(artifact.target.value_or(platform), whole, {})](const Entry& entry) {
         return placement.place(entry).has_value();
     };

@@ -45,6 +45,9 @@ private:
     RelativePath own_folder_;
 };
 
+/// Whether the path is that of one of `Artifact::named_files` or `extra_files`.
+bool is_named(const RelativePath& path, const std::string& name);
+
 /// Picks the entries of the artifact's archive that belong to `set`, in a toolkit for `platform`.
 EntryFilter entries_in(FileSet set, Platform platform, const Artifact& artifact);
 

@@ -28,6 +28,7 @@ Contents archives(const std::vector<Artifact>& artifacts) {
         auto only = artifact.parts;
         if (artifact.file_set != FileSet::all)
             only.push_back(fmt::format("{} files", name_of(artifact.file_set)));
+        if (!only.empty()) only.insert(only.end(), artifact.named_files.begin(), artifact.named_files.end());
         contents[artifact.label()] = {
             .shown = artifact.version + (only.empty() ? "" : ", only " + join(only, " and ")),
             .hash = artifact.sha256};

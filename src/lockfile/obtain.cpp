@@ -26,8 +26,10 @@ LockFile::Lists lock_inputs(const Project& project) {
                           {"exclude", project.exclude}};
     for (auto& [key, list] : lists) {
         if (key != "exclude")
-            list = formats::using_key(
-                project, key, [text = join(list, ",")] { return choose::split_lists({lowercase(text)}); });
+            list =
+                formats::using_key(project, key,
+                                   [split = key == "components" ? choose::split_names : choose::split_lists,
+                                    text = lowercase(join(list, "\n"))] { return split({text}); });
         const std::set<std::string> sorted(list.begin(), list.end());
         list.assign(sorted.begin(), sorted.end());
     }

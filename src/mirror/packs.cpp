@@ -134,8 +134,9 @@ private:
     }
 
     /// Files are grouped by the sets that they belong to, so that no `--files` fetches what it leaves out.
-    [[nodiscard]] std::vector<archive::PackInput> inputs(const Artifact& artifact, Platform platform,
+    [[nodiscard]] std::vector<archive::PackInput> inputs(Artifact artifact, Platform platform,
                                                          const FileIndex& files) const {
+        artifact.named_files = artifact.extra_files = {};  // a pack serves every request
         const auto for_build = layout::entries_in(FileSet::build, platform, artifact);
         const auto for_runtime = layout::entries_in(FileSet::runtime, platform, artifact);
         std::vector<archive::PackInput> result;

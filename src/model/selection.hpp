@@ -64,6 +64,11 @@ struct Artifact {
     FileSet file_set = FileSet::all;
     /// If only some of the archive is wanted: the components that later releases made of those files.
     std::vector<std::string> parts;
+    /// Files that were asked for by name. They are kept whatever `file_set` says, and must be there
+    /// afterwards.
+    std::vector<std::string> named_files;
+    std::vector<std::string>
+        extra_files;  ///< patterns of further ones to keep, such as the headers that those include
     /// If an install can do without it: the components that bring it along. Receipts do not keep this.
     std::vector<std::string> optional_for;
     /// Of the index of the pack that a mirror may have. Receipts do not keep this either.
@@ -81,11 +86,13 @@ struct Artifact {
         };
         return rank(*this) < rank(other);
     }
-    /// Whether this one, which is installed, has the files that `wanted` would give.
-    [[nodiscard]] bool gives_files_of(const Artifact& wanted) const {
-        return name == wanted.name && sha256 == wanted.sha256 && cuda_major == wanted.cuda_major &&
-               parts == wanted.parts && file_set == wanted.file_set &&
-               (!wanted.contents || wanted.contents == contents);
+    /// Whether this one, which is installed, has the files that `other` would give.
+    [[nodiscard]] bool gives_files_of(const Artifact& other) const {
+        return name == other.name && sha256 == other.sha256 && cuda_major == other.cuda_major &&
+               parts == other.parts && file_set == other.file_set &&
+               (file_set == FileSet::all ||
+                (named_files == other.named_files && extra_files == other.extra_files)) &&
+               (!other.contents || other.contents == contents);
     }
     bool operator==(const Artifact&) const = default;
 };

@@ -48,7 +48,8 @@ Resolved from_manifests(Session& session, const Request& request, const Options&
     const auto& hosts = options.platforms;
     choose::Query query{.components = request.components,
                         .no_deps = request.no_deps,
-                        .file_set = choose::file_set_named(request.files)};
+                        .file_set = choose::file_set_named(request.files),
+                        .hosts = hosts};
     if (options.onto != nullptr) {
         query.toolkit = options.onto->cuda;
         query.installed = artifacts_of(options.onto->components);
@@ -81,6 +82,19 @@ Resolved from_manifests(Session& session, const Request& request, const Options&
         }
     }
     for (const auto& candidates : all) candidates.report();
+    // A wheel's version has a fourth number, which only the component's own version shows.
+    for (const auto& [product, text] : choose::products_named(request.with, session.all_pins())) {
+        const auto asked = Version::parse(text).value_or(Version());
+        for (const auto& artifact : choices.front().selection.artifacts) {
+            if (artifact.release.product != product || asked.numbers().size() < 4 ||
+                artifact.release.version == asked || artifact.version == text)
+                continue;
+            throw bad_usage(
+                fmt::format("{} has {} {}, not '{}'", release_title(product, artifact.release.version),
+                            artifact.name, artifact.version, text),
+                hint::set("use {}", "--with", product + '=' + artifact.release.version.label()));
+        }
+    }
     auto& lock_file = resolved.lock_file;
     Selection together;
     for (auto& [selection, notes] : choices) {

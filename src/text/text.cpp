@@ -151,7 +151,15 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 bool may_be_an_address(std::string_view text) {
     if (text.find("://") != std::string_view::npos) return true;
     const bool is_a_path = text.find_first_of("/\\.") == 0 || text.find(":/") == 1 || text.find(":\\") == 1;
-    return !is_a_path && text.find_first_of("@?") != std::string_view::npos;
+    // Spack writes `cuda@12.6`.
+    const auto is_spacks = [](const std::string& word) {
+        const auto at = word.find('@');
+        return at == std::string::npos ||
+               ((word.starts_with("cu") || word.starts_with("n")) && is_identifier(word.substr(0, at)) &&
+                word.find_first_not_of("0123456789.:=-", at + 1) == std::string::npos);
+    };
+    return !is_a_path && (text.find('?') != std::string_view::npos ||
+                          !std::ranges::all_of(split(text, ", \t\r\n"), is_spacks));
 }
 
 }  // namespace minictk

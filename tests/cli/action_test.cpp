@@ -50,7 +50,7 @@ TEST_CASE("the action's messages name its inputs, and no flag") {
     says({{"INPUT_MIRROR", source}, {"INPUT_CUDA_VERSION", "13.99.0"}}, "'allow-unpinned: true'");
     says({{"INPUT_MIRROR", text(box / "nowhere")}}, "path of the mirror");
     says({{"INPUT_MIRROR", server.url()}, {"INPUT_CUDA_VERSION", "13.0.1"}}, "put them in the URL\n");
-    says({{"INPUT_CUDA_COMPONENTS", "cudnn"}}, "use 'products: cudnn=VERSION'");
+    says({{"INPUT_CUDA_COMPONENTS", "cudnn"}}, "use 'products: cudnn=latest'");
     says({{"INPUT_LOCK_FILE", "minictk.lock"}}, "leave out 'cuda-components'");
     put_file(box.work() / "mine", "");
     says({{"INPUT_CUDA_PATH", text(box.work())}}, "never emptied; choose another 'cuda-path'");

@@ -91,7 +91,7 @@ TEST_CASE("groups name their members, and all leaves out the driver") {
     box.publish(linux_toolkit());
     CHECK(chosen(box, "13.0.2", "compiler") == words("cuda_cccl cuda_crt cuda_cudart cuda_nvcc libnvvm"));
     CHECK(chosen(box, "13.0.2", "math") ==
-          words("cuda_cccl cuda_crt cuda_cudart libcublas libcusolver libcusparse libnvjitlink"));
+          words("cuda_cccl cuda_crt cuda_cudart cuda_nvrtc libcublas libcusolver libcusparse libnvjitlink"));
     CHECK(chosen(box, "13.0.2", "debug") == words("cuda_sanitizer_api"));
     CHECK(chosen(box, "13.0.2", "all") == chosen(box, "13.0.2", "mini,math,debug"));
     CHECK(chosen(box, "13.0.2", "nvidia_driver") == words("nvidia_driver"));
@@ -128,9 +128,9 @@ TEST_CASE("components bring what they need in that release") {
     CHECK(chosen(box, "12.8.1", "nvcc") == words("cuda_cccl cuda_cudart cuda_nvcc"));
     CHECK(chosen(box, "13.0.2", "nvcc") == words("cuda_cccl cuda_crt cuda_cudart cuda_nvcc libnvvm"));
     CHECK(chosen(box, "11.8.0", "cusolver") ==
-          words("cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse"));
+          words("cuda_cccl cuda_cudart cuda_nvcc cuda_nvrtc libcublas libcusolver libcusparse"));
     CHECK(chosen(box, "12.8.1", "cusolver") ==
-          words("cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse libnvjitlink"));
+          words("cuda_cccl cuda_cudart cuda_nvcc cuda_nvrtc libcublas libcusolver libcusparse libnvjitlink"));
     CHECK(chosen(box, "13.0.2", "nvcc,cusolver", {"--no-deps"}) == words("cuda_nvcc libcusolver"));
 }
 

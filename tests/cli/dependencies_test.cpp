@@ -92,6 +92,7 @@ TEST_CASE_METHOD(Cuda12, "optional dependencies never block remove") {
     REQUIRE(box.install({"-c", "cublas"}) == exits(0));
     CHECK(box.run({"remove", "nvcc"}) == exits(0));
     CHECK(box.run({"remove", "cudart"}) == exits(0));
+    CHECK(box.run({"remove", "nvrtc"}) == exits(0));
     CHECK(box.installed() == Strings{"cuda_cccl", "libcublas"});
 }
 

@@ -40,9 +40,10 @@ TEST_CASE_METHOD(FileSets,
 
 TEST_CASE_METHOD(FileSets, "--files runtime has shared libraries and licences, and fetches nothing else") {
     REQUIRE(install(cublas + Strings{"--files", "runtime"}) == exits(0));
-    CHECK(fetched() == Strings{"libcublas"});
+    CHECK(fetched() == Strings{"cuda_nvrtc", "libcublas"});
     CHECK(snapshot(box.prefix()).without(".minictk").without("lib").without("targets").files() ==
-          Strings{"LICENSE", "lib64/libcublas.so.13", "licenses/libcublas/LICENSE", "version.json"});
+          Strings{"LICENSE", "lib64/libcublas.so.13", "licenses/cuda_nvrtc/LICENSE",
+                  "licenses/libcublas/LICENSE", "version.json"});
     const auto doctor = box.run({"doctor"}, {.env = {{"PATH", text(box / "nowhere")}}});
     CHECK(doctor == exits(0));
     CHECK_THAT(doctor.out, !contains("nvcc"));

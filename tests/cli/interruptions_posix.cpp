@@ -23,7 +23,8 @@ struct Interruptible : Served {
     }
 
     [[nodiscard]] std::unique_ptr<Process> start(const Strings& flags = {}) const {
-        return box.start(served({"install", "13.0.2", "-c", "cublas", "--stall-timeout", "100"}) + flags);
+        return box.start(
+            served({"install", "13.0.2", "-c", "cublas", "--no-deps", "--stall-timeout", "100"}) + flags);
     }
 
     /// Returns once part of the archive is on disk.
@@ -106,7 +107,7 @@ TEST_CASE_METHOD(Interruptible, "a waiting run takes over from one that is kille
     wait_for_text(*waiter, "waiting for another run");
     holder->signal(Process::Signal::kill);
     REQUIRE(waiter->wait() == exits(0));
-    CHECK(snapshot(box.prefix()) == fresh({"-c", "cublas"}));
+    CHECK(snapshot(box.prefix()) == fresh({"-c", "cublas", "--no-deps"}));
     CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
 }
 
@@ -118,7 +119,7 @@ TEST_CASE_METHOD(Interruptible, "a run after kill -9 in mid-download leaves no l
     CHECK(snapshot(box.prefix()).without(".minictk/stage") == fresh({"-c", "cupti"}));
 
     REQUIRE(start(flags)->wait() == exits(0));
-    CHECK(snapshot(box.prefix()) == fresh({"-c", "cublas"}));
+    CHECK(snapshot(box.prefix()) == fresh({"-c", "cublas", "--no-deps"}));
     CHECK(names_in(box.work()) == Strings{"cuda_toolkit"});
     CHECK(names_in(box / "tmp").empty());
     CHECK(names_in(box.cache() / "partial-v1").empty());

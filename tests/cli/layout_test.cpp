@@ -136,10 +136,10 @@ TEST_CASE("replace leaves exactly what was asked for, and fetches only what diff
     REQUIRE(box.install(flags + Strings{"nvcc,cublas"}) == exits(0));
 
     server.reset();
-    REQUIRE(box.install(flags + Strings{"cublas,nvrtc"}) == exits(0));
-    REQUIRE(box.install(flags + Strings{"cublas,nvrtc"}) == exits(0));
+    REQUIRE(box.install(flags + Strings{"cublas,cupti"}) == exits(0));
+    REQUIRE(box.install(flags + Strings{"cublas,cupti"}) == exits(0));
     CHECK(server.count("archive") == 1);
-    REQUIRE(box.install({"-p", "fresh", "-c", "cublas,nvrtc"}) == exits(0));
+    REQUIRE(box.install({"-p", "fresh", "-c", "cublas,cupti"}) == exits(0));
     CHECK(snapshot(box.prefix()) == snapshot(box.work() / "fresh"));
 }
 

@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Served, "remove refuses what another component needs", "[manage
     CHECK(snapshot(box.work()) == before);
     CHECK(box.run({"remove", "nvjitlink", "--force"}) == exits(0));
     CHECK(box.run({"remove", "cusparse", "cusolver"}) == exits(0));
-    CHECK(box.installed() == Strings{"cuda_cccl", "cuda_crt", "cuda_cudart", "libcublas"});
+    CHECK(box.installed() == Strings{"cuda_cccl", "cuda_crt", "cuda_cudart", "cuda_nvrtc", "libcublas"});
 }
 
 TEST_CASE_METHOD(Managed, "owner takes a path from the prefix or from here", "[manage]") {

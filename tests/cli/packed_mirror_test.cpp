@@ -29,7 +29,7 @@ struct PackedMirror {
         return box.run(command + Strings{"--base-url", text(box.source())});
     }
     Result lock(const Strings& flags = {}) const {
-        return from_source(Strings{"lock", "13.0.2", "-c", "cublas,cupti"} + host + flags);
+        return from_source(Strings{"lock", "13.0.2", "-c", "cublas,cupti", "--no-deps"} + host + flags);
     }
     Result mirror(const Strings& flags = {}) const {
         return from_source(Strings{"mirror", "--lock", "minictk.lock", "-o", text(copy), "--pack"} + flags);
@@ -51,8 +51,9 @@ struct PackedMirror {
     /// What the archives give, with no pack and no lock file.
     [[nodiscard]] Snapshot fresh(const Strings& flags = {}) const {
         const TempDir folder;
-        REQUIRE(box.install(Strings{"-c", "cublas,cupti", "--no-cache", "-p", text(folder / "p")} + host +
-                            flags) == exits(0));
+        REQUIRE(
+            box.install(Strings{"-c", "cublas,cupti", "--no-deps", "--no-cache", "-p", text(folder / "p")} +
+                        host + flags) == exits(0));
         return snapshot(folder / "p");
     }
 
@@ -68,8 +69,8 @@ struct PackedMirror {
     /// Gives cuBLAS a pack of the same files but for `changed`, in chunks so small that files are split.
     void repack(const std::string& changed = {}) {
         const TempDir tree;
-        REQUIRE(box.install(Strings{"-c", "cublas", "-p", text(tree / "p")} + host + Strings{"--no-cache"}) ==
-                exits(0));
+        REQUIRE(box.install(Strings{"-c", "cublas", "--no-deps", "-p", text(tree / "p")} + host +
+                            Strings{"--no-cache"}) == exits(0));
         const auto index = archive::read_index(pack_in(copy), cublas()).index;
         std::vector<archive::PackInput> inputs;
         put_file(tree / "pc", "cudaroot=/usr/local/cuda-13.0\n");
@@ -256,14 +257,14 @@ TEST_CASE_METHOD(PackedMirror, "--pack records in a project's lock file, and nee
     std::filesystem::remove(file);
     const Strings pack{"mirror", "-o", text(copy), "--pack"};
     CHECK(from_source(pack + Strings{"13.0.2"}) == exits(2, {"--pack needs a lock file", "minictk lock"}));
-    put_file(box.work() / "minictk.toml", "cuda = '13.0.2'\ncomponents = 'cublas'\nplatforms = 'linux-64'\n");
+    put_file(box.work() / "minictk.toml", "cuda = '13.0.2'\ncomponents = 'cupti'\nplatforms = 'linux-64'\n");
     REQUIRE(from_source({"lock"}) == exits(0));
     CHECK(from_source(pack + Strings{"--locked"}) == exits(3, {"lacks the hashes"}));
     REQUIRE(from_source(pack) == exits(0, {"recorded the packs"}));
     CHECK(from_source(pack + Strings{"--locked"}) == exits(0));
-    edit_file(box.work() / "minictk.toml", "'cublas'", "'cublas, nvrtc'");
+    edit_file(box.work() / "minictk.toml", "'cupti'", "'cupti, nvrtc'");
     REQUIRE(box.run(Strings{"install", "--base-url", text(box.source()), "--no-cache"} + host) ==
-            exits(0, {"added cuda_nvrtc", "taking the archive of libcublas"}));
+            exits(0, {"added cuda_nvrtc", "taking the archive of cuda_cupti"}));
     CHECK(lines_with(file_text(file), "pack_sha256") == 1);
 }
 

@@ -148,7 +148,7 @@ TEST_CASE_METHOD(Rules, "content hashes stay, and each archive must have one", "
     const Strings lock{"lock", "13.0.2", "-c", "cublas"};
     REQUIRE(run(lock + Strings{"--contents"}) == exits(0));
     const auto whole = file_text(lock_file);
-    REQUIRE(run(lock + Strings{"-c", "nvrtc"}) == exits(0));
+    REQUIRE(run(lock + Strings{"-c", "cupti"}) == exits(0));
     CHECK(lines_with(file_text(lock_file), "contents_sha256") == lines_with(whole, "contents_sha256") + 1);
 
     auto merged = whole;

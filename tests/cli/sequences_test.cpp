@@ -107,7 +107,7 @@ private:
     }
 
     const Strings versions_{"13.0.2", "13.1.0", "13.2.0"};
-    const Strings components_{"cuda_cupti", "cuda_nvrtc", "libcublas", "libcufft"};
+    const Strings components_{"cuda_cupti", "cuda_nvrtc", "libcufile", "libcurand"};
     std::mt19937 random_;
     std::map<std::string, Files> builds_;
     ModelledPrefix installed_;

@@ -37,6 +37,9 @@ TEST_CASE_METHOD(TwoReleases, "--cuda keeps toolkits side by side in the cache, 
 }
 
 TEST_CASE_METHOD(TwoReleases, "add takes the toolkit's own release and files", "[project]") {
+    auto release = small_release("12.8.1");
+    release.build("libcublas").files.file("include/cublas_v2.h", "");
+    box.publish(release);
     REQUIRE(install({"-c", "nvrtc", "--files", "build"}, "12.8.1") == exits(0));
     REQUIRE(box.run(served({"add", "cublas_v2.h"})) == exits(0));
     CHECK(present(box.prefix() / "share/libcublas/12.8.1.txt"));

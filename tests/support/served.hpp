@@ -19,7 +19,8 @@ struct Served {
     Server server{box.source()};
 };
 
-/// CUPTI, NVRTC and cuBLAS, none of which needs another. Each has `share/COMPONENT/VERSION.txt` too.
+/// CUPTI, NVRTC and cuBLAS, of which only cuBLAS brings another, NVRTC. Each has
+/// `share/COMPONENT/VERSION.txt` too.
 MockRelease small_release(const std::string& version = "13.0.2", const Strings& keys = {native_key()});
 
 /// "rename", "swap" or "journal" from a run with `--verbose`; empty if it committed nothing.

@@ -93,8 +93,11 @@ TEST_CASE("the catalog names only components and products that it knows") {
     }
     for (const auto& [name, part] : known.parts) check({name, part.whole});
     for (const auto& [name, patterns] : known.files) check({name});
-    for (const auto& [alias, name] : known.aliases) {
-        if (name != "all" && !known.groups.contains(name)) check({name});
+    for (const auto& alias : known.aliases) {
+        const auto& name = alias.second;
+        const auto is_its = [&](const auto& product) { return is_among(name, product.second.defaults); };
+        if (name != "all" && !known.groups.contains(name) && std::ranges::none_of(known.products, is_its))
+            check({name});
     }
     for (const auto& [name, product] : known.products) check(product.needs);
 }

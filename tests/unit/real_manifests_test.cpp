@@ -86,7 +86,8 @@ TEST_CASE("dependencies follow each real release's shape") {
     CHECK(names({load("cuda", "13.5.0")}, "win-arm64", {"nvcc"}) ==
           Strings{"cccl", "cuda_crt", "cuda_cudart", "cuda_nvcc", "libnvvm"});
     CHECK(names({load("cuda", "11.8.0")}, "linux-64", {"cusolver"}) ==
-          Strings{"cuda_cccl", "cuda_cudart", "cuda_nvcc", "libcublas", "libcusolver", "libcusparse"});
+          Strings{"cuda_cccl", "cuda_cudart", "cuda_nvcc", "cuda_nvrtc", "libcublas", "libcusolver",
+                  "libcusparse"});
     CHECK(names({load("cuda", "12.8.1")}, "linux-64", {"cusparse"}) ==
           Strings{"cuda_cccl", "cuda_cudart", "cuda_nvcc", "libcusparse", "libnvjitlink"});
 }

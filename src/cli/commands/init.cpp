@@ -23,7 +23,10 @@ int run_init(const Call& call) {
     if (sys::is_present(project.file) && !given.has("--force"))
         throw failed(sys::text(project.file) + " already exists", "edit it, or replace it with --force");
 
-    write_project(project, {.pins = said.settings.pins, .variables = call.environment},
+    write_project(project,
+                  {.base_url = given.has("--mirror") ? "" : said.settings.base_url,
+                   .pins = said.settings.pins,
+                   .variables = call.environment},
                   call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object().set("file", sys::text(project.file)));
