@@ -30,7 +30,7 @@ set_target_properties(minictk PROPERTIES POSITION_INDEPENDENT_CODE ON ARCHIVE_OU
 target_include_directories(minictk PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(minictk SYSTEM PRIVATE ${MINICTK_TOML_INCLUDE_DIR})
 target_compile_features(minictk PUBLIC cxx_std_20)
-target_link_libraries(minictk PRIVATE $<BUILD_INTERFACE:minictk_internal> ${minictk_libraries}
+target_link_libraries(minictk PRIVATE $<BUILD_INTERFACE:minictk_internal> ${minictk_libraries} ${CMAKE_DL_LIBS}
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # All of the command line but `main` is a library too, so that unit tests can reach it.

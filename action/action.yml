@@ -39,6 +39,10 @@ inputs:
     description: Which files to install. One of all (the default), build and runtime.
   exclude:
     description: Patterns of files to leave out, separated by commas or line ends.
+  gpu:
+    description: The GPUs that the code will run on, such as 7.0, sm_70 or v100, separated by commas. The version auto follows them, and any other is checked against them.
+  driver:
+    description: Likewise their driver, such as 535, 535.104.05, or the 12.2 that nvidia-smi shows.
   stubs:
     description: Whether programs that need the driver should link and start without one. It hides a real driver.
     default: "false"
@@ -134,6 +138,8 @@ runs:
         INPUT_LOCKED: ${{ inputs.locked }}
         INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_GPU: ${{ inputs.gpu }}
+        INPUT_DRIVER: ${{ inputs.driver }}
         INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}
         INPUT_RESTORE_CACHE: ${{ inputs.restore-cache }}
@@ -186,6 +192,8 @@ runs:
         INPUT_LOCKED: ${{ inputs.locked }}
         INPUT_FILES: ${{ inputs.files }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_GPU: ${{ inputs.gpu }}
+        INPUT_DRIVER: ${{ inputs.driver }}
         INPUT_STUBS: ${{ inputs.stubs }}
         INPUT_CACHE_FORM: ${{ inputs.cache-form }}
         INPUT_RESTORE_CACHE: ${{ inputs.restore-cache }}

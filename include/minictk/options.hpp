@@ -37,6 +37,8 @@ struct Request {
     /// its prefix, if `Target::prefix` has its default value, and its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
+    /// `--for`: a Python environment or an ELF file, which gives the version and adds components.
+    std::filesystem::path for_path = {};
 };
 
 enum class Mode { replace, add };
@@ -81,6 +83,9 @@ struct Settings {
     std::optional<std::int64_t> source_date_epoch;
     /// The environment in which to look for the driver and for compilers.
     Variables variables = {};
+    /// With either of these, the machine is the one that they describe, and this one is not looked at.
+    std::vector<std::string> gpus = {};
+    std::string driver = {};
 };
 
 }  // namespace minictk

@@ -36,7 +36,8 @@ std::optional<Project> find_project(const std::filesystem::path& folder, const O
 /// Throws if a version, name or prefix is wrong, as far as that shows without asking a source.
 void check_project(const Project& project, const Settings& settings = {});
 
-/// Checks the project, and writes its file. The version "auto" is written as the release that it means here.
+/// Checks the project, and writes its file. The version "auto" and `Request::for_path` are written as what
+/// they mean here.
 void write_project(const Project& project, const Settings& settings = {}, const Observer& observer = {});
 
 /// As `install` in replace mode, but if the prefix's receipt matches the request, it looks no further.
@@ -50,7 +51,8 @@ struct SharedToolkit {
     std::shared_ptr<void> use;
 };
 
-/// A toolkit in the cache's folder, made if this is its first use.
+/// A toolkit in the cache's folder, made if this is its first use. It lacks what the Python environment of
+/// `Request::for_path` can lend; see `EnvironmentOptions`.
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer = {});
 
 }  // namespace minictk

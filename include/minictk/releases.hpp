@@ -53,7 +53,16 @@ AddedPin add_pin(const std::string& product, const std::string& version, const s
 /// Every spelling of NVIDIA's server gives the same text as the default settings do.
 std::string describe_source(const Settings& settings);
 
-/// The newest pinned release of CUDA that this machine's driver fully supports, as nvidia-smi reports it.
+struct ReleaseFit {
+    std::string version;
+    std::string misfit;  ///< such as "needs a newer driver"; empty if it fits
+};
+
+/// Each pinned release of CUDA, oldest first, held against the machine of `Settings::gpus` and `driver`, or
+/// else against this one. None if nothing is known about the machine.
+std::vector<ReleaseFit> fit_releases(const Settings& settings);
+
+/// The newest of those that fits. No source is asked.
 std::string release_for_driver(const Variables& variables, const Settings& settings = {});
 
 }  // namespace minictk

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,7 +19,8 @@ namespace minictk {
 struct Environment {
     /// The variable that lists the folders which the last toolkit put on `search_paths`.
     static constexpr const char* record = "MINICTK_PATHS";
-    static constexpr std::array search_paths{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"};
+    static constexpr std::array search_paths{"PATH",  "LD_LIBRARY_PATH",   "LIBRARY_PATH", "PKG_CONFIG_PATH",
+                                             "CPATH", "CMAKE_LIBRARY_PATH"};
 
     std::vector<std::pair<std::string, std::string>> set;
     /// Search paths, each with the folders to put in front. `PATH` comes first.
@@ -30,10 +32,20 @@ struct Environment {
     /// that, the flag
     /// "-ccbin=PATH" to put in front of NVCC_PREPEND_FLAGS. The user's own flag wins over either.
     std::string host_compiler = {};
+    /// The cache's links to what is borrowed from a Python environment are not pruned while this lives.
+    std::shared_ptr<void> use = {};
 
     /// First takes the folders that `record` lists, which are the previous toolkit's, off the search paths,
     /// and its host compiler away. No search path gets an empty element, which would mean the working folder.
     [[nodiscard]] Variables applied_to(Variables variables) const;
+};
+
+struct EnvironmentOptions {
+    bool stubs = false;
+    bool library_path = true;  ///< false leaves LD_LIBRARY_PATH alone
+    /// As in `Request`. The toolkit must be of its major, and borrows from a Python environment by way of the
+    /// cache.
+    std::filesystem::path for_path = {};
 };
 
 struct Ownership {
@@ -56,8 +68,8 @@ struct Verification {
 struct Finding {
     enum class State { ok, skipped, problem, warning };
 
-    std::string check;  ///< files, components, libraries, compile, cross, driver or run; later releases may
-                        ///< add checks
+    std::string check;  ///< files, components, libraries, compile, cross, for, driver, gpu, cudnn or run;
+                        ///< later releases may add checks
     State state = State::ok;
     std::string text;
     std::string hint;
@@ -78,10 +90,13 @@ public:
     /// With `stubs`, programs that need the driver link and start without one, and a real driver is hidden.
     /// If the default compiler in `Settings::variables` is too new for the toolkit, another is chosen.
     [[nodiscard]] Environment environment(bool stubs = false) const;
+    [[nodiscard]] Environment environment(const EnvironmentOptions& options) const;
     /// CycloneDX JSON.
     [[nodiscard]] std::string sbom() const;
-    /// Runs nvcc, and nvidia-smi if there is one, in `variables` with the toolkit's changes.
-    [[nodiscard]] std::vector<Finding> diagnose(const Variables& variables) const;
+    /// Runs nvcc, and nvidia-smi if there is one, in `variables` with the toolkit's changes. `for_path` is as
+    /// in `Request`.
+    [[nodiscard]] std::vector<Finding> diagnose(const Variables& variables,
+                                                const std::filesystem::path& for_path = {}) const;
 
     /// Hashes every file.
     [[nodiscard]] Verification verify() const;

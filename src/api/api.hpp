@@ -11,20 +11,23 @@ namespace minictk::api {
 /// The public `Target`. Within the library, a target is a platform to cross-compile for.
 using Destination = Target;
 
-/// The text as it is, unless it is "auto".
-std::string version_meant(Session& session, const std::string& text);
+/// Replaces "auto" and `for_path` by the version, components and products that they mean. A toolkit that
+/// `borrows` goes without what a Python environment has, and for a program has only the files for running.
+void fit_request(Session& session, Request& request, bool borrows = false);
+/// Warns of each release that does not fit the machine that the settings describe, if they describe one.
+void warn_of_misfits(Session& session, const LockFile& lock_file);
 
 /// Calls `operation` with a session and the intent that a library call's arguments come to, by the rules of
 /// the commands.
 template <class Operation>
-auto with_intent(Given given, const Observer& observer, Operation operation) {
+auto with_intent(Given given, const Observer& observer, Operation operation, bool borrows = false) {
     auto& prefix = given.target.prefix;
     if (prefix.empty() && given.purpose == Given::Purpose::install)
         throw bad_usage("the prefix is empty", hint::set("name a folder with {}", "--prefix"));
     if (!given.request.project.empty() && prefix == Destination().prefix) prefix.clear();
     auto intent = intent_of(given, observer);
     return in_session(intent.settings, observer, [&](Session& session) {
-        intent.request.version = version_meant(session, intent.request.version);
+        fit_request(session, intent.request, borrows);
         return operation(session, intent);
     });
 }

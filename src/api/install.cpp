@@ -97,10 +97,12 @@ Outcome outcome_of(const Intent& intent, const Selection& selection, const sys::
 }  // namespace
 
 LockFile api::lock_file_for(Session& session, const Intent& intent, const Receipt* onto) {
-    return lockfile::obtain(
-               session, intent,
-               {.platforms = {choose::platform_or_own(intent.request.host_platform)}, .onto = onto})
-        .lock_file;
+    auto lock_file =
+        lockfile::obtain(session, intent,
+                         {.platforms = {choose::platform_or_own(intent.request.host_platform)}, .onto = onto})
+            .lock_file;
+    warn_of_misfits(session, lock_file);
+    return lock_file;
 }
 
 change::Goal api::goal_of(const Intent& intent, const LockFile& lock_file, const Receipt* onto) {

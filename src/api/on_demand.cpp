@@ -82,7 +82,8 @@ SharedToolkit shared_toolkit(const Request& request, const Settings& settings, c
             install_unless_there(session, intent, lock_file);
             use.keep_across_exec();
             return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
-        });
+        },
+        true);
 }
 
 }  // namespace minictk

@@ -46,10 +46,15 @@ void check_project(const Project& project, const Settings& settings) {
 
 void write_project(const Project& project, const Settings& settings, const Observer& observer) {
     auto tidy = project;
-    tidy.request.version = in_session(settings, observer, [&](Session& session) {
-        return api::version_meant(session, project.request.version);
+    in_session(settings, observer, [&](Session& session) {
+        api::fit_request(session, tidy.request);
+        if (tidy.platforms.empty() && !tidy.request.host_platform.empty())
+            tidy.platforms = {tidy.request.host_platform};
+        check_project(tidy, settings);
+        const auto cuda = choose::release_version(cuda_product, tidy.request.version, session.all_pins());
+        api::warn_of_misfits(session,
+                             {.releases = {{.product = std::string(cuda_product), .version = cuda}}});
     });
-    check_project(tidy, settings);
     tidy.request.components = choose::split_names(tidy.request.components);
     for (auto* list : {&tidy.request.with, &tidy.request.target_platforms, &tidy.platforms})
         *list = choose::split_lists(*list);
@@ -79,6 +84,7 @@ LockOutcome lock(const Request& request, const LockOptions& options, const Setti
                     session, intent, {.platforms = choose::platforms_named(options.platforms)},
                     {.contents = options.contents, .writes = is_its_own, .replaces_unreadable = true})
                     .lock_file;
+            api::warn_of_misfits(session, lock_file);
             if (is_made || (!intent.project && !options.exclude.empty())) lock_file.exclude = options.exclude;
             choose::exclusions(lock_file.exclude);
             if (!is_its_own) {

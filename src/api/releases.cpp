@@ -6,7 +6,6 @@
 #include "choose/components.hpp"
 #include "choose/names.hpp"
 #include "prefix/workspace.hpp"
-#include "probe/probe.hpp"
 #include "resolve/select.hpp"
 #include "work/workers.hpp"
 
@@ -65,9 +64,9 @@ Listing list_release(const std::string& product, const std::string& version, con
     return in_session(settings, observer, [&](Session& session) {
         Selection all{.platform = choose::platform_or_own(host_platform)};
         const auto name = choose::product_name(product);
-        resolver::Candidates candidates(session, name,
-                                        name == cuda_product ? api::version_meant(session, version) : version,
-                                        session.own_pins());
+        Request request{.version = version, .host_platform = host_platform};
+        if (name == cuda_product) api::fit_request(session, request);
+        resolver::Candidates candidates(session, name, request.version, session.own_pins());
         const auto manifest = candidates.next().value();
         candidates.report();
         all.releases = {manifest.release()};
@@ -138,35 +137,6 @@ AddedPin add_pin(const std::string& product, const std::string& version, const s
 
 std::string describe_source(const Settings& settings) {
     return acquire::Sources(settings).folders(cuda_product).front().display();
-}
-
-std::string release_for_driver(const Variables& variables, const Settings& settings) {
-    const auto [supported, failure] = probe::find_driver(variables);
-    if (!supported) {
-        throw bad_usage("the version 'auto' follows this machine's NVIDIA driver, but " +
-                            (failure.empty() ? "none was found" : "that does not work: " + failure),
-                        "name a version, such as 12.8 or latest; building needs no driver");
-    }
-    const auto pins = in_session(settings, {}, [](Session& session) { return session.all_pins(); });
-    auto versions = choose::pinned_versions(cuda_product, pins);
-    const auto series = [](const Version& version) {
-        return std::pair(version.number(0), version.number(1));
-    };
-    std::erase_if(versions, [&, newest = series(*supported)](const Version& version) {
-        return series(version) > newest;
-    });
-    if (!versions.empty()) return versions.back().label();
-    throw bad_usage(fmt::format("the driver supports CUDA {}, which is older than every pinned release",
-                                supported->label()),
-                    "upgrade the driver, or name a version");
-}
-
-std::string api::version_meant(Session& session, const std::string& text) {
-    if (lowercase(trim(text)) != "auto") return text;
-    auto version = release_for_driver(session.settings().variables, session.settings());
-    session.reporter().note(
-        fmt::format("using CUDA {}, the newest pinned release that the driver fully supports", version));
-    return version;
 }
 
 }  // namespace minictk

@@ -107,15 +107,16 @@ std::optional<Name> read_file_name(std::string_view text, const Version& release
         auto shared = stem.ends_with("_static") ? std::nullopt : file_named("lib" + stem + ".so", release);
         return shared ? shared : file_named("lib" + stem + ".a", release);
     }
-    // A path counts from its last `include`. Anywhere else, only the file's own name tells which it is.
-    std::string path(text);
-    if (const auto at = ('/' + path).rfind("/include/"); at != std::string::npos)
-        return file_named(path.substr(at + (path.compare(at + 8, 5, "cccl/") == 0 ? 13 : 8)), release);
-    const bool is_absolute = path.starts_with('/') || path.find(":/") == 1;
-    auto name = is_absolute ? std::nullopt : file_named(path, release);
-    return name || path.find('/') == std::string::npos
-               ? name
-               : file_named(path.substr(path.rfind('/') + 1), release);
+    // A path counts as it is, or from an `include` in it. Anywhere else, only the file's own name tells which
+    // it is.
+    const auto path = '/' + std::string(text);
+    const bool is_absolute = text.starts_with('/') || text.find(":/") == 1;
+    auto name = is_absolute ? std::nullopt : file_named(path.substr(1), release);
+    for (auto at = path.find("/include/"); !name && at != std::string::npos;
+         at = path.find("/include/", at + 1))
+        name = file_named(path.substr(at + (path.compare(at + 9, 5, "cccl/") == 0 ? 14 : 9)), release);
+    const bool is_settled = name || path.rfind('/') == 0 || path.find("/include/") != std::string::npos;
+    return is_settled ? name : file_named(path.substr(path.rfind('/') + 1), release);
 }
 
 bool is_drivers(std::string_view name) {

@@ -40,7 +40,7 @@ std::string release_within(const std::string& label) {
 /// The label that the text means. Throws, with the right spelling, for one that only looks like a release of
 /// CUDA.
 std::string cuda_label(std::string_view text, const std::string& label) {
-    const auto within = release_within(label);
+    auto within = release_within(label);
     const auto version = Version::parse(label);
     if (version && label.find("-update") != std::string::npos) return within;
     for (const char* component : {"cuda_nvcc", "cuda_cudart"}) {

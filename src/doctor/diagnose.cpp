@@ -3,6 +3,7 @@
 
 #include "catalog/catalog.hpp"
 #include "choose/names.hpp"
+#include "doctor/fit.hpp"
 #include "doctor/test_kernel.hpp"
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
@@ -113,46 +114,10 @@ std::optional<Finding> check_compiler_is_usable(const sys::Path& root, const Rec
     return std::nullopt;
 }
 
-Finding check_driver(const Receipt& receipt, const probe::Driver& driver) {
-    if (!driver.failure.empty()) {
-        const bool is_mismatch = !probe::line_with(driver.failure, "version mismatch").empty();
-        return {.check = "driver",
-                .state = State::problem,
-                .text = "the driver is installed but does not work: " + driver.failure,
-                .remedies = is_mismatch
-                                ? "it was upgraded while it was loaded: reboot"
-                                : "check that its kernel module is loaded, or install it again; building "
-                                  "needs no driver"};
-    }
-    if (!driver.cuda) {
-        return {.check = "driver",
-                .state = State::skipped,
-                .text = "no NVIDIA driver was found; it is needed to run programs, not to build them"};
-    }
-    const auto& supported = *driver.cuda;
-    const auto& cuda = receipt.cuda;
-    const auto versions = fmt::format("it supports CUDA {}, and this is {}", supported.label(), cuda.label());
-    if (supported.number(0) < cuda.number(0)) {
-        return {.check = "driver",
-                .state = State::problem,
-                .text = "the driver is too old: " + versions,
-                .remedies = fmt::format("upgrade the driver, or install CUDA {}.x", supported.number(0))};
-    }
-    if (supported.number(0) == cuda.number(0) && supported.number(1) < cuda.number(1)) {
-        return {
-            .check = "driver",
-            .state = State::warning,
-            .text = "the driver runs this toolkit's compiled kernels but not its PTX: " + versions,
-            .remedies = fmt::format("build for the GPU's own architecture (nvcc -arch=native), upgrade the "
-                                    "driver, or install CUDA {}",
-                                    supported.label())};
-    }
-    return {.check = "driver", .text = fmt::format("the driver supports CUDA {}", supported.label())};
-}
-
 }  // namespace
 
-std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
+std::vector<Finding> Toolkit::diagnose(const Variables& variables,
+                                       const std::filesystem::path& for_path) const {
     const Reporter reporter(observer_);
     const auto receipt = prefix::peek_receipt(prefix(), reporter);
     std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
@@ -174,10 +139,16 @@ std::vector<Finding> Toolkit::diagnose(const Variables& variables) const {
             findings.push_back(kernel->link_for(target));
     }
 
-    const auto driver = probe::find_driver(variables);
-    const bool can_run =
-        findings.emplace_back(check_driver(receipt, driver)).state != State::problem && driver.cuda;
-    if (compiles && can_run) findings.push_back(kernel->run());
+    if (!for_path.empty())
+        findings.push_back(doctor::check_needs(prefix(), receipt, probe::needs_of(for_path, variables)));
+    // An installed cuda_compat is the driver that programs get.
+    const auto machine = probe::find_machine(sys::is_present(prefix() / "compat") ? environment : variables);
+    bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
+    for (const auto& finding : doctor::check_machine(receipt, machine)) {
+        findings.push_back(finding);
+        can_run = can_run && (finding.state != State::problem || finding.check == "cudnn");
+    }
+    if (can_run) findings.push_back(kernel->run());
     reporter.check();
     for (auto& finding : findings) finding.hint = finding.remedies.text();
     return findings;

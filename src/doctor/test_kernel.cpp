@@ -172,7 +172,7 @@ Finding TestKernel::run() const {
         if (!output.starts_with(no_gpu)) continue;
         return {.check = "run",
                 .state = Finding::State::warning,
-                .text = "nvidia-smi answers, but a program finds no GPU: " + output,
+                .text = "the driver answers, but a program finds no GPU: " + output,
                 .remedies =
                     "check CUDA_VISIBLE_DEVICES, that a container was given the GPU, and that no stubs are "
                     "on LD_LIBRARY_PATH"};

@@ -3,6 +3,7 @@
 
 #include "catalog/compatibility.hpp"
 #include "catalog/layout_rules.hpp"
+#include "environment/borrow.hpp"
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
 #include "probe/probe.hpp"
@@ -11,6 +12,13 @@
 
 namespace minictk {
 namespace {
+
+void require_fit_for_a_search_path(const std::string& folder, std::string_view what) {
+    if (is_plain_text(folder) && folder.find(sys::path_separator) == std::string::npos) return;
+    throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", folder,
+                             sys::path_separator),
+                 fmt::format("move {} to another folder", what));
+}
 
 void add_linux_paths(Environment& environment, const sys::Path& root, const Receipt& receipt, bool stubs) {
     std::vector<std::string> libraries{sys::text(root / "lib64")};
@@ -33,6 +41,9 @@ void add_linux_paths(Environment& environment, const sys::Path& root, const Rece
         libraries.push_back(sys::text(folder));
         environment.prepend.push_back(
             {"LIBRARY_PATH", {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")}});
+    }
+    for (const auto& folder : {root / "nvvm" / "lib64", root / "compat"}) {
+        if (sys::is_present(folder)) libraries.push_back(sys::text(folder));
     }
     environment.prepend.emplace_back("LD_LIBRARY_PATH", libraries);
 
@@ -107,22 +118,31 @@ std::string host_compiler_for(const sys::Path& root, const Receipt& receipt, con
 }  // namespace
 
 Environment Toolkit::environment(bool stubs) const {
+    return environment(EnvironmentOptions{.stubs = stubs});
+}
+
+Environment Toolkit::environment(const EnvironmentOptions& options) const {
     const auto& root = prefix();
     const auto receipt = prefix::peek_receipt(root, Reporter(observer_));
     const auto home = sys::text(root);
-    if (!is_plain_text(home) || home.find(sys::path_separator) != std::string::npos) {
-        throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", home,
-                                 sys::path_separator),
-                     "move the toolkit to another folder");
-    }
+    require_fit_for_a_search_path(home, "the toolkit");
+    const auto needs =
+        options.for_path.empty() ? probe::Needs() : probe::needs_of(options.for_path, settings_.variables);
+    if (const auto misfit = needs.misfit(receipt.cuda); !options.for_path.empty() && !misfit.empty())
+        throw bad_usage(misfit, hint::change("leave out {}, and the right toolkit is made", "--prefix"));
+    for (const auto& lender : needs.lenders)
+        require_fit_for_a_search_path(sys::text(lender), "the environment");
     Environment result{.set = {{"CUDA_PATH", home}, {"CUDA_HOME", home}, {"CUDAToolkit_ROOT", home}},
                        .prepend = {{"PATH", {sys::text(root / "bin")}}}};
     if (!receipt.platform.is_windows()) {
-        add_linux_paths(result, root, receipt, stubs);
+        add_linux_paths(result, root, receipt, options.stubs);
+        environment::borrow(needs, root, settings_.cache_dir, Reporter(observer_), result);
+        if (!options.library_path)
+            std::erase_if(result.prepend, [](const auto& path) { return path.first == "LD_LIBRARY_PATH"; });
         result.host_compiler = host_compiler_for(root, receipt, settings_.variables, Reporter(observer_));
         return result;
     }
-    if (stubs)
+    if (options.stubs)
         Reporter(observer_).warn(
             "a Windows toolkit has no stubs: its programs link without a driver, but need one to start");
     result.set.emplace_back(fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1)),

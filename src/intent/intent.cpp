@@ -66,6 +66,11 @@ Intent intent_of(const Given& given, const Observer& observer) {
     if (!request.project.empty()) intent.what = Origin::project;
     if (!target.prefix.empty()) intent.where = Origin::given;
     const bool runs = purpose == Purpose::run;
+    if (!request.for_path.empty() && (!request.lock.empty() || !request.project.empty()))
+        throw bad_usage("a lock file or a project says what to install",
+                        hint::change("leave out {}", "--for"));
+    // A toolkit that is named is run as it is, and only checked against `--for`.
+    if (!request.for_path.empty() && !(runs && intent.where == Origin::given)) intent.what = Origin::given;
     if (runs && intent.what == Origin::given) {
         if (intent.where == Origin::given)
             throw bad_usage("a version and a prefix each name a toolkit",

@@ -30,4 +30,10 @@ bool Version::starts_with(const Version& other) const {
            std::equal(other.numbers_.begin(), other.numbers_.end(), numbers_.begin());
 }
 
+Version Version::first(std::size_t count) const {
+    std::string label;
+    for (std::size_t i = 0; i < count; ++i) label += (i > 0 ? "." : "") + std::to_string(number(i));
+    return parse(label).value();
+}
+
 }  // namespace minictk

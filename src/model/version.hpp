@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::vector<std::uint64_t>& numbers() const { return numbers_; }
     /// The number at `index`, or 0 where the label is shorter.
     [[nodiscard]] std::uint64_t number(std::size_t index) const;
+    /// The first `count` numbers, as a version of their own.
+    [[nodiscard]] Version first(std::size_t count) const;
     [[nodiscard]] bool starts_with(const Version& other) const;
 
     auto operator<=>(const Version&) const = default;

@@ -15,7 +15,7 @@ std::uint64_t number_at(std::string_view text) {
 
 /// "g++" for `g++-13` and `x86_64-conda-linux-gnu-g++`; empty for a compiler that builds for another system.
 std::string driver_name(const std::string& file) {
-    const auto name = file.substr(0, file.find_last_not_of("-.0123456789") + 1);
+    auto name = file.substr(0, file.find_last_not_of("-.0123456789") + 1);
     const auto dash = name.rfind('-');
     if (dash == std::string::npos) return name;
     static const auto own = sys::host_platform() == "linux-64"        ? "x86_64-"

@@ -5,20 +5,15 @@
 #include <string>
 
 #include "minictk/toolkit.hpp"
+#include "model/machine.hpp"
 #include "model/receipt.hpp"
-#include "model/version.hpp"
 #include "sys/process.hpp"
 
 // Finding out about this machine.
 namespace minictk::probe {
 
-/// What nvidia-smi says about this machine. With neither member set, there is no driver or no GPU.
-struct Driver {
-    std::optional<Version> cuda;  ///< the newest CUDA that it fully supports
-    std::string failure;          ///< why a driver that is installed does not work
-};
-
-Driver find_driver(const Variables& environment);
+/// This machine's driver and GPUs, as nvidia-smi or else the driver's library tells them.
+Machine find_machine(const Variables& environment);
 
 /// The first line of a program's output that has `phrase`, in any case, from there on.
 std::string line_with(const std::string& output, std::string_view phrase);

@@ -32,6 +32,12 @@ class Candidates {
 public:
     /// `pins` take the place of the built-in ones.
     Candidates(Session& session, std::string product, std::string text, formats::Pins pins);
+    /// Just these releases of CUDA.
+    Candidates(Session& session, const std::vector<Version>& newest_first)
+        : session_(session),
+          product_(cuda_product),
+          pins_(session.own_pins()),
+          left_(newest_first.begin(), newest_first.end()) {}
 
     [[nodiscard]] const std::string& product() const { return product_; }
     /// Tries this release first, with its hash as a pin, if the version or pattern allows it.

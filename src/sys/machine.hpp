@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sys/path.hpp"
 
@@ -27,6 +28,11 @@ void* allocate_window(std::size_t size);
 
 /// From the system's generator, with no need of a `/dev`.
 std::uint64_t random_bits();
+
+/// Loads NVIDIA's driver in a child process, and returns what `cuDriverGetVersion` gives and then each GPU's
+/// compute capability, as 70 for 7.0. Empty for a stub, on Windows, and where the library cannot be loaded,
+/// as in a static program.
+std::vector<std::uint64_t> ask_libcuda(const Path& library);
 
 /// The system's CA certificates. All is empty where the TLS library finds them itself.
 struct Certificates {

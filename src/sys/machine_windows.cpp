@@ -74,4 +74,8 @@ bool is_system_folder(const Path& folder) {
 Utf8Locale::Utf8Locale() = default;
 Utf8Locale::~Utf8Locale() = default;
 
+std::vector<std::uint64_t> ask_libcuda(const Path& /*library*/) {
+    return {};  // every driver for Windows has nvidia-smi
+}
+
 }  // namespace minictk::sys

@@ -37,6 +37,7 @@ int interrupted_exit_code();
 enum class Stream { out, err };
 /// False if the bytes could not be written.
 bool write(Stream stream, std::string_view utf8);
+bool is_terminal(Stream stream);
 /// The width of the terminal on standard error, if there is one and it takes escape sequences.
 std::optional<unsigned> terminal_width();
 /// Looks `name` up on the `PATH` of `environment`, unless it has a folder in it.

@@ -118,6 +118,10 @@ bool write(Stream stream, std::string_view utf8) {
     return write_all(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO, utf8) || errno == EPIPE;
 }
 
+bool is_terminal(Stream stream) {
+    return ::isatty(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO) != 0;
+}
+
 std::optional<unsigned> terminal_width() {
     winsize size{};
     if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;

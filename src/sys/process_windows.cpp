@@ -115,6 +115,12 @@ bool write(Stream stream, std::string_view utf8) {
            WriteConsoleW(handle, wide.data(), static_cast<DWORD>(wide.size()), &count, nullptr) != FALSE;
 }
 
+bool is_terminal(Stream stream) {
+    DWORD mode = 0;
+    return GetConsoleMode(GetStdHandle(stream == Stream::out ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE),
+                          &mode) != FALSE;
+}
+
 std::optional<unsigned> terminal_width() {
     HANDLE handle = GetStdHandle(STD_ERROR_HANDLE);
     DWORD mode = 0;

@@ -1,5 +1,5 @@
 # With the `fuzz` preset these are libFuzzer programs. In other builds they are only compiled, to keep them sound.
-set(targets manifest pins receipt entries pack)
+set(targets manifest pins receipt entries pack programs)
 if(NOT CMAKE_CXX_FLAGS MATCHES "fuzzer")
   list(TRANSFORM targets APPEND .cpp)
   add_library(fuzz_targets OBJECT ${targets})

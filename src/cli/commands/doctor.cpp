@@ -1,15 +1,28 @@
 #include <array>
 
 #include "cli/commands/commands.hpp"
+#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {
 
+/// With `--for` and no toolkit at hand, the one that `run` would use is made and judged.
+SharedToolkit toolkit_to_judge(const Call& call) {
+    const auto given = read_given(call, Given::Purpose::inspect);
+    const auto intent = read_intent(call, given);
+    if (given.request.for_path.empty() || intent.where != Origin::by_default ||
+        sys::is_present(intent.target.prefix))
+        return {.prefix = intent.target.prefix};
+    return toolkit_on_demand(call, read_intent(call, Given::Purpose::run));
+}
+
 int run_doctor(const Call& call) {
-    const auto toolkit = open_toolkit(call);
+    const auto chosen = toolkit_to_judge(call);
+    const Toolkit toolkit({.prefix = chosen.prefix}, {}, call.console.observer());
     std::size_t problems = 0;
     auto json = Json::array();
-    for (const auto& [check, state, text, as_flags, remedies] : toolkit.diagnose(call.environment)) {
+    for (const auto& [check, state, text, as_flags, remedies] :
+         toolkit.diagnose(call.environment, read_path_flag(call, "--for"))) {
         const auto hint = remedies.text(call.console.wording);
         const char* word =
             std::array{"ok", "skipped", "problem", "warning"}.at(static_cast<std::size_t>(state));
@@ -33,8 +46,9 @@ int run_doctor(const Call& call) {
 Command doctor_command() {
     return {.name = "doctor",
             .summary = "Compile a small kernel with the toolkit, and name what is wrong",
-            .examples = {"doctor", "doctor -p ~/cuda-12"},
-            .options = {prefix_option()},
+            .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv"},
+            .options =
+                Options{prefix_option(), for_option()} + source_options() + trust_options() + cache_options(),
             .run = run_doctor};
 }
 

@@ -14,9 +14,7 @@ int run_env(const Call& call) {
         call.console.print(unset_script(shell));
         return 0;
     }
-    const auto toolkit = Toolkit({.prefix = toolkit_on_demand(call).prefix}, {.variables = call.environment},
-                                 call.console.observer())
-                             .environment(call.arguments.has("--stubs"));
+    const auto toolkit = environment_on_demand(call);
     if (call.wants_json()) {
         auto json = Json::object();
         for (const auto& [name, value] : github::variables(toolkit, call.environment, true))

@@ -23,11 +23,9 @@ int run_init(const Call& call) {
     if (sys::is_present(project.file) && !given.has("--force"))
         throw failed(sys::text(project.file) + " already exists", "edit it, or replace it with --force");
 
-    write_project(project,
-                  {.base_url = given.has("--mirror") ? "" : said.settings.base_url,
-                   .pins = said.settings.pins,
-                   .variables = call.environment},
-                  call.console.observer());
+    auto settings = said.settings;
+    if (given.has("--mirror")) settings.base_url.clear();
+    write_project(project, settings, call.console.observer());
     if (call.wants_json()) {
         call.console.print(Json::object().set("file", sys::text(project.file)));
     } else {
@@ -41,6 +39,7 @@ int run_init(const Call& call) {
 
 Command init_command() {
     const Options own{
+        for_option(),
         platform_option(Option::Count::repeated),
         exclude_option(),
         {"-p,--prefix", "DIR", "The toolkit's folder, inside the project (default: cuda_toolkit)"},

@@ -90,7 +90,8 @@ void print_outcome(const Call& call, const Outcome& outcome, const Target& targe
 }
 
 Command install_command() {
-    const Options own{lock_option(),
+    const Options own{for_option(),
+                      lock_option(),
                       locked_option(),
                       platform_option(),
                       prefix_option(),
@@ -103,7 +104,8 @@ Command install_command() {
             .examples = {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --files build",
                          "install 12.8 -c nvcc --target-platform linux-aarch64",
                          "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
-                         "install --lock minictk.lock"},
+                         "install --lock minictk.lock", "install auto --gpu v100 --driver 535",
+                         "install --for ./app --files runtime"},
             .options = selection_options() + own + source_options() + trust_options() + cache_options(),
             .run = run_install};
 }

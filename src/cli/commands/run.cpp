@@ -4,11 +4,8 @@ namespace minictk::cli {
 namespace {
 
 int run_run(const Call& call) {
-    const auto toolkit = toolkit_on_demand(call);
-    const auto environment =
-        Toolkit({.prefix = toolkit.prefix}, {.variables = call.environment}, call.console.observer())
-            .environment(call.arguments.has("--stubs"))
-            .applied_to(call.environment);
+    const auto toolkit = environment_on_demand(call);
+    const auto environment = toolkit.applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
@@ -25,7 +22,8 @@ Command run_command() {
         .name = "run",
         .summary = "Run a command in the toolkit's environment",
         .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build",
-                     "run --cuda 12.8 -c nvcc -- nvcc kernel.cu"},
+                     "run --cuda 12.8 -c nvcc -- nvcc kernel.cu",
+                     "run --for .venv -- pip install --no-build-isolation ."},
         .options = on_demand_options() + Options{{"COMMAND", "", "The program and its arguments, after --",
                                                   Option::Count::at_least_one}},
         .run = run_run};

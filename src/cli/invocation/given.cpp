@@ -74,6 +74,7 @@ Settings read_settings(const Call& call) {
         settings.jobs = read_number(flags.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
     warn_if_mirror_wins(call, settings);
     read_certificates(call, settings);
+    read_machine(call, settings);
     // The variable belongs to the whole build, so a value that makes no sense here is no reason to stop.
     const auto epoch = from("SOURCE_DATE_EPOCH");
     settings.source_date_epoch = parse_number(trim(epoch));
@@ -95,32 +96,35 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
                           {"--dry-run", "", ""}});
     const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
     std::error_code deleted;
-    Given given{.purpose = purpose,
-                .request = {.version = flags.text("VERSION", flags.text("--cuda")),
-                            .components = flags.list("--components"),
-                            .with = flags.list("--with"),
-                            .host_platform = flags.text("--host-platform"),
-                            .no_deps = flags.has("--no-deps"),
-                            .lock = read_path_flag(call, "--lock"),
-                            .target_platforms = flags.list("--target-platform"),
-                            .files = flags.text("--files"),
-                            .relock = flags.has("--locked") ? Relock::never : Relock::as_needed},
-                .target = {.prefix = read_path_flag(call, "--prefix"),
-                           .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
-                           .exclude = flags.list("--exclude"),
-                           .force = flags.has("--force"),
-                           .dry_run = flags.has("--dry-run"),
-                           .home = home_folder(call.environment)},
-                .settings = purpose != Given::Purpose::inspect || of_command.arguments.accepts("--force") ||
-                                    of_command.arguments.accepts("--jobs")
-                                ? read_settings(call)
-                                : Settings(),
-                .folder = std::filesystem::current_path(deleted)};
+    Given given{
+        .purpose = purpose,
+        .request = {.version = flags.text("VERSION", flags.text("--cuda")),
+                    .components = flags.list("--components"),
+                    .with = flags.list("--with"),
+                    .host_platform = flags.text("--host-platform"),
+                    .no_deps = flags.has("--no-deps"),
+                    .lock = read_path_flag(call, "--lock"),
+                    .target_platforms = flags.list("--target-platform"),
+                    .files = flags.text("--files"),
+                    .relock = flags.has("--locked") ? Relock::never : Relock::as_needed,
+                    .for_path = read_path_flag(call, "--for")},
+        .target = {.prefix = read_path_flag(call, "--prefix"),
+                   .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
+                   .exclude = flags.list("--exclude"),
+                   .force = flags.has("--force"),
+                   .dry_run = flags.has("--dry-run"),
+                   .home = home_folder(call.environment)},
+        .settings = purpose != Given::Purpose::inspect || of_command.arguments.accepts("--force") ||
+                            (of_command.arguments.accepts("--jobs") && !of_command.arguments.accepts("--for"))
+                        ? read_settings(call)
+                        : Settings(),
+        .folder = std::filesystem::current_path(deleted)};
     // An empty version usually comes from a variable that is not set, and must not mean the project's.
     if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
         given.request.lock.empty())
         throw bad_usage("no CUDA version was given: it is empty", "name one, such as 13.0.2");
-    if (!flags.has("--prefix") && !flags.has("--cuda"))
+    if (!flags.has("--prefix") && !flags.has("--cuda") &&
+        !(purpose == Given::Purpose::run && flags.has("--for")))
         given.target.prefix = read_path(call, variable(call.environment, "MINICTK_PREFIX"));
     if (purpose == Given::Purpose::inspect || purpose == Given::Purpose::run)
         given.active = sys::native(variable(call.environment, "CUDA_PATH"));
@@ -138,12 +142,31 @@ Toolkit open_toolkit(const Call& call) {
     return Toolkit(intent.target, intent.settings, call.console.observer());
 }
 
-SharedToolkit toolkit_on_demand(const Call& call) {
-    auto intent = read_intent(call, Given::Purpose::run);
+SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent) {
     if (intent.what == Origin::project)
         ensure_installed(intent.request, intent.target, intent.settings, call.console.observer());
     if (intent.where != Origin::cache) return {.prefix = intent.target.prefix};
     return shared_toolkit(intent.request, intent.settings, call.console.observer());
+}
+
+Environment environment_on_demand(const Call& call) {
+    const auto intent = read_intent(call, Given::Purpose::run);
+    const auto toolkit = toolkit_on_demand(call, intent);
+    auto environment = Toolkit({.prefix = toolkit.prefix}, intent.settings, call.console.observer())
+                           .environment({.stubs = call.arguments.has("--stubs"),
+                                         .library_path = !call.arguments.has("--no-library-path"),
+                                         .for_path = intent.request.for_path});
+    environment.use =
+        std::make_shared<std::vector<std::shared_ptr<void>>>(std::vector{environment.use, toolkit.use});
+    return environment;
+}
+
+void read_machine(const Call& call, Settings& settings) {
+    // The flags describe a whole machine, so neither is mixed with the other's variable.
+    const bool has_flags = !non_empty(call, "--gpu").empty() || call.arguments.has("--driver");
+    settings.gpus =
+        has_flags ? call.arguments.list("--gpu") : std::vector{variable(call.environment, "MINICTK_GPU")};
+    settings.driver = has_flags ? non_empty(call, "--driver") : variable(call.environment, "MINICTK_DRIVER");
 }
 
 sys::Path read_cache_dir(const Call& call) {

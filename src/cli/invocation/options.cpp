@@ -44,10 +44,20 @@ Option cache_dir_option() {
     return {"--cache-dir", "DIR", "The cache's folder [MINICTK_CACHE_DIR]"};
 }
 
+Option for_option() {
+    return {"--for", "PATH", "The CUDA that this Python environment, program or library needs"};
+}
+
+Options machine_options() {
+    return {{"--gpu", "GPU", "A GPU of the machine that will run the code: 7.0, sm_70 or v100 [MINICTK_GPU]",
+             repeated},
+            {"--driver", "VERSION", "Its driver: 535, 535.104.05, or nvidia-smi's 12.2 [MINICTK_DRIVER]"}};
+}
+
 Options selection_options(bool with_version) {
     const Option version{
         "VERSION", "",
-        "A CUDA release: 13.0.2; 13.0, 13.x or latest for the newest pinned match; auto for the driver's"};
+        "A CUDA release: 13.0.2; 13.0, 13.x or latest for the newest pinned match; auto for the machine's"};
     return (with_version ? Options{version} : Options()) +
            Options{
                {"-c,--components", "LIST",
@@ -58,7 +68,8 @@ Options selection_options(bool with_version) {
                {"--target-platform", "PLATFORM",
                 "Add headers and libraries to build for linux-aarch64, linux-tegra or win-arm64", repeated},
                {"--files", "all|build|runtime",
-                "Every file (default), what a build needs, or what a running program needs"}};
+                "Every file (default), what a build needs, or what a running program needs"}} +
+           machine_options();
 }
 
 Options source_options() {
@@ -92,6 +103,8 @@ Options on_demand_options() {
         prefix_option(),
         locked_option(),
         {"--stubs", "", "Let programs that need the driver link and start without one; hides a real driver"},
+        {"--no-library-path", "", "Leave LD_LIBRARY_PATH as it is"},
+        for_option(),
         {"--cuda", "VERSION",
          "Use a toolkit of this release that is kept in the cache, making it if need be"}};
     return own + selection_options(false) + source_options() + trust_options() + cache_options();

@@ -14,6 +14,9 @@ Option mode_option();
 Option exclude_option();
 Option locked_option();
 Option cache_dir_option();
+Option for_option();
+/// The GPUs and the driver of another machine.
+Options machine_options();
 /// The version, the components and other products; not the platform.
 Options selection_options(bool with_version = true);
 /// Mirrors and connections.
@@ -32,8 +35,13 @@ inline Intent read_intent(const Call& call, Given::Purpose purpose) {
 }
 /// For commands that only read a toolkit.
 Toolkit open_toolkit(const Call& call);
-/// The toolkit of `run` and `env`. A project's, or the one that `--cuda` names, is brought up to date first.
-SharedToolkit toolkit_on_demand(const Call& call);
+/// The toolkit of `run` and `env`. A project's, or the one that `--cuda` or `--for` names, is brought up to
+/// date first.
+SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent);
+/// Its environment, which keeps it from being pruned.
+Environment environment_on_demand(const Call& call);
+/// Puts `--gpu` and `--driver`, or else their variables, into the settings.
+void read_machine(const Call& call, Settings& settings);
 
 /// From now on, hints name only what works with this command and this intent.
 void word_hints(const Call& call, const Intent& intent);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/version.hpp"
+#include "text/text.hpp"
+
+namespace minictk {
+
+struct Gpu {
+    std::uint64_t capability = 0;  ///< 70 is 7.0
+    std::string name = {};
+
+    [[nodiscard]] std::string number() const {
+        return fmt::format("{}.{}", capability / 10, capability % 10);
+    }
+    [[nodiscard]] std::string label() const {
+        return name.empty() ? "compute capability " + number()
+                            : fmt::format("{} (compute capability {})", name, number());
+    }
+};
+
+/// The machine that programs are to run on, as far as it is known.
+struct Machine {
+    std::optional<Version> cuda;  ///< the newest that its driver fully supports
+    std::vector<Gpu> gpus = {};
+    std::string failure = {};    ///< why a driver that is installed does not work
+    bool lacks_libcuda = false;  ///< it has the kernel's part of the driver, and not the programs' part
+
+    [[nodiscard]] bool is_known() const { return cuda || !gpus.empty(); }
+};
+
+}  // namespace minictk

@@ -1,0 +1,15 @@
+#include "formats/programs.hpp"
+#include "fuzz/target.hpp"
+
+// Any bytes, read as an ELF file or as PyTorch's version file, are understood or refused.
+void minictk::fuzz::try_input(std::string_view bytes) {
+    const formats::ReadAt read = [&](std::uint64_t offset, std::size_t size) {
+        return std::string(offset < bytes.size() ? bytes.substr(offset, size) : "");
+    };
+    const auto elf = accepted([&] { return formats::read_elf(read, "fuzz"); }).value_or(std::nullopt);
+    for (const auto& name : elf.value_or(formats::Elf()).needed)
+        require(bytes.find(name) != std::string_view::npos);
+    const auto cuda =
+        accepted([&] { return formats::read_torch_cuda(bytes, "fuzz"); }).value_or(std::nullopt);
+    require(!cuda || cuda->numbers().size() == 2);
+}
