@@ -36,7 +36,7 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
         if (misfit.empty()) fit.insert(fit.begin(), release);
         if (misfit.empty()) reasons.clear();
         if (!misfit.empty() && misfit != last)
-            reasons.push_back(fmt::format("from {} on it {}", release.first(2).label(), misfit));
+            reasons.push_back(fmt::format("from {} on, CUDA {}", release.first(2).label(), misfit));
         last = misfit;
     }
     if (!reasons.empty()) newer = reasons.front();

@@ -3,6 +3,7 @@
 
 #include "catalog/compatibility.hpp"
 #include "catalog/layout_rules.hpp"
+#include "choose/advice.hpp"
 #include "environment/borrow.hpp"
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
@@ -134,6 +135,13 @@ Environment Toolkit::environment(const EnvironmentOptions& options) const {
         require_fit_for_a_search_path(sys::text(lender), "the environment");
     Environment result{.set = {{"CUDA_PATH", home}, {"CUDA_HOME", home}, {"CUDAToolkit_ROOT", home}},
                        .prepend = {{"PATH", {sys::text(root / "bin")}}}};
+    if (!needs.programs.empty()) {
+        require_fit_for_a_search_path(sys::text(needs.programs), "the environment");
+        result.prepend[0].second.push_back(sys::text(needs.programs));
+    }
+    const auto machine = choose::machine_named(settings_.gpus, settings_.driver, receipt.platform);
+    if (const auto misfit = choose::misfit(receipt.cuda, machine); !misfit.empty())
+        Reporter(observer_).warn(fmt::format("CUDA {} {}", receipt.cuda.label(), misfit));
     if (!receipt.platform.is_windows()) {
         add_linux_paths(result, root, receipt, options.stubs);
         environment::borrow(needs, root, settings_.cache_dir, Reporter(observer_), result);

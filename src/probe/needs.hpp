@@ -21,6 +21,7 @@ struct Needs {
     std::vector<std::string> components;      ///< for a program, its libraries' names
     std::map<std::string, std::string> with;  ///< other products, and a version for each
     std::string processor;                    ///< empty for Python
+    sys::Path programs;                       ///< a venv's or conda environment's folder for PATH
     /// Folders with an `include` and a `lib` from NVIDIA's packages, and the components that they have.
     std::vector<sys::Path> lenders;
     std::set<std::string> lent;

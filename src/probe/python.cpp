@@ -172,6 +172,8 @@ Needs needs_of_python(const sys::Path& root, const std::string& shown) {
     for (const auto& clue : clues.packages) {
         if (clue.cuda.starts_with(needs.cuda)) needs.cuda = clue.cuda;
     }
+    if (sys::is_present(root / "pyvenv.cfg") || sys::is_present(root / "conda-meta"))
+        needs.programs = root / (sys::on_windows ? "Scripts" : "bin");
     if (!sys::on_windows) find_lenders(root, folders, needs);
     return needs;
 }

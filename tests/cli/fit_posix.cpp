@@ -50,13 +50,13 @@ TEST_CASE_METHOD(Fitting, "auto fits the driver, every GPU and the source, and s
                  "[fit]") {
     const Strings install{"install", "auto", "-c", "cudart"};
     machine("13.0", "NVIDIA H100, 9.0\nTesla V100, 7.0");
-    CHECK(run(install) == exits(0, {"using CUDA 12.8.1", "from 13.0 on it cannot build for Tesla V100",
+    CHECK(run(install) == exits(0, {"using CUDA 12.8.1", "from 13.0 on, CUDA cannot build for Tesla V100",
                                     "does not have 12.9"}));
     CHECK(run(install + Strings{"--gpu", "h100"}) == exits(0, {"using CUDA 13.0.2"}));
     CHECK(run(install, {{"MINICTK_DRIVER", "570"}}) ==
           exits(0, {"using CUDA 12.8.1", "needs a newer driver"}));
     machine("12.4", "B200, 10.0");
-    CHECK(run(install) == exits(2, {"cannot build for B200", "from 12.8 on it needs a newer driver"}));
+    CHECK(run(install) == exits(2, {"cannot build for B200", "from 12.8 on, CUDA needs a newer driver"}));
     machine("N/A", "[N/A]");
     CHECK(run(install) == exits(0, {"using CUDA 13.0.2"}));
     CHECK_THAT(run({"doctor"}).out, contains("libcuda.so.1 is missing"));
@@ -73,6 +73,7 @@ TEST_CASE_METHOD(Fitting, "a named version is checked against a described machin
           exits(0, {"warning: CUDA 13.0.2 cannot build for compute capability 7.0"}));
     CHECK(file_text(box.work() / "minictk.lock") == plain);
     CHECK(run({"install", "--driver", "535"}) == exits(0, {"warning: CUDA 13.0.2 needs a newer driver"}));
+    CHECK(run({"env", "--gpu", "v100"}) == exits(0, {"warning: CUDA 13.0.2 cannot build for v100"}));
     CHECK(run({"install", "--gpu", "v10"}) == exits(2, {"'v10' is no GPU"}));
     CHECK(run({"install", "--gpu", ""}) == exits(2, {"--gpu is empty"}));
 }
@@ -145,6 +146,15 @@ TEST_CASE_METHOD(Fitting, "run --for borrows from the wheels and leaves them fir
     CHECK(lines.at(2) == "cublas_v2.h cusolverDn.h cusparse.h");
     CHECK(fetched() == Strings{"cuda_cccl", "cuda_crt", "cuda_cudart", "cuda_nvcc", "cuda_nvrtc", "libnvvm"});
     CHECK(snapshot(box.work()) == before);
+
+    put_file(box.work() / "venv/pyvenv.cfg", "");
+    const auto pip_in = [&](const Path& folder) {
+        put_file(folder / "pip", "#!/bin/sh\nprintf %s $0\n");
+        std::filesystem::permissions(folder / "pip", std::filesystem::perms::owner_all);
+        return run({"run", "--for", "venv", "--", "pip"});
+    };
+    CHECK(pip_in(box / "bin") == exits(1, {"venv has no pip"}));
+    CHECK(pip_in(box.work() / "venv/bin").out == text(box.work() / "venv/bin/pip"));
 
     REQUIRE(run({"install", "--for", "venv", "-p", "own"}) == exits(0));
     CHECK(is_among("libcusparse", box.installed(box.work() / "own")));

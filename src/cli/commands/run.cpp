@@ -12,6 +12,14 @@ int run_run(const Call& call) {
         throw failed(fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
                      "check its name" | hint::add_component("COMPONENT"));
     }
+    // uv makes environments that have no pip, and another one would install somewhere else.
+    const auto& first = toolkit.prepend.front().second;
+    if (call.arguments.has("--for") && first.size() > 1 && is_among(words.front(), {"pip", "pip3"}) &&
+        !is_among(sys::text(program->parent_path()), first)) {
+        throw failed(fmt::format("{} has no pip, and {} is another Python's", call.arguments.text("--for"),
+                                 sys::text(*program)),
+                     "use `uv pip` in its place, or first run `python -m ensurepip --default-pip` there");
+    }
     return sys::run_instead(*program, {words.begin() + 1, words.end()}, environment);
 }
 

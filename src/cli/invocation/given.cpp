@@ -150,8 +150,12 @@ SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent) {
 }
 
 Environment environment_on_demand(const Call& call) {
-    const auto intent = read_intent(call, Given::Purpose::run);
+    auto intent = read_intent(call, Given::Purpose::run);
     const auto toolkit = toolkit_on_demand(call, intent);
+    if (intent.what != Origin::by_default) {  // it has just been held against that machine
+        intent.settings.gpus.clear();
+        intent.settings.driver.clear();
+    }
     auto environment = Toolkit({.prefix = toolkit.prefix}, intent.settings, call.console.observer())
                            .environment({.stubs = call.arguments.has("--stubs"),
                                          .library_path = !call.arguments.has("--no-library-path"),
