@@ -23,6 +23,9 @@ struct Project {
     std::filesystem::path prefix = "cuda_toolkit";  ///< from the file's folder
     /// For errors: the line in the file of each key, and of each word of its value, as "KEY WORD".
     std::map<std::string, unsigned> lines = {};
+    std::filesystem::path pins = {};  ///< as written; it starts at the file's folder
+    bool library_path = true;
+    Variables variables = {};  ///< the table `env`
 
     /// Throws if `prefix` does not lie inside the project.
     [[nodiscard]] std::filesystem::path toolkit_folder() const;
@@ -40,9 +43,14 @@ void check_project(const Project& project, const Settings& settings = {});
 /// they mean here.
 void write_project(const Project& project, const Settings& settings = {}, const Observer& observer = {});
 
-/// As `install` in replace mode, but if the prefix's receipt matches the request, it looks no further.
+/// As `install` in replace mode, but if the prefix's receipt matches the request, and no program is missing,
+/// it looks no further.
 void ensure_installed(const Request& request, const Target& target, const Settings& settings = {},
                       const Observer& observer = {});
+
+/// How the project's toolkit or its lock file is out of step with its file; empty if neither is. It changes
+/// nothing.
+std::string difference_from_project(const Project& project, const Settings& settings = {});
 
 struct SharedToolkit {
     std::filesystem::path prefix;
@@ -51,8 +59,8 @@ struct SharedToolkit {
     std::shared_ptr<void> use;
 };
 
-/// A toolkit in the cache's folder, made if this is its first use. It lacks what the Python environment of
-/// `Request::for_path` can lend; see `EnvironmentOptions`.
+/// A toolkit in the cache's folder, made if this is its first use or it is damaged. It lacks what the Python
+/// environment of `Request::for_path` can lend; see `EnvironmentOptions`.
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer = {});
 
 }  // namespace minictk

@@ -46,6 +46,8 @@ struct EnvironmentOptions {
     /// As in `Request`. The toolkit must be of its major, and borrows from a Python environment by way of the
     /// cache.
     std::filesystem::path for_path = {};
+    Variables variables =
+        {};  ///< to set as well, such as a project's; a host compiler named here counts as the user's
 };
 
 struct Ownership {

@@ -7,7 +7,7 @@
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
 
-// Toolkits that `run` and `env` make. They are asked for before every command, so only the receipt is read.
+// Toolkits that `run` and `env` make. They are asked for before every command, so files are not read.
 namespace minictk {
 namespace {
 
@@ -22,11 +22,37 @@ std::string first_extra_lacking(const Receipt& receipt, const change::Plan& plan
     return {};
 }
 
-void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file) {
+/// Whether a file is missing, or differs in size or time and then in content. Of a toolkit that is not the
+/// cache's, only a missing program counts, for which the machine's own would be run: the rest is its owner's
+/// to edit.
+bool is_damaged(const sys::Path& root, const Receipt& receipt, bool is_cached, const Reporter& reporter) {
+    if (!is_cached) {
+        return std::ranges::any_of(receipt.components, [&](const InstalledComponent& component) {
+            return std::ranges::any_of(component.files, [&](const PlacedEntry& file) {
+                return file.entry.path.first() == "bin" && file.entry.is_file() &&
+                       !sys::is_present(sys::below(root, file.entry.path));
+            });
+        });
+    }
+    prefix::Disk disk(root, receipt, reporter);
+    return !std::ranges::all_of(disk.listed(),
+                                [&](const auto& listed) { return disk.seems_intact(listed.second); });
+}
+
+void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file, bool is_cached) {
     const auto root = sys::real_path(intent.target.prefix);
     const auto& reporter = session.reporter();
     if (prefix::has_leftovers(root)) const prefix::Prefix clearing(root, reporter);
-    const auto receipt = prefix::read_receipt(root);
+    std::optional<Receipt> receipt;
+    try {
+        receipt = prefix::read_receipt(root);
+    } catch (const Error& error) {
+        if (!is_cached || !is_about_a_file(error)) throw;
+        reporter.warn(fmt::format("making the cached toolkit again: {}", error.what()));
+    }
+    const bool needs_mending = receipt && is_damaged(root, *receipt, is_cached, reporter);
+    if (needs_mending)
+        reporter.warn(fmt::format("mending {}, where a file is changed or missing", sys::text(root)));
     const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
     const auto is_recorded = [&](const InstalledComponent& kept) {
         return std::ranges::any_of(receipt->components, [&](const auto& had) {
@@ -35,7 +61,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
         });
     };
     const bool is_usable =
-        receipt && plan.removed.empty() && plan.kept.size() == receipt->components.size() &&
+        receipt && !needs_mending && plan.removed.empty() && plan.kept.size() == receipt->components.size() &&
         std::ranges::all_of(plan.kept, is_recorded) &&
         (!plan.goal.hides_from_git || sys::is_present(root / ".gitignore")) &&
         std::ranges::none_of(plan.to_fetch,
@@ -61,8 +87,37 @@ void ensure_installed(const Request& request, const Target& target, const Settin
         .prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home};
     api::with_intent({Given::Purpose::install, request, destination, settings}, observer,
                      [](Session& session, const Intent& intent) {
-                         install_unless_there(session, intent, api::lock_file_for(session, intent));
+                         install_unless_there(session, intent, api::lock_file_for(session, intent), false);
                      });
+}
+
+std::string difference_from_project(const Project& project, const Settings& settings) {
+    const auto receipt = prefix::peek_receipt(sys::real_path(project.toolkit_folder()), Reporter());
+    const Request request{.host_platform = std::string(receipt.platform.name),
+                          .project = project.file,
+                          .relock = Relock::never};
+    return api::with_intent({.request = request, .target = {}, .settings = settings}, {},
+                            [&](Session& session, const Intent& intent) -> std::string {
+                                LockFile lock_file;
+                                try {
+                                    lock_file = api::lock_file_for(session, intent);
+                                } catch (const Error& error) {
+                                    if (error.kind() != ErrorKind::check) throw;
+                                    return error.what();
+                                }
+                                const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
+                                const auto file = sys::text(project.file);
+                                if (plan.goal.cuda != receipt.cuda)
+                                    return fmt::format("the toolkit is CUDA {}, but {} means {}",
+                                                       receipt.cuda.label(), file, plan.goal.cuda.label());
+                                auto labels = plan.removed;
+                                for (const auto& [artifact, exclude] : plan.to_fetch) {
+                                    if (artifact.optional_for.empty()) labels.push_back(artifact.label());
+                                }
+                                return labels.empty() ? ""
+                                                      : fmt::format("the toolkit differs from {} in {}", file,
+                                                                    join_some(labels));
+                            });
 }
 
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer) {
@@ -79,7 +134,8 @@ SharedToolkit shared_toolkit(const Request& request, const Settings& settings, c
                 cache::use_toolkit(sys::real_path(intent.settings.cache_dir),
                                    hash::sha256(formats::write_lock_file(lock_file)), session.reporter());
             intent.target.prefix = folder;
-            install_unless_there(session, intent, lock_file);
+            intent.target.force = true;  // nothing in it is anyone else's
+            install_unless_there(session, intent, lock_file, true);
             use.keep_across_exec();
             return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
         },

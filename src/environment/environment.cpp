@@ -135,6 +135,7 @@ Environment Toolkit::environment(const EnvironmentOptions& options) const {
         require_fit_for_a_search_path(sys::text(lender), "the environment");
     Environment result{.set = {{"CUDA_PATH", home}, {"CUDA_HOME", home}, {"CUDAToolkit_ROOT", home}},
                        .prepend = {{"PATH", {sys::text(root / "bin")}}}};
+    result.set.insert(result.set.end(), options.variables.begin(), options.variables.end());
     if (!needs.programs.empty()) {
         require_fit_for_a_search_path(sys::text(needs.programs), "the environment");
         result.prepend[0].second.push_back(sys::text(needs.programs));
@@ -147,7 +148,9 @@ Environment Toolkit::environment(const EnvironmentOptions& options) const {
         environment::borrow(needs, root, settings_.cache_dir, Reporter(observer_), result);
         if (!options.library_path)
             std::erase_if(result.prepend, [](const auto& path) { return path.first == "LD_LIBRARY_PATH"; });
-        result.host_compiler = host_compiler_for(root, receipt, settings_.variables, Reporter(observer_));
+        auto variables = options.variables;
+        variables.insert(settings_.variables.begin(), settings_.variables.end());
+        result.host_compiler = host_compiler_for(root, receipt, variables, Reporter(observer_));
         return result;
     }
     if (options.stubs)
@@ -162,18 +165,18 @@ Environment Toolkit::environment(const EnvironmentOptions& options) const {
 
 Variables Environment::applied_to(Variables variables) const {
     variables = without_our_compiler(std::move(variables));
-    if (!host_compiler.empty()) variables[compiler_record] = host_compiler;
-    if (host_compiler.starts_with(as_variable)) {
-        variables["NVCC_CCBIN"] = host_compiler.substr(as_variable.size());
-    } else if (!host_compiler.empty()) {
-        variables["NVCC_PREPEND_FLAGS"] = trim(host_compiler + ' ' + variables["NVCC_PREPEND_FLAGS"]);
-    }
     for (const auto& [name, value] : set) {
         if (sys::on_windows)
             std::erase_if(variables, [key = lowercase(name)](const auto& other) {
                 return lowercase(other.first) == key;
             });
         variables[name] = value;
+    }
+    if (!host_compiler.empty()) variables[compiler_record] = host_compiler;
+    if (host_compiler.starts_with(as_variable)) {
+        variables["NVCC_CCBIN"] = host_compiler.substr(as_variable.size());
+    } else if (!host_compiler.empty()) {
+        variables["NVCC_PREPEND_FLAGS"] = trim(host_compiler + ' ' + variables["NVCC_PREPEND_FLAGS"]);
     }
     for (const char* name : search_paths) {
         const auto before = split(sys::variable(variables, name), sys::path_separator);

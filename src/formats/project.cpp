@@ -6,6 +6,7 @@
 #include <array>
 
 #include "json/json.hpp"
+#include "minictk/toolkit.hpp"
 #include "model/errors.hpp"
 #include "sys/path.hpp"
 #include "text/text.hpp"
@@ -93,16 +94,52 @@ private:
         return items;
     }
 
+    void read_variables(unsigned line, const toml::node& table) {
+        constexpr const char* example = R"(below a last line [env], write each as in CUDAHOSTCXX = "g++-12")";
+        if (!table.is_table()) throw refuse(line, "env must be a table", example);
+        for (const auto& [key, value] : *table.as_table()) {
+            const std::string name(key.str());
+            const auto refused = [&, at = key.source().begin.line](std::string_view problem,
+                                                                   const Hint& hint) {
+                return refuse(at, fmt::format("'{}' in [env] {}", name.substr(0, 100), problem), hint);
+            };
+            const auto lowered = lowercase(name);
+            const auto is_it = [&](const auto& other) { return lowered == lowercase(other); };
+            if (is_among(name, keys())) throw refused("is a key of the project's", "move it above [env]");
+            if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
+                lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+                throw refused("is no variable's name", "use letters, digits and _");
+            if (lowered.starts_with("minictk_") || std::ranges::any_of(Environment::search_paths, is_it) ||
+                is_among(lowered, {"cuda_home", "cuda_path", "cudatoolkit_root"}))
+                throw refused("is minictk's to read or set", "set it in the shell instead");
+            if (!value.is_string() || !is_plain_text(value.as_string()->get()))
+                throw refused("must be one line of text, in quotes", example);
+            project_.variables[name] = value.as_string()->get();
+        }
+    }
+
+    std::vector<std::string> keys() {
+        std::vector<std::string> names{"cuda", "env", "files", "library-path", "pins", "prefix"};
+        for (const auto& [name, list] : lists_of(project_)) names.emplace_back(name);
+        return names;
+    }
+
     void read_key(const std::string& key, unsigned line, const toml::node& value) {
         project_.lines[key] = line;
-        std::vector<std::string> known{"cuda", "files", "prefix"};
+        const auto known = keys();
         for (const auto& [name, list] : lists_of(project_)) {
-            known.emplace_back(name);
             if (key == name) *list = list_of(key, value);
         }
         if (key == "cuda") project_.request.version = text_of(key, value);
         if (key == "files") project_.request.files = lowercase(text_of(key, value));
         if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
+        if (key == "pins") project_.pins = sys::native(replace_all(text_of(key, value), "\\", "/"));
+        if (key == "env") read_variables(line, value);
+        if (key == "library-path") {
+            if (!value.is_boolean())
+                throw refuse(line, "library-path must be true or false", "write it without quotes");
+            project_.library_path = value.as_boolean()->get();
+        }
         if (key == "cuda" && lowercase(project_.request.version) == "auto") {
             throw refuse(
                 line, "'auto' would give each machine another toolkit",
@@ -154,6 +191,12 @@ std::string write_project(const Project& project) {
         text += fmt::format("files = {}\n", toml_string(project.request.files));
     if (project.prefix != Project().prefix)
         text += fmt::format("prefix = {}\n", toml_string(replace_all(sys::text(project.prefix), "\\", "/")));
+    if (!project.pins.empty())
+        text += fmt::format("pins = {}\n", toml_string(replace_all(sys::text(project.pins), "\\", "/")));
+    if (!project.library_path) text += "library-path = false\n";
+    if (!project.variables.empty()) text += "\n[env]\n";
+    for (const auto& [name, value] : project.variables)
+        text += fmt::format("{} = {}\n", name, toml_string(value));
     return text;
 }
 

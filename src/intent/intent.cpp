@@ -93,6 +93,10 @@ Intent intent_of(const Given& given, const Observer& observer) {
     if (lacks_what) decide_what(given, intent);
     if (lacks_where) decide_where(given, intent);
     if (lacks_source && intent.project) intent.settings.mirrors = mirrors_of(*intent.project, target.home);
+    if (intent.project && !intent.project->pins.empty() && settings.pins.empty() &&
+        purpose != Purpose::inspect)
+        intent.settings.pins = intent.project->file.parent_path() /
+                               sys::expand_home(sys::text(intent.project->pins), target.home);
     // So that the library does not take a prefix that was given for the default, and put the project's in its
     // place.
     if (intent.project && intent.where == Origin::given)

@@ -136,9 +136,10 @@ TEST_CASE_METHOD(Fitting, "run --for borrows from the wheels and leaves them fir
           "nvidia/cu13/include/cusolverDn.h", "nvidia/cu13/include/cuda_cudart.h",
           "nvidia/cu13/lib/libcublas.so.13:wheel's", "nvidia/cublas/include/cublas_api.h"});
     const auto before = snapshot(box.work());
-    const auto shown = run({"run", "--for", "venv", "--", "/bin/sh", "-c",
-                            "/bin/cat $CPATH/cusparse.h $LIBRARY_PATH/libcublas.so; echo; echo "
-                            "$LD_LIBRARY_PATH; cd $CPATH; echo *"});
+    const std::string script =
+        "/bin/cat $CPATH/cusparse.h $LIBRARY_PATH/libcublas.so; echo; echo $LD_LIBRARY_PATH; cd $CPATH; echo "
+        "*";
+    const auto shown = run({"run", "--for", "venv", "--", "/bin/sh", "-c", script});
     REQUIRE(shown == exits(0));
     const auto lines = split(shown.out, "\n");
     CHECK(lines.at(0) == "theirswheel's");
@@ -205,10 +206,11 @@ TEST_CASE_METHOD(Fitting, "the library path has libnvvm and cuda_compat, unless 
     release.add("cuda_compat").files.file("compat/libcuda.so.1");
     box.publish(release);
     REQUIRE(run({"install", "13.0.1", "-c", "nvvm,cuda_compat"}) == exits(0));
-    const Strings show{"--", "/bin/sh", "-c", "printf %s $LD_LIBRARY_PATH"};
-    CHECK(run(Strings{"run"} + show).out ==
+    const Strings print_path{"--", "/bin/sh", "-c", "printf %s $LD_LIBRARY_PATH"};
+    CHECK(run(Strings{"run"} + print_path).out ==
           fmt::format("{0}/lib64:{0}/nvvm/lib64:{0}/compat", text(box.prefix())));
-    CHECK(run(Strings{"run", "--no-library-path"} + show, {{"LD_LIBRARY_PATH", "/mine"}}).out == "/mine");
+    CHECK(run(Strings{"run", "--no-library-path"} + print_path, {{"LD_LIBRARY_PATH", "/mine"}}).out ==
+          "/mine");
 }
 
 }  // namespace minictk::test

@@ -82,7 +82,7 @@ TEST_CASE("every command means the same by no project, a project and a lone lock
                               {"run -- no-such-program", {"1", "1 tools", "1"}},
                               {"add cupti", {"0", "0", "0"}},
                               {"remove nvrtc", {"0", "0", "0"}},
-                              {"verify", {"0", "0", "0"}},
+                              {"verify", {"0", "3", "0"}},
                               {"verify --repair", {"0", "0", "0"}},
                               {"list", {"0", "0", "0"}},
                               {"owner include/cuda_nvrtc.h", {"0", "0", "0"}},

@@ -7,22 +7,31 @@ namespace minictk::cli {
 namespace {
 
 /// With `--for` and no toolkit at hand, the one that `run` would use is made and judged.
-SharedToolkit toolkit_to_judge(const Call& call) {
-    const auto given = read_given(call, Given::Purpose::inspect);
-    const auto intent = read_intent(call, given);
-    if (given.request.for_path.empty() || intent.where != Origin::by_default ||
+SharedToolkit toolkit_to_judge(const Call& call, const Intent& intent) {
+    if (intent.request.for_path.empty() || intent.where != Origin::by_default ||
         sys::is_present(intent.target.prefix))
         return {.prefix = intent.target.prefix};
     return toolkit_on_demand(call, read_intent(call, Given::Purpose::run));
 }
 
 int run_doctor(const Call& call) {
-    const auto chosen = toolkit_to_judge(call);
+    const auto intent = read_intent(call, Given::Purpose::inspect);
+    const auto chosen = toolkit_to_judge(call, intent);
     const Toolkit toolkit({.prefix = chosen.prefix}, {}, call.console.observer());
+    const bool is_projects = intent.where == Origin::project;
+    auto variables = is_projects ? intent.project->variables : Variables();
+    variables.insert(call.environment.begin(), call.environment.end());
+    auto findings = toolkit.diagnose(variables, intent.request.for_path);
+    if (const auto difference = is_projects ? difference_from_project(*intent.project) : "";
+        !difference.empty()) {
+        findings.insert(findings.begin(), {.check = "project",
+                                           .state = Finding::State::problem,
+                                           .text = difference,
+                                           .remedies = hint::run("{} brings them into step", "install")});
+    }
     std::size_t problems = 0;
     auto json = Json::array();
-    for (const auto& [check, state, text, as_flags, remedies] :
-         toolkit.diagnose(call.environment, read_path_flag(call, "--for"))) {
+    for (const auto& [check, state, text, as_flags, remedies] : findings) {
         const auto hint = remedies.text(call.console.wording);
         const char* word =
             std::array{"ok", "skipped", "problem", "warning"}.at(static_cast<std::size_t>(state));

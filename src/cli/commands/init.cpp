@@ -13,6 +13,7 @@ int run_init(const Call& call) {
                     .exclude = given.list("--exclude"),
                     .mirrors = given.list("--mirror")};
     if (given.has("--prefix")) project.prefix = said.target.prefix;
+    project.pins = said.settings.pins;
     if (project.request.no_deps) throw bad_usage("a project has no --no-deps", "leave it out");
     for (const auto& mirror : project.mirrors) {
         if (mirror.find("://") != std::string::npos && mirror.find_first_of("@?") != std::string::npos) {

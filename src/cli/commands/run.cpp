@@ -12,8 +12,13 @@ int run_run(const Call& call) {
         throw failed(fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
                      "check its name" | hint::add_component("COMPONENT"));
     }
-    // uv makes environments that have no pip, and another one would install somewhere else.
     const auto& first = toolkit.prepend.front().second;
+    if (is_among(words.front(), {"nvcc", "nvcc.exe"}) &&
+        program->parent_path() != sys::native(first.front())) {
+        throw failed(fmt::format("the toolkit has no nvcc, and {} is another CUDA's", sys::text(*program)),
+                     hint::add_component("nvcc"));
+    }
+    // uv makes environments that have no pip, and another one would install somewhere else.
     if (call.arguments.has("--for") && first.size() > 1 && is_among(words.front(), {"pip", "pip3"}) &&
         !is_among(sys::text(program->parent_path()), first)) {
         throw failed(fmt::format("{} has no pip, and {} is another Python's", call.arguments.text("--for"),

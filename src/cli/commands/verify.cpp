@@ -10,6 +10,8 @@ int run_verify(const Call& call) {
     const auto& root = toolkit.prefix();
     const auto result = repairs ? toolkit.repair() : toolkit.verify();
     const auto& problems = result.problems;
+    const auto difference =
+        intent.where == Origin::project ? difference_from_project(*intent.project, intent.settings) : "";
     const auto state_of = [](const auto& problem) { return problem.is_missing ? "missing" : "changed"; };
 
     if (call.wants_json()) {
@@ -21,7 +23,8 @@ int run_verify(const Call& call) {
                                .set("checked", result.checked)
                                .set("problems", Json::array(problems, describe))
                                .set("repaired", repairs && !problems.empty())
-                               .set("fetched", result.fetched));
+                               .set("fetched", result.fetched)
+                               .set("out_of_step", difference));
     } else {
         for (const auto& problem : problems)
             call.console.line(fmt::format("{}: {}", state_of(problem), problem.path));
@@ -31,6 +34,9 @@ int run_verify(const Call& call) {
         if (!problems.empty() && repairs)
             call.console.summary("Repaired " + counted(problems.size(), "file") + " in " + where);
     }
+    if (!difference.empty() && problems.empty() && !repairs)
+        throw Error(ErrorKind::check, difference, hint::run("{} brings them into step", "install"));
+    if (!difference.empty()) call.console.warn(difference);
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;
     std::vector<std::string> foreign;

@@ -156,10 +156,13 @@ Environment environment_on_demand(const Call& call) {
         intent.settings.gpus.clear();
         intent.settings.driver.clear();
     }
-    auto environment = Toolkit({.prefix = toolkit.prefix}, intent.settings, call.console.observer())
-                           .environment({.stubs = call.arguments.has("--stubs"),
-                                         .library_path = !call.arguments.has("--no-library-path"),
-                                         .for_path = intent.request.for_path});
+    const auto project = intent.what == Origin::project ? *intent.project : Project();
+    auto environment =
+        Toolkit({.prefix = toolkit.prefix}, intent.settings, call.console.observer())
+            .environment({.stubs = call.arguments.has("--stubs"),
+                          .library_path = project.library_path && !call.arguments.has("--no-library-path"),
+                          .for_path = intent.request.for_path,
+                          .variables = project.variables});
     environment.use =
         std::make_shared<std::vector<std::shared_ptr<void>>>(std::vector{environment.use, toolkit.use});
     return environment;
