@@ -41,6 +41,17 @@ Outcome install(const Request& request, const Target& target = {}, const Setting
 Outcome add_components(const Request& request, const Target& target = {}, const Settings& settings = {},
                        const Observer& observer = {});
 
+struct ProjectChange {
+    std::vector<std::string> add = {};     ///< components
+    std::vector<std::string> with = {};    ///< products, each in place of any other version of it
+    std::vector<std::string> remove = {};  ///< components or products
+};
+
+/// Edits a `minictk.toml`, keeping its comments, and then locks and installs it. If it throws, that file and
+/// its lock file are as they were. A file in UTF-16 becomes UTF-8.
+Outcome change_project(const std::filesystem::path& file, const ProjectChange& change,
+                       const Settings& settings = {}, const Observer& observer = {});
+
 /// The components and the cache key that `install` would have, with no look at the prefix's files.
 Outcome resolve(const Request& request, const Target& target = {}, const Settings& settings = {},
                 const Observer& observer = {});

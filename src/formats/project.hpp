@@ -10,6 +10,11 @@ inline constexpr std::string_view project_file_name = "minictk.toml";
 Project read_project(std::string_view bytes, const std::filesystem::path& file);
 std::string write_project(const Project& project);
 
+/// The text of a readable project's file with an item at the end of a list, or with the items of that text
+/// taken out. Comments, order and line ends stay as they are.
+std::string with_item(std::string text, const std::string& key, const std::string& item);
+std::string without_item(std::string text, const std::string& key, const std::string& item);
+
 /// A usage error that comes of this key's value, with the file and the line in front. Any other stays as it
 /// is.
 Error blame(const Project& project, const std::string& key, const Error& error);

@@ -97,4 +97,33 @@ TEST_CASE_METHOD(InStep, "a project's pins admit a release that has no built-in 
     CHECK(box.run(install) == exits(3, {"not pinned"}));
 }
 
+TEST_CASE_METHOD(InStep, "add and remove edit the project's file, and leave it as it was if they fail",
+                 "[project]") {
+    const auto file = box.work() / "minictk.toml";
+    const std::string start = "\xEF\xBB\xBF# ours\r\ncuda = '13.0.2'\r\n";
+    put_file(file, start + "components = 'cupti, nvrtc' # why\r\n");
+    REQUIRE(run({"add", "cusparse"}) == exits(0));
+    CHECK(file_text(file) == start + "components = ['cupti, nvrtc', \"cusparse\"] # why\r\n");
+    CHECK(is_among("libcusparse", box.installed()));
+    REQUIRE(run({"remove", "cuda_nvrtc"}) == exits(0));
+    CHECK(file_text(file) == start + "components = [\"cusparse\", \"cupti\"] # why\r\n");
+    CHECK_FALSE(is_among("cuda_nvrtc", box.installed()));
+    REQUIRE(run({"add", "nvjitlink"}) == exits(0));
+    CHECK(run({"verify"}) == exits(0));
+
+    const auto texts = [&] { return file_text(file) + file_text(box.work() / "minictk.lock"); };
+    const auto before = texts();
+    server.always("libcublas", {.status = 404});
+    CHECK(run({"add", "cublas"}) == exits(4));
+    CHECK(run({"add", "cublsa"}) == exits(2, {"libcublas"}));
+    CHECK(run({"remove", "cudart"}) == exits(2, {"does not name 'cudart'"}));
+    CHECK(run({"remove", "nvjitlink"}) == exits(1, {"libnvjitlink would still come"}));
+    CHECK(run({"remove", "nvjitlink", "cusparse", "cupti"}) == exits(2, {"no component"}));
+    CHECK(texts() == before);
+
+    put_file(file, start);
+    REQUIRE(run({"remove", "cupti"}) == exits(0));
+    CHECK_THAT(file_text(file), contains("cuda_nvcc") && !contains("cupti") && !contains("mini"));
+}
+
 }  // namespace minictk::test

@@ -209,11 +209,12 @@ TEST_CASE_METHOD(InProject, "the action uses a project, and empties none of its 
     CHECK(box.run({"action", "install"}, step) == exits(3, {"does not match"}));
 }
 
-TEST_CASE_METHOD(InProject, "add prints the line for a project's file", "[project]") {
+TEST_CASE_METHOD(InProject, "add names each component once, and leaves nothing else behind", "[project]") {
     write(nvrtc);
-    CHECK(run({"add", "cublas", "nvrtc"}).out == "components = [\"nvrtc\", \"cublas\"]\n");
+    CHECK(json(run({"add", "cublas", "nvrtc", "--json"})).at("components").strings() ==
+          Strings{"nvrtc", "cublas"});
     CHECK(run({"add", "cublsa"}) == exits(2, {"libcublas"}));
-    CHECK(names_in(box.work()) == Strings{"minictk.toml", "src"});
+    CHECK(names_in(box.work()) == Strings{"cuda_toolkit", "minictk.lock", "minictk.toml", "src"});
 }
 
 }  // namespace minictk::test

@@ -80,8 +80,9 @@ TEST_CASE("every command means the same by no project, a project and a lone lock
                               {"env -p tools", {"0", "0", "0"}},
                               {"env --cuda 12.8.0", {"0", "0", "0"}},
                               {"run -- no-such-program", {"1", "1 tools", "1"}},
-                              {"add cupti", {"0", "0", "0"}},
-                              {"remove nvrtc", {"0", "0", "0"}},
+                              {"add cupti", {"0", "0 tools", "0"}},
+                              {"remove nvrtc", {"0", "2", "0"}},
+                              {"remove nvrtc --force", {"0", "0", "0"}},
                               {"verify", {"0", "3", "0"}},
                               {"verify --repair", {"0", "0", "0"}},
                               {"list", {"0", "0", "0"}},
@@ -240,11 +241,7 @@ TEST_CASE_METHOD(Rules, "a project's hints can be followed", "[project][hints]")
     put_file(lock_file, "{");
     CHECK(follow(run({"env"})) == exits(0));
 
-    const auto advice = run({"doctor"}).out;
-    const auto line = advice.find("components = ");
-    REQUIRE(line != std::string::npos);
-    put_file(box.work() / "minictk.toml",
-             "cuda = \"12.8.0\"\n" + advice.substr(line, advice.find(']', line) + 1 - line));
+    CHECK(follow(run({"doctor"})) == exits(0));
     REQUIRE(run({"env"}) == exits(0));
     CHECK(present(box.prefix() / "include/cuda_nvcc.h"));
 }

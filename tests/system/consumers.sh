@@ -167,7 +167,7 @@ for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
   minictk remove -p "$toolkit" --force nvjitlink --quiet
   rm -f "$toolkit"/lib64/libnvJitLink*
   expect 1 'missing library: libnvJitLink.so' minictk doctor -p "$toolkit"
-  read -ra mend < <(grep -o 'install [0-9.]* --mode add -c libnvJitLink[^`]*' output)
+  read -ra mend < <(grep -o 'add libnvJitLink[^ `]*' output)
   minictk "${mend[@]}" -p "$toolkit" --base-url "$source" --quiet
   add_soname_links
   expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"

@@ -3,20 +3,20 @@
 namespace minictk::cli {
 namespace {
 
-/// A project's toolkit follows its file, so the change has to be made there.
-int print_lines(const Call& call, const Intent& intent, const Project& project) {
-    auto request = project.request;
-    request.components = with_components(project, intent.request.components);
-    request.with = extended(request.with, intent.request.with);
-    check_project({.file = project.file, .request = request}, intent.settings);
-    auto json = Json::object().set("file", sys::text(project.file)).set("components", request.components);
-    auto lines = toml_line("components", request.components) + '\n';
-    if (!intent.request.with.empty()) {
-        json.set("with", request.with);
-        lines += toml_line("with", request.with) + '\n';
+int add_to_project(const Call& call, const Intent& intent) {
+    const auto& file = intent.project->file;
+    const auto outcome = change_project(file, {.add = intent.request.components, .with = intent.request.with},
+                                        intent.settings, call.console.observer());
+    const auto request = find_project(file.parent_path()).value().request;
+    if (call.wants_json()) {
+        call.console.print(Json::object()
+                               .set("file", sys::text(file))
+                               .set("components", request.components)
+                               .set("with", request.with));
+    } else {
+        call.console.summary(fmt::format("{} names {}, and {} is up to date", sys::text(file),
+                                         join(request.components, ", "), sys::text(outcome.prefix)));
     }
-    call.console.note(fmt::format("nothing was installed; put this in {}:", sys::text(project.file)));
-    call.console.print(call.wants_json() ? json.dump() : lines);
     return 0;
 }
 
@@ -24,7 +24,7 @@ int run_add_components(const Call& call) {
     auto intent = read_intent(call, Given::Purpose::mend);
     intent.request.components = call.arguments.list("NAME");
     intent.target.mode = Mode::add;
-    if (intent.where == Origin::project) return print_lines(call, intent, *intent.project);
+    if (intent.where == Origin::project) return add_to_project(call, intent);
     print_outcome(call,
                   add_components(intent.request, intent.target, intent.settings, call.console.observer()),
                   intent.target);
@@ -40,7 +40,7 @@ Command add_command() {
          Option::Count::repeated},
         prefix_option()};
     return {.name = "add",
-            .summary = "Add components to a toolkit, from its own release",
+            .summary = "Add components to the project, or to a toolkit from its own release",
             .examples = {"add cublas nvml.h", "add cudnn --with cudnn=9.x"},
             .options = own + source_options() + trust_options() + cache_options(),
             .run = run_add_components};

@@ -8,13 +8,18 @@ int run_remove(const Call& call) {
     given.active.clear();
     const auto intent = read_intent(call, given);
     Toolkit toolkit(intent.target, intent.settings, call.console.observer());
-    const auto removed = toolkit.remove(call.arguments.list("COMPONENT"));
-    warn_if_projects(call, intent);
+    const auto names = call.arguments.list("COMPONENT");
+    const bool edits = intent.where == Origin::project && !call.arguments.has("--force");
+    const auto removed = edits ? change_project(intent.project->file, {.remove = names}, intent.settings,
+                                                call.console.observer())
+                                     .removed
+                               : toolkit.remove(names);
+    if (!edits) warn_if_projects(call, intent);
     if (call.wants_json()) {
         call.console.print(Json::object().set("prefix", sys::text(toolkit.prefix())).set("removed", removed));
     } else {
-        call.console.summary(
-            fmt::format("Removed {} from {}", join(removed, ", "), sys::text(toolkit.prefix())));
+        call.console.summary(fmt::format("Removed {} from {}", join(edits ? names : removed, ", "),
+                                         sys::text(edits ? intent.project->file : toolkit.prefix())));
     }
     return 0;
 }
@@ -22,13 +27,16 @@ int run_remove(const Call& call) {
 }  // namespace
 
 Command remove_command() {
-    return {.name = "remove",
-            .summary = "Remove components from a toolkit",
-            .examples = {"remove cupti cufile"},
-            .options = {{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
-                        prefix_option(),
-                        {"--force", "", "Even if another component needs one"}},
-            .run = run_remove};
+    return {
+        .name = "remove",
+        .summary = "Remove components from the project, or from a toolkit",
+        .examples = {"remove cupti cufile"},
+        .options = Options{{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
+                           prefix_option(),
+                           {"--force", "",
+                            "Even if another component needs one; a project's file is then left as it is"}} +
+                   source_options() + trust_options() + cache_options(),
+        .run = run_remove};
 }
 
 }  // namespace minictk::cli

@@ -48,9 +48,9 @@ struct CommandWording {
 
     [[nodiscard]] Words add(const std::string& names) const {
         if (intent.where == Origin::cache) return fmt::format("add {} to --components", names);
-        if (!follows_project()) return "run " + command("add " + names).value();
-        return fmt::format("put {} in {}", toml_line("components", with_components(*intent.project, {names})),
-                           sys::text(intent.project->file));
+        if (follows_project() && intent.where != Origin::project)
+            return fmt::format("add {} to components in {}", names, sys::text(intent.project->file));
+        return "run " + command("add " + names).value();
     }
 
     /// With the flags that lead it to the same toolkit and the same source as this run.
@@ -89,25 +89,6 @@ struct CommandWording {
 
 void word_hints(const Call& call, const Intent& intent) {
     call.console.wording = CommandWording{call.arguments, intent};
-}
-
-std::vector<std::string> with_components(const Project& project, const std::vector<std::string>& names) {
-    return extended(
-        project.request.components.empty() ? std::vector<std::string>{"mini"} : project.request.components,
-        names);
-}
-
-std::vector<std::string> extended(const std::vector<std::string>& list,
-                                  const std::vector<std::string>& more) {
-    std::vector<std::string> items;
-    for (const auto& item : split(join(list, ",") + ',' + join(more, ","), ", \t\r\n")) {
-        if (!is_among(item, items)) items.push_back(item);
-    }
-    return items;
-}
-
-std::string toml_line(const std::string& key, const std::vector<std::string>& items) {
-    return fmt::format("{} = [\"{}\"]", key, join(items, "\", \""));
 }
 
 }  // namespace minictk::cli

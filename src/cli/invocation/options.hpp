@@ -45,10 +45,6 @@ void read_machine(const Call& call, Settings& settings);
 
 /// From now on, hints name only what works with this command and this intent.
 void word_hints(const Call& call, const Intent& intent);
-/// These three give a line of `minictk.toml` with further items.
-std::vector<std::string> with_components(const Project& project, const std::vector<std::string>& names);
-std::vector<std::string> extended(const std::vector<std::string>& list, const std::vector<std::string>& more);
-std::string toml_line(const std::string& key, const std::vector<std::string>& items);
 
 /// `--cache-dir`; empty if there is no such option, variable or home folder.
 sys::Path read_cache_dir(const Call& call);

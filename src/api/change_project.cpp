@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "api/api.hpp"
+#include "catalog/catalog.hpp"
+#include "choose/names.hpp"
+#include "formats/project.hpp"
+#include "prefix/workspace.hpp"
+#include "sys/folder.hpp"
+
+namespace minictk {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string product_in(const std::string& item) {
+    return lowercase(item.substr(0, item.find_first_of("=@")));
+}
+
+/// What a name stands for. One that only a manifest knows stands for itself.
+Words meanings_of(const std::string& name) try {
+    return choose::read_name(name, {}).meanings;
+} catch (const Error&) {
+    return {lowercase(name)};
+}
+
+/// The text of a project's file, as it is being changed.
+struct Draft {
+    [[nodiscard]] Request request() const { return formats::read_project(text, file).request; }
+
+    /// Puts what `keep` returns for each name of a list in its place. One string may hold several names.
+    template <class Keep>
+    bool rewrite(const std::string& key, Keep keep) {
+        const bool is_with = key == "with";
+        bool is_changed = false;
+        const auto old = request();
+        for (const auto& item : is_with ? old.with : old.components) {
+            const auto names = is_with ? choose::split_lists({item}) : choose::split_names({item});
+            Words kept;
+            for (const auto& name : names) std::ranges::copy(keep(name), std::back_inserter(kept));
+            if (kept == names) continue;
+            text = formats::without_item(text, key, item);
+            for (const auto& name : kept) text = formats::with_item(text, key, name);
+            is_changed = true;
+        }
+        return is_changed;
+    }
+
+    bool remove_product(const std::string& product) {
+        return rewrite("with", [&](const std::string& item) {
+            return product_in(item) == product ? Words() : Words{item};
+        });
+    }
+
+    /// A group that holds the component gives way to its other members.
+    void remove(const std::string& text_of_name) {
+        const auto gone = meanings_of(text_of_name);
+        const bool was_product = remove_product(lowercase(text_of_name));
+        const auto keep = [&](const std::string& name) {
+            auto members = meanings_of(name);
+            if (lowercase(name) == lowercase(text_of_name) || members == gone) return Words();
+            if (members.size() == 1 && catalog().groups.contains(members[0]))
+                members = catalog().groups.at(members[0]);
+            const auto is_gone = [&](const std::string& member) { return is_among(member, gone); };
+            return std::erase_if(members, is_gone) > 0 ? members : Words{name};
+        };
+        if (!was_product && request().components.empty())
+            text = formats::with_item(text, "components", "mini");
+        if (!rewrite("components", keep) && !was_product) {
+            throw bad_usage(
+                fmt::format("{} does not name '{}'", sys::text(file), text_of_name),
+                "it names " + join(request().components, ", ") + "; what those bring goes with them");
+        }
+        if (!was_product && request().components.empty())
+            throw bad_usage("that would leave the project with no component",
+                            hint::run("first run {}", "add NAME"));
+    }
+
+    void add(const std::string& name) {
+        if (request().components.empty()) text = formats::with_item(text, "components", "mini");
+        if (!is_among(lowercase(name), choose::split_names({lowercase(join(request().components, "\n"))})))
+            text = formats::with_item(text, "components", name);
+    }
+
+    sys::Path file;
+    std::string text;
+};
+
+/// Throws if something that was taken out of the file still comes with the rest.
+void require_gone(const Words& names, const Outcome& outcome) {
+    for (const auto& name : names) {
+        const auto gone = meanings_of(name);
+        for (const auto& component : outcome.components) {
+            if (!component.parts.empty() || !is_among(catalog().identity(component.name), gone)) continue;
+            throw failed(
+                fmt::format("{} would still come with the project's other components", component.name),
+                "remove those that bring it too, or leave its files out with the key `exclude`");
+        }
+    }
+}
+
+}  // namespace
+
+Outcome change_project(const std::filesystem::path& file, const ProjectChange& change,
+                       const Settings& settings, const Observer& observer) {
+    const Reporter reporter(observer);
+    const prefix::OutputFile output(file, reporter);
+    const auto before = output.read();
+    Draft draft{.file = file, .text = decode_text(before, sys::text(file))};
+    const auto lock_file = formats::read_project(draft.text, file).lock_file();
+    const auto locked = sys::is_present(lock_file)
+                            ? std::optional(prefix::OutputFile(lock_file, reporter).read())
+                            : std::nullopt;
+    const auto removed = choose::split_names(change.remove);
+    for (const auto& name : removed) draft.remove(name);
+    for (const auto& name : choose::split_names(change.add)) draft.add(name);
+    for (const auto& item : choose::split_lists(change.with)) {
+        draft.remove_product(product_in(item));
+        draft.text = formats::with_item(draft.text, "with", item);
+    }
+
+    const std::string mark = "\xEF\xBB\xBF";
+    output.write((before.starts_with(mark) ? mark : "") + draft.text);
+    try {
+        if (!removed.empty()) require_gone(removed, resolve({.project = file}, {}, settings, observer));
+        return install({.project = file}, {}, settings, observer);
+    } catch (...) {
+        output.write(before);
+        if (locked) prefix::OutputFile(lock_file, Reporter()).write(*locked);
+        if (!locked) sys::try_remove_file(lock_file);
+        throw;
+    }
+}
+
+}  // namespace minictk
