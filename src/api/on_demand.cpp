@@ -102,7 +102,7 @@ std::string difference_from_project(const Project& project, const Settings& sett
                                 try {
                                     lock_file = api::lock_file_for(session, intent);
                                 } catch (const Error& error) {
-                                    if (error.kind() != ErrorKind::check) throw;
+                                    if (error.cause() == ErrorCause::cancelled) throw;
                                     return error.what();
                                 }
                                 const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);

@@ -3,7 +3,7 @@
 #include <bcrypt.h>
 
 #include "hash/sha256.hpp"
-#include "minictk/error.hpp"
+#include "text/text.hpp"
 
 namespace minictk::hash {
 namespace {

@@ -58,6 +58,8 @@ TEST_CASE_METHOD(InStep, "verify and doctor hold the toolkit against the project
     CHECK(run({"verify"}) == exits(0));
     REQUIRE(run({"install", "13.0.2", "-c", "cupti", "--mode", "add"}) == exits(0));
     CHECK(run({"verify"}) == exits(3, {"differs", "cuda_cupti"}));
+    put_file(box.work() / "minictk.lock", "{");
+    CHECK_THAT(run({"doctor"}).out, contains("minictk.lock") && contains("files are in place"));
 }
 
 TEST_CASE_METHOD(InStep, "a project's variables stay text, and it can leave the library path alone",
