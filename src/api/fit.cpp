@@ -148,10 +148,7 @@ void api::fit_request(Session& session, Request& request, bool borrows) {
     const auto release = choose::release_version(cuda_product, request.version, session.all_pins());
     if (const auto misfit = needs.misfit(release); !misfit.empty())
         throw bad_usage(misfit, "leave the version out, and the right one is taken");
-    if (needs.is_python && needs.cuda.numbers().size() > 1 && release.first(2) != needs.cuda.first(2)) {
-        session.reporter().warn(fmt::format("{} is built for CUDA {}, another minor version than {}",
-                                            needs.who, needs.cuda.label(), release.label()));
-    }
+    if (const auto warning = needs.other_minor(release); !warning.empty()) session.reporter().warn(warning);
 }
 
 void api::warn_of_misfits(Session& session, const LockFile& lock_file) {

@@ -119,12 +119,8 @@ Finding check_needs(const sys::Path& root, const Receipt& receipt, const probe::
         return finding(State::problem, fmt::format("{} needs {}", needs.who, join(missing, ", ")),
                        hint::add_component(join(missing, ",")));
     }
-    if (needs.is_python && needs.cuda.numbers().size() > 1 && needs.cuda.first(2) != receipt.cuda.first(2)) {
-        return finding(State::warning,
-                       fmt::format("{} is built for CUDA {}, another minor version than {}", needs.who,
-                                   needs.cuda.label(), receipt.cuda.label()),
-                       right_one);
-    }
+    if (const auto warning = needs.other_minor(receipt.cuda); !warning.empty())
+        return finding(State::warning, warning, right_one);
     return finding(State::ok, "the toolkit fits " + needs.who);
 }
 

@@ -155,12 +155,12 @@ private:
     Project project_;
 };
 
+}  // namespace
+
 /// JSON's strings are TOML's too.
 std::string toml_string(const std::string& text) {
     return std::string(trim(Json(text).dump()));
 }
-
-}  // namespace
 
 Project read_project(std::string_view bytes, const sys::Path& file) {
     return ProjectReader(file).read(decode_text(bytes, sys::text(file)));

@@ -9,6 +9,8 @@ inline constexpr std::string_view project_file_name = "minictk.toml";
 
 Project read_project(std::string_view bytes, const std::filesystem::path& file);
 std::string write_project(const Project& project);
+/// The text in quotes, as a value of TOML.
+std::string toml_string(const std::string& text);
 
 /// The text of a readable project's file with an item at the end of a list, or with the items of that text
 /// taken out. Comments, order and line ends stay as they are.

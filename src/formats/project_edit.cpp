@@ -2,7 +2,6 @@
 #include <toml++/toml.h>
 
 #include "formats/project.hpp"
-#include "json/json.hpp"
 #include "text/text.hpp"
 
 // toml++ drops comments when it writes, so it only says where each value lies, and the text is changed there.
@@ -60,7 +59,7 @@ std::string with_item(std::string text, const std::string& key, const std::strin
     text = with_array(std::move(text), key, newline);
     const auto table = toml::parse(text);
     const auto& list = *table.get(key)->as_array();
-    const std::string quoted(trim(Json(item).dump()));
+    const auto quoted = toml_string(item);
     if (list.empty()) return text.insert(span_of(text, list).begin + 1, quoted);
 
     const auto [begin, end] = span_of(text, list.back());

@@ -92,6 +92,12 @@ std::string Needs::misfit(const Version& release) const {
                        release.label());
 }
 
+std::string Needs::other_minor(const Version& release) const {
+    if (!is_python || cuda.numbers().size() < 2 || cuda.first(2) == release.first(2)) return {};
+    return fmt::format("{} is built for CUDA {}, another minor version than {}", who, cuda.label(),
+                       release.label());
+}
+
 Needs needs_of(const sys::Path& path, const Variables& environment) {
     const auto shown = sys::text(path);
     auto found = std::filesystem::absolute(path);

@@ -28,6 +28,8 @@ struct Needs {
 
     /// Why a toolkit of that release will not do; empty if it will.
     [[nodiscard]] std::string misfit(const Version& release) const;
+    /// A warning if Python's packages were built for another minor version than that release's; else empty.
+    [[nodiscard]] std::string other_minor(const Version& release) const;
 };
 
 /// A path that has no CUDA, or no single one, is a usage error.

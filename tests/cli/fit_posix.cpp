@@ -126,6 +126,9 @@ TEST_CASE_METHOD(Fitting, "--for reads a Python environment's release as exactly
     venv({torch_13});
     CHECK(run({"install", "12.8.1", "--for", "venv"}) ==
           exits(2, {"PyTorch in venv is built for CUDA 13, and this is 12.8.1"}));
+    venv({"torch/version.py:cuda = '12.6'"});
+    const std::string warning = "PyTorch in venv is built for CUDA 12.6, another minor version than 12.8.1";
+    CHECK(run({"install", "12.8.1", "--for", "venv", "--dry-run"}) == exits(0, {warning}));
     CHECK(run({"install", "--for", "nowhere"}) == exits(2, {"nowhere does not exist"}));
     CHECK(run({"install", "--for", "venv", "--lock", "x"}) == exits(2, {"leave out --for"}));
 }
