@@ -66,7 +66,7 @@ row() {
     faster = bound == "at least"
     ratio = faster ? theirs / ours : ours / theirs
     met = (faster ? ratio >= target : ratio <= target) ? "yes" : "no"
-    printf "| %s | %s %s | %s, %s %s | %.2f x%s | %s |\n", name, shown(ours), unit, baseline, shown(theirs), unit,
+    printf "| %s | %s %s | %s, %s %s | %." (ratio < 0.1 ? 3 : 2) "f x%s | %s |\n", name, shown(ours), unit, baseline, shown(theirs), unit,
       ratio, faster ? " as fast" : "", target == "" ? "none |" : bound " " target " x | " met
   }'
 }

@@ -37,6 +37,20 @@ if [[ $version == 12.8.1 ]]; then
   read -r warm decoding < medians
   row 'from those packs in the cache' "$warm" 'micromamba, warm' "$linking" s 'at most'
   row 'the same' "$warm" 'the zstd floor' "$decoding" s 'at most' 1.3
+  # shellcheck source=bench/sharing.sh
+  source "$root/bench/sharing.sh"
+fi
+
+if [[ ${SMALL:-} ]]; then
+  lock_as small.lock "$SMALL" -c all
+  cp small.lock small-packed.lock
+  minictk mirror --lock small-packed.lock --mirror "$SMALL" -o packed-small --pack -q
+  need_packages libnginx-mod-http-echo
+  NGINX_MODULE=http_echo serve "$work/packed-small" "location / { echo_sleep 0.08; echo_exec @file; } location @file {}"
+  in_turn "$short_runs" 'cold from_lock small-packed.lock' 'cold from_lock small.lock'
+  read -r ours theirs < medians
+  row "$(jq '.platforms[] | length' small.lock) small components from a packed mirror, at 80 ms a request" "$ours" \
+    'from its archives' "$theirs" s 'at most' 1
 fi
 
 [[ ${LARGE:-} ]] || return 0

@@ -10,10 +10,10 @@
 namespace minictk {
 
 struct CacheEntry {
-    std::string
-        kind;  ///< packed, original, manifests, seen, partial or toolkits; later releases may add kinds
-    std::string sha256;  ///< of the archive or manifest; empty for a stray temporary file
-    std::uint64_t size = 0;
+    /// packed, original, manifests, seen, partial, store or toolkits; later releases may add kinds
+    std::string kind;
+    std::string sha256;      ///< of the archive or manifest; empty for a project's toolkit or a stray file
+    std::uint64_t size = 0;  ///< bytes that entries share count once, for the store if it has them
     std::int64_t last_used = 0;         ///< in seconds since 1970
     std::filesystem::path prefix = {};  ///< of a toolkit; empty for the other kinds
 };

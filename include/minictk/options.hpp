@@ -33,8 +33,9 @@ struct Request {
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
-    /// A `minictk.toml`, in place of all of the above but `host_platform`. Its lock file is used, and so are
-    /// its prefix, if `Target::prefix` has its default value, and its mirrors, if `Settings` names no source.
+    /// A `minictk.toml`, in place of all of the above but `host_platform` and, for another prefix than its
+    /// own, "runtime" in `files`. Its lock file is used, and so are its prefix, if `Target::prefix` has its
+    /// default value, and its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
     /// `--for`: a Python environment or an ELF file, which gives the version and adds components.

@@ -26,8 +26,9 @@ struct Project {
     std::filesystem::path pins = {};  ///< as written; it starts at the file's folder
     bool library_path = true;
     Variables variables = {};  ///< the table `env`
+    bool shared = false;       ///< the toolkit lies in the cache; `intent_of` says where
 
-    /// Throws if `prefix` does not lie inside the project.
+    /// Of a project that is not shared. Throws if `prefix` does not lie inside the project.
     [[nodiscard]] std::filesystem::path toolkit_folder() const;
     [[nodiscard]] std::filesystem::path lock_file() const { return file.parent_path() / "minictk.lock"; }
 };
@@ -58,6 +59,11 @@ struct SharedToolkit {
     /// runs.
     std::shared_ptr<void> use;
 };
+
+/// As `ensure_installed`, for `Request::project`. While `use` lives, other such calls throw rather than
+/// change the toolkit's components.
+SharedToolkit project_toolkit(const Request& request, const Target& target, const Settings& settings,
+                              const Observer& observer = {});
 
 /// A toolkit in the cache's folder, made if this is its first use or it is damaged. It lacks what the Python
 /// environment of `Request::for_path` can lend; see `EnvironmentOptions`.

@@ -48,6 +48,10 @@ public:
     net::Client& client() { return client_; }
     /// False when offline, unless a source is a folder.
     [[nodiscard]] bool can_fetch(std::string_view product) const { return !usable_folders(product).empty(); }
+    /// Whether the first source to be asked is a folder. There must be one that `can_fetch`.
+    [[nodiscard]] bool is_local(std::string_view product) const {
+        return usable_folders(product).at(0).is_local();
+    }
 
     /// Calls `attempt` with the file's URL until one completes. If none does, returns one error for all.
     std::optional<Error> fetch(std::string_view product, const RelativePath& path, std::string_view what,

@@ -42,7 +42,13 @@ LockFile lock_file_for(Session& session, const Intent& intent, const Receipt* on
 /// What the intent's prefix is to hold.
 change::Goal goal_of(const Intent& intent, const LockFile& lock_file, const Receipt* onto = nullptr);
 
+/// If the intent's prefix is its shared project's, makes it the one for the lock file's release.
+void follow_release(Intent& intent, const LockFile& lock_file);
+
+/// What an install does if it must change the components of a toolkit that a command is running with.
+enum class IfInUse { change, refuse };
 /// What `minictk::install` does. `resolved` is what the request comes to, if the caller already has that.
-Outcome install_in(Session& session, const Intent& intent, const LockFile* resolved = nullptr);
+Outcome install_in(Session& session, const Intent& intent, const LockFile* resolved = nullptr,
+                   IfInUse if_in_use = IfInUse::change);
 
 }  // namespace minictk::api

@@ -1,4 +1,5 @@
 #include "cache/buckets.hpp"
+#include "cache/toolkits.hpp"
 #include "cache/upkeep.hpp"
 #include "minictk/cache.hpp"
 

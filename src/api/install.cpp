@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/api.hpp"
+#include "cache/toolkits.hpp"
 #include "change/change.hpp"
 #include "choose/compatibility.hpp"
 #include "choose/components.hpp"
@@ -97,10 +98,18 @@ Outcome outcome_of(const Intent& intent, const Selection& selection, const sys::
 }  // namespace
 
 LockFile api::lock_file_for(Session& session, const Intent& intent, const Receipt* onto) {
-    auto lock_file =
-        lockfile::obtain(session, intent,
-                         {.platforms = {choose::platform_or_own(intent.request.host_platform)}, .onto = onto})
-            .lock_file;
+    const auto platform = choose::platform_or_own(intent.request.host_platform);
+    auto locked = intent;
+    // What is locked for building can give a folder for running, but never the project's own.
+    const bool narrows =
+        lowercase(intent.request.files) == "runtime" &&
+        (intent.request.project.empty() ? !intent.request.lock.empty() : intent.where == Origin::given);
+    if (narrows) locked.request.files.clear();
+    auto lock_file = lockfile::obtain(session, locked, {.platforms = {platform}, .onto = onto}).lock_file;
+    if (auto& artifacts = lock_file.artifacts.at(platform.name);
+        narrows && (artifacts = choose::for_running(artifacts)).empty())
+        throw bad_usage("nothing to install: no running program uses the locked components",
+                        hint::change("leave out {}", "--files"));
     warn_of_misfits(session, lock_file);
     return lock_file;
 }
@@ -122,7 +131,16 @@ change::Goal api::goal_of(const Intent& intent, const LockFile& lock_file, const
     return goal;
 }
 
-Outcome api::install_in(Session& session, const Intent& intent, const LockFile* resolved) {
+void api::follow_release(Intent& intent, const LockFile& lock_file) {
+    if (intent.what != Origin::project) return;
+    const auto folder =
+        cache::toolkit_beside(intent.target.prefix, intent.project->file, lock_file.releases.front().version);
+    if (!folder) return;
+    intent.target.prefix = *folder;
+    intent.target.force = true;  // nothing in it is anyone else's
+}
+
+Outcome api::install_in(Session& session, const Intent& intent, const LockFile* resolved, IfInUse if_in_use) {
     const auto& reporter = session.reporter();
     const Destination& destination = intent.target;
     const auto root = sys::real_path(destination.prefix);
@@ -142,6 +160,7 @@ Outcome api::install_in(Session& session, const Intent& intent, const LockFile* 
     auto lock_file = resolved != nullptr ? *resolved
                      : waits             ? LockFile()
                                          : lock_file_for(session, intent, nullptr);
+    const auto unpruned = destination.dry_run ? std::nullopt : cache::use_toolkit(root, reporter);
     std::optional<prefix::Prefix> locked;
     if (!destination.dry_run) locked.emplace(root, reporter, destination.force);
     prefix::Disk disk(
@@ -153,6 +172,9 @@ Outcome api::install_in(Session& session, const Intent& intent, const LockFile* 
     if (locked || !prefix::warn_if_unfinished(root, reporter)) change::refuse_foreign_files(disk, policy);
 
     const auto goal = goal_of(intent, lock_file, onto);
+    std::optional<sys::FileLock> alone;
+    if (if_in_use == IfInUse::refuse && disk.receipt() && !change::meets(*disk.receipt(), goal))
+        alone = prefix::require_no_command(root);
     judge(goal, onto, reporter);
     const auto plan = change::make_plan(goal, disk.receipt(), change::look_for_damage(goal, disk));
     const auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
@@ -178,9 +200,15 @@ Outcome api::install_in(Session& session, const Intent& intent, const LockFile* 
 
 Outcome install(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
-    return api::with_intent(
-        {Given::Purpose::install, request, target, settings}, observer,
-        [](Session& session, const Intent& intent) { return api::install_in(session, intent); });
+    return api::with_intent({Given::Purpose::install, request, target, settings}, observer,
+                            [](Session& session, Intent& intent) {
+                                if (intent.what != Origin::project || !intent.project->shared)
+                                    return api::install_in(session, intent);
+                                session.is_dry_run = intent.target.dry_run;
+                                const auto lock_file = api::lock_file_for(session, intent);
+                                api::follow_release(intent, lock_file);
+                                return api::install_in(session, intent, &lock_file);
+                            });
 }
 
 Outcome add_components(const Request& request, const Target& target, const Settings& settings,
@@ -214,13 +242,15 @@ Outcome add_components(const Request& request, const Target& target, const Setti
 Outcome resolve(const Request& request, const Target& target, const Settings& settings,
                 const Observer& observer) {
     return api::with_intent(
-        {Given::Purpose::install, request, target, settings}, observer,
-        [](Session& session, const Intent& intent) {
-            const auto root = sys::real_path(intent.target.prefix);
-            const auto receipt = intent.target.mode == Mode::add ? prefix::read_receipt(root) : std::nullopt;
+        {Given::Purpose::install, request, target, settings}, observer, [](Session& session, Intent& intent) {
+            const auto receipt = intent.target.mode == Mode::add
+                                     ? prefix::read_receipt(sys::real_path(intent.target.prefix))
+                                     : std::nullopt;
             const auto* onto = receipt ? &*receipt : nullptr;
-            return outcome_of(intent, selection_for(intent, api::lock_file_for(session, intent, onto), onto),
-                              root);
+            const auto lock_file = api::lock_file_for(session, intent, onto);
+            api::follow_release(intent, lock_file);
+            return outcome_of(intent, selection_for(intent, lock_file, onto),
+                              sys::real_path(intent.target.prefix));
         });
 }
 

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "api/api.hpp"
-#include "cache/upkeep.hpp"
+#include "cache/store.hpp"
+#include "cache/toolkits.hpp"
 #include "formats/documents.hpp"
 #include "layout/generated.hpp"
 #include "layout/placement.hpp"
@@ -39,8 +40,11 @@ bool is_damaged(const sys::Path& root, const Receipt& receipt, bool is_cached, c
                                 [&](const auto& listed) { return disk.seems_intact(listed.second); });
 }
 
-void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file, bool is_cached) {
+void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file,
+                          api::IfInUse if_in_use) {
     const auto root = sys::real_path(intent.target.prefix);
+    const auto cache = cache::cache_of(root);
+    const bool is_cached = cache.has_value();
     const auto& reporter = session.reporter();
     if (prefix::has_leftovers(root)) const prefix::Prefix clearing(root, reporter);
     std::optional<Receipt> receipt;
@@ -53,25 +57,18 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
     const bool needs_mending = receipt && is_damaged(root, *receipt, is_cached, reporter);
     if (needs_mending)
         reporter.warn(fmt::format("mending {}, where a file is changed or missing", sys::text(root)));
-    const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
-    const auto is_recorded = [&](const InstalledComponent& kept) {
-        return std::ranges::any_of(receipt->components, [&](const auto& had) {
-            return had.artifact.label() == kept.artifact.label() &&
-                   had.artifact.release == kept.artifact.release;
-        });
-    };
-    const bool is_usable =
-        receipt && !needs_mending && plan.removed.empty() && plan.kept.size() == receipt->components.size() &&
-        std::ranges::all_of(plan.kept, is_recorded) &&
-        (!plan.goal.hides_from_git || sys::is_present(root / ".gitignore")) &&
-        std::ranges::none_of(plan.to_fetch,
-                             [](const auto& lacking) { return lacking.artifact.optional_for.empty(); });
-    const auto extra = is_usable ? first_extra_lacking(*receipt, plan) : "";
+    const auto goal = api::goal_of(intent, lock_file);
+    for (const auto& component : goal.components) {
+        if (cache) cache::Store(*cache, reporter).mark_as_used(component.artifact);
+    }
+    const bool is_usable = receipt && !needs_mending && change::meets(*receipt, goal) &&
+                           (!goal.hides_from_git || sys::is_present(root / ".gitignore"));
+    const auto extra = is_usable ? first_extra_lacking(*receipt, change::make_plan(goal, receipt)) : "";
     if (is_usable && extra.empty()) return;
     // No command waits or fails for what it could run without before.
     if (is_usable) session.stop_retrying();
     try {
-        const auto removed = api::install_in(session, intent, &lock_file).removed;
+        const auto removed = api::install_in(session, intent, &lock_file, if_in_use).removed;
         if (!removed.empty()) reporter.note("removed " + join(removed, ", "));
     } catch (const Error& error) {
         if (!is_usable || error.cause() == ErrorCause::cancelled) throw;
@@ -79,45 +76,80 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
     }
 }
 
+/// Locks that outlast this process in the program that it becomes.
+std::shared_ptr<void> for_command(std::optional<sys::FileLock> one, std::optional<sys::FileLock> other = {}) {
+    if (one) one->keep_across_exec();
+    if (other) other->keep_across_exec();
+    return std::make_shared<std::array<std::optional<sys::FileLock>, 2>>(
+        std::array{std::move(one), std::move(other)});
+}
+
+std::string receipt_text(const sys::Path& root) try {
+    return sys::read_plain_file(root / state_folder / prefix::receipt_name, limits::index_bytes);
+} catch (const Error&) {
+    return {};
+}
+
+SharedToolkit make_current(const Request& request, const Target& target, const Settings& settings,
+                           const Observer& observer, api::IfInUse if_in_use) {
+    const api::Destination destination{
+        .prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home};
+    const auto operation = [&](Session& session, Intent& intent) -> SharedToolkit {
+        const auto lock_file = api::lock_file_for(session, intent);
+        api::follow_release(intent, lock_file);
+        const auto root = sys::real_path(intent.target.prefix);
+        auto unpruned = cache::use_toolkit(root, session.reporter());
+        const auto before = receipt_text(root);
+        install_unless_there(session, intent, lock_file, if_in_use);
+        if (if_in_use == api::IfInUse::change) return {.prefix = root};
+        // This lock comes last, so that only those hold it who have found the toolkit right.
+        auto running = prefix::lock_for_running(root, session.reporter());
+        if (receipt_text(root) != before &&
+            !change::meets(prefix::require_receipt(root), api::goal_of(intent, lock_file)))
+            throw failed(fmt::format("another run has changed {} meanwhile", sys::text(root)), "run again");
+        return {.prefix = root, .use = for_command(std::move(unpruned), std::move(running))};
+    };
+    return api::with_intent({Given::Purpose::install, request, destination, settings}, observer, operation);
+}
+
 }  // namespace
 
 void ensure_installed(const Request& request, const Target& target, const Settings& settings,
                       const Observer& observer) {
-    const api::Destination destination{
-        .prefix = target.prefix, .exclude = target.exclude, .force = target.force, .home = target.home};
-    api::with_intent({Given::Purpose::install, request, destination, settings}, observer,
-                     [](Session& session, const Intent& intent) {
-                         install_unless_there(session, intent, api::lock_file_for(session, intent), false);
-                     });
+    make_current(request, target, settings, observer, api::IfInUse::change);
+}
+
+SharedToolkit project_toolkit(const Request& request, const Target& target, const Settings& settings,
+                              const Observer& observer) {
+    return make_current(request, target, settings, observer, api::IfInUse::refuse);
 }
 
 std::string difference_from_project(const Project& project, const Settings& settings) {
-    const auto receipt = prefix::peek_receipt(sys::real_path(project.toolkit_folder()), Reporter());
-    const Request request{.host_platform = std::string(receipt.platform.name),
-                          .project = project.file,
-                          .relock = Relock::never};
-    return api::with_intent({.request = request, .target = {}, .settings = settings}, {},
-                            [&](Session& session, const Intent& intent) -> std::string {
-                                LockFile lock_file;
-                                try {
-                                    lock_file = api::lock_file_for(session, intent);
-                                } catch (const Error& error) {
-                                    if (error.cause() == ErrorCause::cancelled) throw;
-                                    return error.what();
-                                }
-                                const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
-                                const auto file = sys::text(project.file);
-                                if (plan.goal.cuda != receipt.cuda)
-                                    return fmt::format("the toolkit is CUDA {}, but {} means {}",
-                                                       receipt.cuda.label(), file, plan.goal.cuda.label());
-                                auto labels = plan.removed;
-                                for (const auto& [artifact, exclude] : plan.to_fetch) {
-                                    if (artifact.optional_for.empty()) labels.push_back(artifact.label());
-                                }
-                                return labels.empty() ? ""
-                                                      : fmt::format("the toolkit differs from {} in {}", file,
-                                                                    join_some(labels));
-                            });
+    const auto compare = [&](Session& session, Intent& intent) -> std::string {
+        const auto receipt = prefix::peek_receipt(sys::real_path(intent.target.prefix), Reporter());
+        intent.request.host_platform = receipt.platform.name;
+        LockFile lock_file;
+        try {
+            lock_file = api::lock_file_for(session, intent);
+        } catch (const Error& error) {
+            if (error.cause() == ErrorCause::cancelled) throw;
+            return error.what();
+        }
+        const auto plan = change::make_plan(api::goal_of(intent, lock_file), receipt);
+        const auto file = sys::text(project.file);
+        if (plan.goal.cuda != receipt.cuda)
+            return fmt::format("the toolkit is CUDA {}, but {} means {}", receipt.cuda.label(), file,
+                               plan.goal.cuda.label());
+        auto labels = plan.removed;
+        for (const auto& [artifact, exclude] : plan.to_fetch) {
+            if (artifact.optional_for.empty()) labels.push_back(artifact.label());
+        }
+        return labels.empty() ? ""
+                              : fmt::format("the toolkit differs from {} in {}", file, join_some(labels));
+    };
+    return api::with_intent(
+        {.request = {.project = project.file, .relock = Relock::never}, .target = {}, .settings = settings},
+        {}, compare);
 }
 
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer) {
@@ -130,14 +162,13 @@ SharedToolkit shared_toolkit(const Request& request, const Settings& settings, c
         {.purpose = Given::Purpose::select, .request = request, .settings = settings}, observer,
         [](Session& session, Intent intent) {
             const auto lock_file = api::lock_file_for(session, intent);
-            auto [folder, use] =
-                cache::use_toolkit(sys::real_path(intent.settings.cache_dir),
-                                   hash::sha256(formats::write_lock_file(lock_file)), session.reporter());
+            const auto folder = cache::toolkit_with_key(intent.settings.cache_dir,
+                                                        hash::sha256(formats::write_lock_file(lock_file)));
+            auto unpruned = cache::use_toolkit(folder, session.reporter());
             intent.target.prefix = folder;
             intent.target.force = true;  // nothing in it is anyone else's
-            install_unless_there(session, intent, lock_file, true);
-            use.keep_across_exec();
-            return SharedToolkit{.prefix = folder, .use = std::make_shared<sys::FileLock>(std::move(use))};
+            install_unless_there(session, intent, lock_file, api::IfInUse::change);
+            return SharedToolkit{.prefix = folder, .use = for_command(std::move(unpruned))};
         },
         true);
 }

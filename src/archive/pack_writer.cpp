@@ -95,8 +95,6 @@ private:
     std::uint64_t bytes_taken_ = 0;
 };
 
-namespace {
-
 void write_index(const sys::Path& folder, const formats::PackIndex& index) {
     const auto text = formats::write_pack_index(index);
     // Nothing else in a cache would show that an index is damaged.
@@ -104,8 +102,6 @@ void write_index(const sys::Path& folder, const formats::PackIndex& index) {
     compressor.write(text);
     compressor.close(formats::pack_index_name);
 }
-
-}  // namespace
 
 DensePack::DensePack(sys::Path folder, const Digest& archive, FileIndex files, std::vector<PackInput> inputs,
                      std::uint64_t chunk_bytes)

@@ -98,4 +98,7 @@ private:
     OpenStream* current_ = nullptr;
 };
 
+/// Puts the folder's `index.zst` in place in one step.
+void write_index(const sys::Path& folder, const formats::PackIndex& index);
+
 }  // namespace minictk::archive

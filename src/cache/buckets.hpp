@@ -14,8 +14,10 @@ inline constexpr std::string_view original = "original-v1";    ///< an archive f
 inline constexpr std::string_view manifests = "manifests-v1";  ///< a manifest for each hash
 inline constexpr std::string_view seen = "seen-v1";        ///< the hash of the manifest last seen under a key
 inline constexpr std::string_view partial = "partial-v1";  ///< work in progress, and its locks
-inline constexpr std::string_view toolkits = "toolkits-v1";  ///< a toolkit for each selection's hash
+inline constexpr std::string_view store = "store-v1";      ///< an archive's unpacked files for each hash
+inline constexpr std::string_view toolkits = "toolkits-v1";  ///< a toolkit for each selection or project
 
-inline constexpr std::array all{packed, old_packed, original, manifests, seen, partial, toolkits};
+/// Bytes that several entries share count for the first.
+inline constexpr std::array all{packed, old_packed, original, manifests, seen, partial, store, toolkits};
 
 }  // namespace minictk::cache::bucket

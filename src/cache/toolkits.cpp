@@ -1,12 +1,22 @@
-#include "cache/upkeep.hpp"
+#include "cache/toolkits.hpp"
 
 #include "cache/buckets.hpp"
+#include "cache/upkeep.hpp"
+#include "hash/sha256.hpp"
 #include "sys/folder.hpp"
+#include "sys/machine.hpp"
+#include "text/text.hpp"
 
 namespace minictk::cache {
 namespace {
 
 constexpr std::string_view use_lock = "lock";
+
+/// How the names of a project's entries start. Machines of several kinds may share a home folder.
+std::string project_key(const sys::Path& file) {
+    const auto folder = sys::text(sys::real_path(file.parent_path()));
+    return hash::sha256(sys::host_platform() + ' ' + folder).hex().substr(0, 16) + '-';
+}
 
 }  // namespace
 
@@ -14,13 +24,37 @@ sys::Path toolkit_prefix(const sys::Path& entry) {
     return entry / "cuda";
 }
 
-std::pair<sys::Path, sys::FileLock> use_toolkit(const sys::Path& root, const Digest& key,
-                                                const Reporter& reporter) {
-    const auto entry = root / bucket::toolkits / key.hex();
-    auto lock = sys::FileLock::acquire(entry / use_lock, sys::FileLock::Kind::shared, reporter,
+sys::Path toolkit_with_key(const sys::Path& cache, const Digest& key) {
+    return toolkit_prefix(sys::real_path(cache) / bucket::toolkits / key.hex());
+}
+
+sys::Path toolkit_of_project(const sys::Path& cache, const sys::Path& project_file,
+                             const std::optional<Version>& release) {
+    return toolkit_prefix(sys::real_path(cache) / bucket::toolkits /
+                          (project_key(project_file) + (release ? release->label() : "unlocked")));
+}
+
+std::optional<sys::Path> toolkit_beside(const sys::Path& prefix, const sys::Path& project_file,
+                                        const Version& release) {
+    const auto cache = cache_of(prefix);
+    if (!cache || !sys::text(prefix.parent_path().filename()).starts_with(project_key(project_file)))
+        return std::nullopt;
+    return toolkit_of_project(*cache, project_file, release);
+}
+
+std::optional<sys::Path> cache_of(const sys::Path& prefix) {
+    const auto entry = prefix.parent_path();
+    if (prefix != toolkit_prefix(entry) || entry.parent_path().filename() != bucket::toolkits)
+        return std::nullopt;
+    return entry.parent_path().parent_path();
+}
+
+std::optional<sys::FileLock> use_toolkit(const sys::Path& prefix, const Reporter& reporter) {
+    if (!cache_of(prefix)) return std::nullopt;
+    auto lock = sys::FileLock::acquire(prefix.parent_path() / use_lock, sys::FileLock::Kind::shared, reporter,
                                        "waiting for another minictk, which is pruning the cache");
-    sys::touch(entry);
-    return {toolkit_prefix(entry), std::move(lock)};
+    sys::touch(prefix.parent_path());
+    return lock;
 }
 
 bool remove_toolkit(const sys::Path& entry) {

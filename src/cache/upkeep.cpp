@@ -1,17 +1,25 @@
 #include "cache/upkeep.hpp"
 
+#include <set>
+
 #include "cache/buckets.hpp"
+#include "cache/toolkits.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
 
 namespace minictk::cache {
 namespace {
 
-std::uint64_t bytes_below(const sys::Path& path) {
+using Counted = std::set<std::pair<std::uint64_t, std::uint64_t>>;
+
+std::uint64_t bytes_below(const sys::Path& path, Counted& counted) {
     const auto found = sys::status(path);
-    if (!found.is_folder()) return found.size;
+    std::error_code ignored;
+    const auto file =
+        found.is_file() ? sys::File::try_open(path, sys::File::Access::read, ignored) : std::nullopt;
+    if (!found.is_folder()) return !file || counted.insert(file->storage()).second ? found.size : 0;
     std::uint64_t total = 0;
-    for (const auto& name : sys::list(path)) total += bytes_below(path / sys::native(name));
+    for (const auto& name : sys::list(path)) total += bytes_below(path / sys::native(name), counted);
     return total;
 }
 
@@ -50,13 +58,14 @@ void discard_or_throw(const sys::Path& entry) {
 
 std::vector<Item> items(const sys::Path& root) {
     std::vector<Item> result;
+    Counted counted;
     for (const auto bucket : bucket::all) {
         for (const auto& name : sys::list(root / bucket)) {
             const auto path = root / bucket / sys::native(name);
             result.push_back({.bucket = bucket,
                               .path = path,
                               .digest = Digest::parse(name.substr(0, 64)),
-                              .bytes = bytes_below(path),
+                              .bytes = bytes_below(path, counted),
                               .last_used = sys::status(path).mtime});
         }
     }

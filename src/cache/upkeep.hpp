@@ -4,11 +4,9 @@
 #include <functional>
 #include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "model/digest.hpp"
-#include "sys/lock.hpp"
 #include "sys/path.hpp"
 
 // Looking after the cache as a whole. Only its own folders are touched, whatever else the root holds.
@@ -18,7 +16,7 @@ struct Item {
     std::string_view bucket;
     sys::Path path;
     std::optional<Digest> digest;  ///< nothing for a stray temporary file
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = 0;       ///< without those that it shares with an earlier item
     std::int64_t last_used = 0;
 };
 
@@ -30,17 +28,5 @@ void discard_or_throw(const sys::Path& entry);
 
 /// Removes the items that `is_unwanted` picks, but none that a run is working on, and returns them.
 std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(const Item&)>& is_unwanted);
-
-// The toolkits that the cache keeps. Each entry is a folder with the prefix and a lock, which its users
-// share.
-
-sys::Path toolkit_prefix(const sys::Path& entry);
-
-/// Marks an entry as used. Returns its prefix, which need not exist yet, and the lock that keeps it there.
-std::pair<sys::Path, sys::FileLock> use_toolkit(const sys::Path& root, const Digest& key,
-                                                const Reporter& reporter);
-
-/// Returns false, and leaves the entry alone, if it is in use.
-bool remove_toolkit(const sys::Path& entry);
 
 }  // namespace minictk::cache

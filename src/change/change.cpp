@@ -8,23 +8,6 @@
 namespace minictk::change {
 namespace {
 
-/// An archive unpacks to at least its own size, which is all that is known beforehand.
-void require_space(const Plan& plan, const sys::Path& stage, const sys::Path& root) {
-    std::uint64_t needed = 0;
-    for (const auto& [artifact, exclude] : plan.to_fetch) {
-        const bool is_whole = exclude.empty() && artifact.parts.empty() && !artifact.target &&
-                              artifact.file_set == FileSet::all;
-        if (is_whole && artifact.optional_for.empty()) needed += artifact.size;
-    }
-    const auto space = sys::space(stage);
-    if (!space || space->free >= needed) return;
-    throw failed(
-        fmt::format("not enough disk space for {}: it needs more than {}, and {} is free", sys::text(root),
-                    human_size(needed), human_size(space->free)),
-        "free some disk space" | hint::set("choose another {}", "--prefix") | "install fewer components",
-        ErrorCause::no_space);
-}
-
 sys::Time time_of_change(const Settings& settings) {
     if (!settings.source_date_epoch) return std::chrono::system_clock::now().time_since_epoch();
     return std::chrono::seconds(
@@ -100,9 +83,7 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
     StagedComponents staged;
     if (fetches && prefix == nullptr) return unmade_change(plan, true);
     if (fetches) {
-        auto& stage = open_stage();
-        require_space(plan, stage.folder(), disk.root());
-        staged = stage_components(session, plan, stage);
+        staged = stage_components(session, plan, open_stage(), disk.root());
         disk.look_again();  // fetching can take minutes
     }
 

@@ -47,8 +47,10 @@ struct StagedComponents {
         unexcluded;  ///< of components with exclusions: the paths that they would have without
 };
 
-/// Unpacks the components that are to be fetched into the stage.
-StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage);
+/// Unpacks the components that are to be fetched into the stage. A prefix that lies in a cache shares
+/// their files with that cache's store.
+StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage,
+                                  const sys::Path& root);
 
 /// A whole toolkit that is not in its prefix yet. The content of each file is in `texts`, in the stage, or
 /// already in the prefix.

@@ -51,4 +51,17 @@ Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set
     return plan;
 }
 
+bool meets(const Receipt& receipt, const Goal& goal) {
+    const auto plan = make_plan(goal, receipt);
+    const auto is_recorded = [&](const InstalledComponent& kept) {
+        return std::ranges::any_of(receipt.components, [&](const auto& had) {
+            return had.artifact.label() == kept.artifact.label() &&
+                   had.artifact.release == kept.artifact.release;
+        });
+    };
+    return plan.kept.size() == receipt.components.size() && std::ranges::all_of(plan.kept, is_recorded) &&
+           std::ranges::none_of(plan.to_fetch,
+                                [](const auto& lacking) { return lacking.artifact.optional_for.empty(); });
+}
+
 }  // namespace minictk::change

@@ -46,6 +46,9 @@ struct Plan {
 /// The one planner. Install, repair and `run` differ only in how hard they have looked for what is `damaged`.
 Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set<RelativePath> damaged = {});
 
+/// Whether the receipt has the goal's components and no others. Optional ones may be lacking.
+bool meets(const Receipt& receipt, const Goal& goal);
+
 // Two ways to find the files that are not as the receipt says.
 
 /// By size and time, among the files of the goal's components. Those that lie where an earlier minictk put

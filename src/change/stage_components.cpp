@@ -2,26 +2,62 @@
 
 #include <set>
 
+#include "cache/store.hpp"
+#include "cache/toolkits.hpp"
 #include "layout/placement.hpp"
 #include "unpack/unpack_all.hpp"
+#include "work/workers.hpp"
 
 namespace minictk::change {
 namespace {
 
 class Stager final : public unpack::Consumer {
 public:
-    Stager(const Plan& plan, prefix::Stage& stage)
-        : platform_(plan.goal.platform),
-          to_fetch_(plan.to_fetch),
-          stage_(stage),
-          split_files_(to_fetch_.size()) {
-        for (const auto& [artifact, exclude] : to_fetch_)
-            placements_.emplace_back(platform_, artifact, exclude);
+    /// `store` is null unless the prefix lies in a cache.
+    Stager(const Plan& plan, prefix::Stage& stage, cache::Store* store)
+        : platform_(plan.goal.platform), to_fetch_(plan.to_fetch), stage_(stage), store_(store) {
+        if (store_ != nullptr) stage_.keep_times();
     }
 
+    /// Stages the components that the store has whole.
+    void take_from_store(Session& session) {
+        std::vector<PlannedComponent> lacking;
+        const auto take = [&](std::size_t i) {
+            if (try_store(to_fetch_[i], session.reporter())) return;
+            const std::lock_guard guard(mutex_);
+            lacking.push_back(to_fetch_[i]);
+        };
+        run_numbered(to_fetch_.size(), session.budget().jobs, take, [&] { session.reporter().abort(); });
+        to_fetch_ = std::move(lacking);
+    }
+
+    /// Stages the others.
+    void unpack(Session& session) {
+        std::vector<Artifact> artifacts;
+        for (const auto& [artifact, exclude] : to_fetch_) {
+            artifacts.push_back(artifact);
+            placements_.emplace_back(platform_, artifact, exclude);
+        }
+        split_files_.resize(artifacts.size());
+        indexes_.resize(artifacts.size());
+        unpack::unpack_all(session, artifacts, unpack::providers(session, true), stage_.folder(), *this);
+    }
+
+    void fill_store(Session& session) {
+        run_numbered(to_fetch_.size(), session.budget().jobs, [&](std::size_t i) {
+            const auto staged = [&](const Entry& file) {
+                return placements_[i].place(file) ? stage_.find(file) : std::nullopt;
+            };
+            if (!indexes_[i].empty())
+                session.cache()->try_writing(
+                    [&] { store_->keep(to_fetch_[i].artifact, indexes_[i], staged); });
+        });
+    }
+
+    [[nodiscard]] const std::vector<PlannedComponent>& to_fetch() const { return to_fetch_; }
     StagedComponents take_result() { return std::move(result_); }
 
-    /// `--exclude` plays no chunk, so that what the cache holds follows from its key.
+    /// `--exclude` plays no part, so that what the cache holds follows from its key.
     [[nodiscard]] EntryFilter filter(std::size_t artifact) const override {
         return layout::entries_in(to_fetch_[artifact].artifact.file_set, platform_,
                                   to_fetch_[artifact].artifact);
@@ -36,23 +72,12 @@ public:
     }
 
     void finish(std::size_t artifact, const FileIndex& index, unpack::ArchiveFiles& files) override {
-        InstalledComponent component{.artifact = to_fetch_[artifact].artifact,
-                                     .exclude = to_fetch_[artifact].exclude,
-                                     .files = placements_[artifact].place_all(index)};
-        component.artifact.contents = hash::contents(index);
         std::set<Digest> lacking;
-        for (auto& file : component.files) {
-            use_relocated(file.entry);
+        for (const auto& file : add_component(to_fetch_[artifact], index, files.status())) {
             if (file.entry.is_file() && !stage_.find(file.entry.sha256)) lacking.insert(file.entry.sha256);
         }
         if (!lacking.empty()) stage_again(artifact, index, lacking, files);
-        const auto unexcluded = component.exclude.empty()
-                                    ? std::vector<PlacedEntry>()
-                                    : layout::Placement(platform_, component.artifact, {}).place_all(index);
-        const std::lock_guard guard(mutex_);
-        for (const auto& file : unexcluded) result_.unexcluded.push_back(file.layout_path);
-        result_.statuses[component.artifact.label()] = files.status();
-        result_.components.push_back(std::move(component));
+        if (store_ != nullptr) indexes_[artifact] = index;
     }
 
 private:
@@ -111,7 +136,61 @@ private:
         std::string text_;
     };
 
+    /// Returns its files.
+    std::vector<PlacedEntry> add_component(const PlannedComponent& planned, const FileIndex& index,
+                                           Component::Status status) {
+        const auto& [artifact, exclude] = planned;
+        auto files = layout::Placement(platform_, artifact, exclude).place_all(index);
+        for (auto& file : files) use_relocated(file.entry);
+        const auto unexcluded = exclude.empty() ? std::vector<PlacedEntry>()
+                                                : layout::Placement(platform_, artifact, {}).place_all(index);
+        const auto contents = hash::contents(index);
+        const std::lock_guard guard(mutex_);
+        for (const auto& file : unexcluded) result_.unexcluded.push_back(file.layout_path);
+        result_.statuses[artifact.label()] = status;
+        result_.components.emplace_back(InstalledComponent{artifact, exclude, files}).artifact.contents =
+            contents;
+        return files;
+    }
+
+    /// Whatever is wrong with the store, the archive can take its place.
+    bool try_store(const PlannedComponent& component, const Reporter& reporter) try {
+        const auto& artifact = component.artifact;
+        const auto index = store_->index(artifact);
+        if (!index) return false;
+        const layout::Placement placement(platform_, artifact, component.exclude);
+        std::vector<std::tuple<Entry, RelativePath, sys::Path>> files;
+        for (const auto& file : *index) {
+            const auto path = file.is_file() ? placement.place(file) : std::nullopt;
+            const auto stored = path ? store_->find(artifact, file) : std::nullopt;
+            if (path && !stored) return false;
+            if (path) files.emplace_back(file, *path, *stored);
+        }
+        for (const auto& item : files) {
+            const auto& [file, path, stored] = item;
+            if (layout::is_pkg_config({.path = path, .size = file.size}, platform_)) {
+                add_relocated(file, path, sys::read_file(stored, file.size));
+            } else {
+                stage_.add(file, [&, file = &file, from = &stored](const sys::Path& to) {
+                    store_->share(*from, to, *file);
+                });
+            }
+        }
+        add_component(component, *index, Component::Status::cached);
+        reporter.emit({.kind = Event::Kind::finished,
+                       .text = artifact.version + " (shared)",
+                       .component = artifact.label(),
+                       .done = artifact.size,
+                       .total = artifact.size});
+        return true;
+    } catch (const Error& error) {
+        if (!is_about_a_file(error)) throw;
+        reporter.detail(fmt::format("not using the store for {}: {}", component.artifact.name, error.what()));
+        return false;
+    }
+
     void add_relocated(const Entry& original, const RelativePath& path, std::string_view text) {
+        if (store_ != nullptr) stage_.add(text, original);  // the store keeps the archive's own
         const auto content = layout::relocate_pkg_config(text, path, platform_);
         const auto entry = original.with_content(hash::sha256(content), content.size());
         stage_.add(content, entry);
@@ -141,8 +220,10 @@ private:
     }
 
     Platform platform_;
-    const std::vector<PlannedComponent>& to_fetch_;
+    std::vector<PlannedComponent> to_fetch_;
     prefix::Stage& stage_;
+    cache::Store* store_;
+    std::vector<FileIndex> indexes_;  ///< for the store; empty for an artifact that was skipped
     std::vector<layout::Placement> placements_;
     std::vector<SplitFiles> split_files_;  ///< for each artifact, those that are not complete yet
     std::mutex mutex_;
@@ -150,13 +231,45 @@ private:
     std::map<std::pair<Digest, RelativePath>, Entry> relocated_;  ///< by the original's hash, and the folder
 };
 
+/// An archive unpacks to at least its own size, which is all that is known beforehand.
+void require_space(const std::vector<PlannedComponent>& components, const sys::Path& stage,
+                   const sys::Path& root) {
+    std::uint64_t needed = 0;
+    for (const auto& [artifact, exclude] : components) {
+        const bool is_whole = exclude.empty() && artifact.parts.empty() && !artifact.target &&
+                              artifact.file_set == FileSet::all;
+        if (is_whole && artifact.optional_for.empty()) needed += artifact.size;
+    }
+    const auto space = sys::space(stage);
+    if (!space || space->free >= needed) return;
+    throw failed(
+        fmt::format("not enough disk space for {}: it needs more than {}, and {} is free", sys::text(root),
+                    human_size(needed), human_size(space->free)),
+        "free some disk space" | hint::set("choose another {}", "--prefix") | "install fewer components",
+        ErrorCause::no_space);
+}
+
 }  // namespace
 
-StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage) {
-    std::vector<Artifact> artifacts;
-    for (const auto& component : plan.to_fetch) artifacts.push_back(component.artifact);
-    Stager stager(plan, stage);
-    unpack::unpack_all(session, artifacts, unpack::providers(session, true), stage.folder(), stager);
+StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage,
+                                  const sys::Path& root) {
+    std::optional<cache::Store> store;
+    if (const auto cache = cache::cache_of(root);
+        cache && session.cache() != nullptr && session.settings().cache_form != CacheForm::original)
+        store.emplace(*cache, session.reporter());
+    Stager stager(plan, stage, store ? &*store : nullptr);
+    std::optional<cache::Cache::Reservation> turn;
+    if (store) {
+        stager.take_from_store(session);
+        if (stager.to_fetch().empty()) return stager.take_result();
+        // Runs that want one release take turns, so that each archive is unpacked once.
+        const auto release = "CUDA " + plan.goal.cuda.label();
+        turn = session.cache()->reserve(hash::sha256(release), release);
+        stager.take_from_store(session);
+    }
+    require_space(stager.to_fetch(), stage.folder(), root);
+    stager.unpack(session);
+    if (store) stager.fill_store(session);
     return stager.take_result();
 }
 

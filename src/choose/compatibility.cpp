@@ -57,6 +57,25 @@ std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts) {
     return wanted;
 }
 
+std::vector<Artifact> for_running(std::vector<Artifact> artifacts) {
+    const auto is_unused = [](const std::string& name) {
+        const auto identity = catalog().identity(name);
+        return catalog().at_run_time.contains(identity) || is_among(identity, catalog().tools);
+    };
+    for (auto& artifact : artifacts) {
+        if (artifact.file_set == FileSet::runtime) return artifacts;
+        // Before CUDA 13, nvcc's archive has NVVM, which programs load.
+        std::erase_if(artifact.parts, is_unused);
+        std::erase_if(artifact.needs, is_unused);
+        artifact.file_set = FileSet::runtime;
+        artifact.named_files = artifact.extra_files = {};
+    }
+    std::erase_if(artifacts, [&](const Artifact& artifact) {
+        return artifact.parts.empty() && is_unused(artifact.name);
+    });
+    return artifacts;
+}
+
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added) {
     std::set<ComponentId> replaced;

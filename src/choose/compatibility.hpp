@@ -20,6 +20,9 @@ std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::
 /// The ids of the artifacts that are required, and of the optional ones that those bring along.
 std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts);
 
+/// The artifacts that a running program uses, with only the files for that.
+std::vector<Artifact> for_running(std::vector<Artifact> artifacts);
+
 /// What a prefix with `installed` holds once `added` has been added.
 std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
                                    const std::vector<Artifact>& added);

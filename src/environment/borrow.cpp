@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/upkeep.hpp"
+#include "cache/toolkits.hpp"
 #include "hash/sha256.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
@@ -55,7 +55,8 @@ void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path
     }
     std::string all;
     for (const auto& [path, target] : links) all += path + '\0' + target + '\0';
-    auto [folder, use] = cache::use_toolkit(sys::real_path(cache), hash::sha256(all), reporter);
+    const auto folder = cache::toolkit_with_key(cache, hash::sha256(all));
+    auto use = cache::use_toolkit(folder, reporter).value();
     if (!sys::is_present(folder)) {
         const sys::Temporary fresh(folder.parent_path() / sys::unique_name());
         for (const char* name : {"include", "lib"}) sys::make_folders(fresh.path() / name);

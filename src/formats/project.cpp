@@ -49,6 +49,10 @@ public:
         if (project_.request.version.empty())
             throw refuse(std::max(1U, project_.lines["cuda"]), "it names no version of CUDA",
                          R"(add a line such as cuda = "12.8")");
+        if (project_.shared && project_.lines.contains("prefix"))
+            throw refuse(project_.lines["prefix"],
+                         "a shared project's toolkit lies in the cache, and has no prefix",
+                         "take out one of the two keys");
         return project_;
     }
 
@@ -119,7 +123,7 @@ private:
     }
 
     std::vector<std::string> keys() {
-        std::vector<std::string> names{"cuda", "env", "files", "library-path", "pins", "prefix"};
+        std::vector<std::string> names{"cuda", "env", "files", "library-path", "pins", "prefix", "shared"};
         for (const auto& [name, list] : lists_of(project_)) names.emplace_back(name);
         return names;
     }
@@ -135,10 +139,10 @@ private:
         if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "pins") project_.pins = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "env") read_variables(line, value);
-        if (key == "library-path") {
+        if (key == "library-path" || key == "shared") {
             if (!value.is_boolean())
-                throw refuse(line, "library-path must be true or false", "write it without quotes");
-            project_.library_path = value.as_boolean()->get();
+                throw refuse(line, key + " must be true or false", "write it without quotes");
+            (key == "shared" ? project_.shared : project_.library_path) = value.as_boolean()->get();
         }
         if (key == "cuda" && lowercase(project_.request.version) == "auto") {
             throw refuse(
@@ -189,6 +193,7 @@ std::string write_project(const Project& project) {
     }
     if (!project.request.files.empty())
         text += fmt::format("files = {}\n", toml_string(project.request.files));
+    if (project.shared) text += "shared = true\n";
     if (project.prefix != Project().prefix)
         text += fmt::format("prefix = {}\n", toml_string(replace_all(sys::text(project.prefix), "\\", "/")));
     if (!project.pins.empty())

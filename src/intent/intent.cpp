@@ -1,7 +1,10 @@
 #include "minictk/intent.hpp"
 
 #include "acquire/fetcher.hpp"
+#include "cache/toolkits.hpp"
+#include "formats/documents.hpp"
 #include "intent/project.hpp"
+#include "model/limits.hpp"
 #include "sys/folder.hpp"
 #include "text/text.hpp"
 
@@ -32,10 +35,17 @@ std::vector<std::string> mirrors_of(const Project& project, const sys::Path& hom
 }
 
 void decide_what(const Given& given, Intent& intent) {
-    if (const auto option = choosing_option(given.request); intent.project && !option.empty()) {
-        throw bad_usage(
-            sys::text(intent.project->file) + " says what to install",
-            hint::change("leave out {} and change that file", option) | "name a version of CUDA too");
+    auto choice = given.request;
+    // Another folder than the project's can have only the files for running.
+    if (given.purpose == Purpose::install && intent.where == Origin::given &&
+        lowercase(choice.files) == "runtime")
+        choice.files.clear();
+    if (const auto option = choosing_option(choice); intent.project && !option.empty()) {
+        throw bad_usage(sys::text(intent.project->file) + " says what to install",
+                        hint::change("leave out {} and change that file", option) |
+                            (option == "--files" && lowercase(choice.files) == "runtime"
+                                 ? hint::set("name another folder with {}", "--prefix")
+                                 : Hint("name a version of CUDA too")));
     }
     if (intent.project) {
         intent.request.project = intent.project->file;
@@ -47,8 +57,27 @@ void decide_what(const Given& given, Intent& intent) {
     }
 }
 
+/// The folder of the release that the lock file has now. An install that changes that takes the new one's.
+sys::Path shared_folder(const Project& project, const sys::Path& cache) {
+    if (cache.empty()) {
+        throw bad_usage(
+            fmt::format("{} keeps its toolkit in the cache, and there is none", sys::text(project.file)),
+            hint::change("leave out {}", "--no-cache") | "name one with MINICTK_CACHE_DIR" |
+                "name a folder for the toolkit with MINICTK_PREFIX");
+    }
+    std::optional<Version> release;
+    try {
+        const auto text = sys::read_plain_file(project.lock_file(), limits::manifest_bytes);
+        release = formats::read_lock_file(text, "").releases.front().version;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whoever needs the lock file reports it
+    }
+    return cache::toolkit_of_project(cache, project.file, release);
+}
+
 void decide_where(const Given& given, Intent& intent) {
-    intent.target.prefix = intent.project ? intent.project->toolkit_folder() : Target().prefix;
+    intent.target.prefix = !intent.project          ? Target().prefix
+                           : intent.project->shared ? shared_folder(*intent.project, given.settings.cache_dir)
+                                                    : intent.project->toolkit_folder();
     intent.where = intent.project ? Origin::project : Origin::by_default;
     if (!intent.project && !given.active.empty() && !sys::is_present(intent.target.prefix) &&
         sys::is_present(given.active / ".minictk" / "receipt.json")) {

@@ -16,13 +16,22 @@ sys::File Stage::create(const Entry& entry) {
     return file;
 }
 
-void Stage::add(sys::File file, const Entry& entry) {
-    const std::chrono::seconds mtime(entry.mtime);
-    file.set_mtime(mtime);
-    file.close();
+void Stage::record(const sys::Path& path, const Entry& entry) {
     const std::lock_guard guard(mutex_);
-    untaken_.emplace(entry.sha256, Blob{.path = file.path(), .executable = entry.executable, .mtime = mtime});
-    sources_.emplace(entry.sha256, file.path());
+    untaken_.emplace(Kind(entry.sha256, entry.executable, std::chrono::seconds(entry.mtime)), path);
+    sources_.emplace(entry.sha256, path);
+}
+
+void Stage::add(sys::File file, const Entry& entry) {
+    file.set_mtime(std::chrono::seconds(entry.mtime));
+    file.close();
+    record(file.path(), entry);
+}
+
+void Stage::add(const Entry& entry, const std::function<void(const sys::Path&)>& make) {
+    const auto path = next_path();
+    make(path);
+    record(path, entry);
 }
 
 void Stage::add(std::string_view content, const Entry& entry) {
@@ -35,6 +44,12 @@ std::optional<sys::Path> Stage::find(const Digest& content) const {
     const std::lock_guard guard(mutex_);
     const auto found = sources_.find(content);
     return found != sources_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<sys::Path> Stage::find(const Entry& entry) const {
+    const std::lock_guard guard(mutex_);
+    const auto found = untaken_.find({entry.sha256, entry.executable, std::chrono::seconds(entry.mtime)});
+    return found != untaken_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
@@ -56,7 +71,7 @@ std::vector<sys::Path> Stage::take(const std::vector<Entry>& entries, Disk& disk
         const auto mtime = std::chrono::floor<std::chrono::seconds>(now) == seconds ? now : seconds;
         const auto twin = first_taken.try_emplace(entry.sha256, paths.size()).first->second;
         auto path = twin < paths.size() ? link_twin(entry, entries[twin], paths[twin]) : std::nullopt;
-        if (!path) path = take_blob(entry, mtime);
+        if (!path) path = take_staged(entry, mtime);
         if (!path && sources_.contains(entry.sha256))
             path = copy(sources_.at(entry.sha256), entry, mtime, reporter);
         for (auto [old, end] = installed.equal_range(entry.sha256); !path && old != end; ++old) {
@@ -83,17 +98,16 @@ std::optional<sys::Path> Stage::link_twin(const Entry& entry, const Entry& twin,
     return sys::try_hard_link(source, path) ? std::nullopt : std::optional(std::move(path));
 }
 
-std::optional<sys::Path> Stage::take_blob(const Entry& entry, sys::Time mtime) {
-    // Only a few are tried, or thousands of equal files with the other mode would take quadratic time.
-    auto blob = untaken_.lower_bound(entry.sha256);
-    for (int tried = 0; tried < 16 && blob != untaken_.end() && blob->first == entry.sha256;
-         ++tried, ++blob) {
-        if (blob->second.executable != entry.executable) continue;
-        if (blob->second.mtime != mtime)
-            sys::File(blob->second.path, sys::File::Access::update).set_mtime(mtime);
-        return std::move(untaken_.extract(blob).mapped().path);
+std::optional<sys::Path> Stage::take_staged(const Entry& entry, sys::Time mtime) {
+    auto found = untaken_.find({entry.sha256, entry.executable, mtime});
+    if (found == untaken_.end()) {
+        found = untaken_.lower_bound({entry.sha256, entry.executable, sys::Time::min()});
+        if (!may_change_times_ ||
+            found == untaken_.upper_bound({entry.sha256, entry.executable, sys::Time::max()}))
+            return std::nullopt;
+        sys::File(found->second, sys::File::Access::update).set_mtime(mtime);
     }
-    return std::nullopt;
+    return std::move(untaken_.extract(found).mapped());
 }
 
 std::optional<sys::Path> Stage::copy(const sys::Path& source, const Entry& entry, sys::Time mtime,

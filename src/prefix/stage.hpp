@@ -21,14 +21,21 @@ public:
     /// Lets files with this content be hard links to each other, where the file system has those.
     void share(const Digest& content) { shared_.insert(content); }
 
-    // Any thread may call these four.
+    /// Staged files may be links to a store's, so one that needs another time is copied.
+    void keep_times() { may_change_times_ = false; }
+
+    // Any thread may call these six.
     /// An empty file, with the entry's mode, that is about to get its content.
     sys::File create(const Entry& entry);
     /// Closes a file from `create`, which now holds the entry's content.
     void add(sys::File file, const Entry& entry);
     void add(std::string_view content, const Entry& entry);
+    /// `make` puts the entry's file, with its time and mode, at the path that it is given.
+    void add(const Entry& entry, const std::function<void(const sys::Path&)>& make);
     /// A file that holds the content, if there is one.
     [[nodiscard]] std::optional<sys::Path> find(const Digest& content) const;
+    /// One that has the entry's time and mode too.
+    [[nodiscard]] std::optional<sys::Path> find(const Entry& entry) const;
 
     /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
     /// staged once and is wanted twice is copied, and so is content that only the prefix has.
@@ -37,24 +44,23 @@ public:
                                 const Reporter& reporter);
 
 private:
-    struct Blob {
-        sys::Path path;
-        bool executable = false;
-        sys::Time mtime{};
-    };
+    /// A file's content, whether it is executable, and its time.
+    using Kind = std::tuple<Digest, bool, sys::Time>;
 
     sys::Path next_path();
+    void record(const sys::Path& path, const Entry& entry);
     std::optional<sys::Path> link_twin(const Entry& entry, const Entry& twin, const sys::Path& source);
-    std::optional<sys::Path> take_blob(const Entry& entry, sys::Time mtime);
+    std::optional<sys::Path> take_staged(const Entry& entry, sys::Time mtime);
     std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
                                   const Reporter& reporter);
 
     sys::Path folder_;
     std::atomic<std::uint64_t> count_ = 0;
     mutable std::mutex mutex_;
-    std::multimap<Digest, Blob> untaken_;
+    std::multimap<Kind, sys::Path> untaken_;
     std::map<Digest, sys::Path> sources_;
     std::set<Digest> shared_;
+    bool may_change_times_ = true;
 };
 
 }  // namespace minictk::prefix

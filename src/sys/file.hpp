@@ -47,6 +47,10 @@ public:
     void write_at(std::uint64_t offset, std::string_view bytes);
     /// Best effort: tells the file system that this many bytes are about to be written.
     void expect_size(std::uint64_t size) const;
+    /// Makes an empty file share the blocks of `source` until either is changed, as btrfs and XFS can.
+    [[nodiscard]] bool try_clone(const File& source) const;
+    /// Equal for the hard links to a file, and for its unchanged clones.
+    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> storage() const;
     void resize(std::uint64_t size);
     void set_mtime(Time time);
     /// Returns once the content would outlast a power cut.

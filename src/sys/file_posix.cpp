@@ -1,5 +1,8 @@
 #include <fcntl.h>
+#include <linux/fiemap.h>
+#include <linux/fs.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -95,6 +98,21 @@ void File::expect_size(std::uint64_t size) const {
     struct statfs disk {};
     if (size >= limits::mib && ::fstatfs(fd(handle_), &disk) == 0 && disk.f_type == ext4_magic)
         ::fallocate(fd(handle_), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size));
+}
+
+bool File::try_clone(const File& source) const {
+    return ::ioctl(fd(handle_), FICLONE, fd(source.handle_)) == 0;
+}
+
+std::pair<std::uint64_t, std::uint64_t> File::storage() const {
+    alignas(fiemap) std::array<std::byte, sizeof(fiemap) + sizeof(fiemap_extent)> buffer{};
+    auto* map = new (buffer.data()) fiemap{.fm_length = FIEMAP_MAX_OFFSET, .fm_extent_count = 1};
+    if (::ioctl(fd(handle_), FS_IOC_FIEMAP, map) == 0 &&
+        (map->fm_extents[0].fe_flags & FIEMAP_EXTENT_SHARED) != 0)
+        return {0, map->fm_extents[0].fe_physical};
+    struct stat info {};
+    checked("read", path_, [&] { return ::fstat(fd(handle_), &info); });
+    return {info.st_dev, info.st_ino};
 }
 
 void File::resize(std::uint64_t size) {

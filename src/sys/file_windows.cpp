@@ -96,6 +96,17 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) {
 
 void File::expect_size(std::uint64_t /*size*/) const {}
 
+bool File::try_clone(
+    const File& /*source*/) const {  // NOLINT(readability-convert-member-functions-to-static)
+    return false;
+}
+
+std::pair<std::uint64_t, std::uint64_t> File::storage() const {
+    BY_HANDLE_FILE_INFORMATION info{};
+    if (GetFileInformationByHandle(os(handle_), &info) == FALSE) throw failure("read", path_, last_error());
+    return {info.dwVolumeSerialNumber, (std::uint64_t{info.nFileIndexHigh} << 32U) | info.nFileIndexLow};
+}
+
 void File::resize(std::uint64_t size) {
     FILE_END_OF_FILE_INFO end{};
     end.EndOfFile.QuadPart = static_cast<LONGLONG>(size);

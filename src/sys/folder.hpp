@@ -64,6 +64,8 @@ std::error_code try_move(const Path& from, const Path& to);
 void move(const Path& from, const Path& to);
 /// Best effort: marks a file as used now.
 void touch(const Path& path);
+/// Best effort. It does nothing on Windows, where removing one link to a file would undo it for all.
+void make_read_only(const Path& path);
 /// Makes the names in a folder outlast a power cut.
 void sync_folder(const Path& folder);
 /// Best effort: gives `to` the mode, group, owner and access lists of `from`.

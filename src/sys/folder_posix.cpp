@@ -177,6 +177,13 @@ void touch(const Path& path) {
     ::utimensat(AT_FDCWD, path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 
+void make_read_only(const Path& path) {
+    using std::filesystem::perms;
+    std::error_code ignored;
+    std::filesystem::permissions(path, perms::owner_write | perms::group_write | perms::others_write,
+                                 std::filesystem::perm_options::remove, ignored);
+}
+
 void sync_folder(const Path& folder) {
     std::error_code ignored;
     if (auto opened = File::try_open(folder, File::Access::read, ignored)) opened->sync();

@@ -156,6 +156,8 @@ void touch(const Path& path) {
 }
 
 // NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
+void make_read_only(const Path& /*path*/) {}
+
 void sync_folder(const Path& /*folder*/) {}
 void copy_permissions(const Path& /*from*/, const Path& /*to*/) {}
 

@@ -84,6 +84,26 @@ Provider mirrors_pack(Session& session) {
                 }};
 }
 
+/// A pack takes about four requests, one after another. For a small archive those cost more than xz does.
+Provider small_archive(acquire::Fetcher& fetcher, const Provider& pack) {
+    const auto may_have = [&fetcher, has_pack = pack.may_have](const Artifact& artifact) {
+        return artifact.size < 2 * limits::mib && has_pack(artifact) &&
+               !fetcher.is_local(artifact.release.product);
+    };
+    return {.status = Component::Status::downloaded,
+            .fills_cache = true,
+            .may_have = may_have,
+            .find = [may_have](const Artifact& artifact, const EntryFilter&) -> Provider::Found {
+                if (!may_have(artifact)) return {};
+                return Provider::Remote::archive;
+            },
+            .on_failure =
+                [&fetcher](const Artifact& artifact, const Error& error) {
+                    fetcher.reporter().warn(fmt::format("taking the pack of {} in place of its archive: {}",
+                                                        artifact.name, error.what()));
+                }};
+}
+
 Provider sources(acquire::Fetcher& fetcher) {
     return {.status = Component::Status::downloaded,
             .fills_cache = true,
@@ -106,7 +126,8 @@ std::vector<Provider> providers(Session& session, bool may_use_packs) {
         }
         result.push_back(original_entry(*cache, keeps_packs));
     }
-    if (uses_packs) result.push_back(mirrors_pack(session));
+    if (const auto pack = mirrors_pack(session); uses_packs)
+        result.insert(result.end(), {small_archive(session.fetcher(), pack), pack});
     result.push_back(sources(session.fetcher()));
     return result;
 }

@@ -36,6 +36,7 @@ struct Provider {
 };
 
 /// The cache's pack, the cache's original archive, a mirror's pack, and then the archive from the sources.
+/// A small archive on a server comes before its pack.
 std::vector<Provider> providers(Session& session, bool may_use_packs);
 
 /// Why these are not the artifact's files, if it has a content hash and they do not match that.

@@ -125,4 +125,22 @@ TEST_CASE("the action takes target platforms and a set of files") {
     CHECK_THAT(file_text(box / "output"), contains("components=cuda_cudart\n"));
 }
 
+TEST_CASE("a shared project's toolkit stays out of the action's cache entry") {
+    std::vector<Strings> entries;
+    for (const bool is_shared : {false, true}) {
+        Sandbox box;
+        box.publish(MockRelease::toolkit());
+        put_file(box.work() / "minictk.toml", fmt::format("cuda = '13.0.2'\nshared = {}\n", is_shared));
+        REQUIRE(action_step(box, {{"INPUT_CUDA_VERSION", ""},
+                                  {"INPUT_CUDA_COMPONENTS", ""},
+                                  {"INPUT_SAVE_CACHE", "true"},
+                                  {"GITHUB_WORKSPACE", text(box / "workspace")}}) == exits(0));
+        CHECK(present(box.prefix()) != is_shared);
+        CHECK_THAT(file_text(box / "env"), contains(is_shared ? "toolkits-v1" : "cuda_toolkit"));
+        entries.push_back(snapshot(box / "workspace/.minictk-action-cache").without("seen-v1").files());
+    }
+    CHECK(!entries[0].empty());
+    CHECK(entries[0] == entries[1]);
+}
+
 }  // namespace minictk::test

@@ -113,7 +113,7 @@ TEST_CASE_METHOD(FileSets, "a lock file records --files and --exclude, and takes
     const auto locked = served({"install", "--lock", "minictk.lock"}) + host;
     REQUIRE(box.run(locked + Strings{"--exclude", "*culibos*"}) == exits(0));
     CHECK_FALSE((has("lib64/stubs") || has("lib64/libculibos.a") || has("lib64/libcublas_static.a")));
-    CHECK(box.run(locked + Strings{"--files", "runtime"}) == exits(2, {"locks the set of files 'build'"}));
+    CHECK(box.run(locked + Strings{"--files", "all"}) == exits(2, {"locks the set of files 'build'"}));
 
     const auto whole = snapshot(box.prefix());
     flip_byte(box.prefix() / "lib64/libcublas.so.13");

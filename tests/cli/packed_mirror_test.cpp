@@ -11,7 +11,7 @@ namespace {
 
 /// A lock file of cuBLAS and CUPTI, and a packed mirror of it behind `server`.
 struct PackedMirror {
-    PackedMirror() {
+    explicit PackedMirror(bool is_large = true) {
         release.build("libcublas", "linux-x86_64")
             .files.file("lib/libcublas.so.13", noise(60'000, 1), 0755)
             .file("lib/libcublas_static.a", noise(90'000, 2))
@@ -20,6 +20,15 @@ struct PackedMirror {
             .file("pkg-config/cublas-13.0.pc", "cudaroot=/usr/local/cuda-13.0\n")
             .file("share/empty", "")
             .folder("share/nothing");
+        // Only archives of 2 MiB or more give way to their packs.
+        const std::string zeros(2 << 20, '\0');
+        for (const auto* name : {"libcublas", "cuda_cupti", "cuda_nvrtc"}) {
+            auto& tar = release.build(name, "linux-x86_64");
+            if (is_large) tar.raw = tar.bytes() + zeros;
+            auto& zip = release.build(name, "windows-x86_64");
+            zip.files.file(fmt::format("share/{}.bin", name), zeros);
+            zip.format = Format::stored_zip;
+        }
         box.publish(release);
         REQUIRE(lock() == exits(0));
         REQUIRE(packs_made() == 2);
@@ -117,6 +126,16 @@ TEST_CASE_METHOD(PackedMirror,
     flip_byte(box.prefix() / "lib64/libcublas.so.13");
     REQUIRE(box.run({"verify", "--repair", "--offline"}) == exits(0));
     CHECK(snapshot(box.prefix()) == fresh());
+}
+
+TEST_CASE("a small archive takes one request, and its pack stands in if it is missing") {
+    PackedMirror small(false);
+    REQUIRE(small.install({"--no-cache"}) == exits(0));
+    CHECK(small.server.count() == 2);
+    CHECK(small.server.count("-archive.") == 2);
+    std::filesystem::remove_all(small.copy / "libcublas");
+    REQUIRE(small.install() == exits(0, {"taking the pack of libcublas in place of its archive"}));
+    CHECK(snapshot(small.box.prefix()) == small.fresh());
 }
 
 TEST_CASE_METHOD(PackedMirror, "--cache-form original takes no pack") {

@@ -24,7 +24,8 @@ std::string file_hash(const Path& path) {
 
 void record(const Path& path, const std::string& name, Snapshot& result) {
     const auto status = sys::status(path);
-    if (!status.exists()) return;
+    // That lock is made by the first command that runs with a toolkit.
+    if (!status.exists() || name.ends_with(".minictk/use")) return;
     const auto mode = static_cast<unsigned>(fs::symlink_status(path).permissions());
     auto& entry = result.entries[name];
     if (status.is_link()) {

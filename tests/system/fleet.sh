@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 need_standin 13.0.2
 need_conda rclone
-request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,libnvfatbin' --no-deps)
+request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,cuda_cupti' --no-deps)
 pin=(--manifest-sha256 "$(sha256_of "$standin/redistrib_13.0.2.json")")
 expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
 expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror

@@ -93,7 +93,7 @@ wait_for_port() {
 }
 
 # serve FOLDER [DIRECTIVES [LISTEN_FLAGS]]: serves a folder with nginx until the test ends. Sets `port` and `url`;
-# requests are logged in $work/nginx-$port/access.log.
+# requests are logged in $work/nginx-$port/access.log. NGINX_MODULE names a module that the directives need.
 serve() {
   need_packages nginx-light
   port=$(free_port)
@@ -102,6 +102,7 @@ serve() {
   local home=$work/nginx-$port
   mkdir "$home"
   cat > "$home/nginx.conf" << END
+${NGINX_MODULE:+load_module /usr/lib/nginx/modules/ngx_${NGINX_MODULE}_module.so;}
 daemon off; master_process off; pid $home/pid;
 events { worker_connections 2048; }
 http {

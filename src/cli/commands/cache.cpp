@@ -51,7 +51,7 @@ int run_info(const Call& call) {
     const auto items = cache_entries(folder);
     auto json = Json::object().set("path", sys::text(folder)).set("size", bytes_of(items));
     std::vector<std::vector<std::string>> rows;
-    for (const std::string name : {"packed", "original", "manifests", "partial", "toolkits"}) {
+    for (const std::string name : {"packed", "original", "manifests", "partial", "store", "toolkits"}) {
         auto own = items;
         std::erase_if(own, [&](const CacheEntry& item) { return item.kind != name; });
         auto fields = Json::object().set("entries", own.size()).set("size", bytes_of(own));
@@ -83,8 +83,10 @@ int run_prune(const Call& call) {
     const std::chrono::days age(
         read_number("--older-than", call.arguments.text("--older-than", "30"), 0, 36'500));
     const auto cutoff = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - age);
-    return remove_where(
-        call, [&](const CacheEntry& item) { return item.kind == "partial" || item.last_used <= cutoff; });
+    return remove_where(call, [&](const CacheEntry& item) {
+        return item.kind == "partial" || item.last_used <= cutoff ||
+               (call.arguments.has("--ci") && is_among(item.kind, {"store", "toolkits"}));
+    });
 }
 
 }  // namespace
@@ -92,31 +94,34 @@ int run_prune(const Call& call) {
 Command cache_command() {
     const auto folder = cache_dir_option();
     const Option age{"--older-than", "DAYS", "How long an entry must have gone unused (default: 30)"};
-    return {.name = "cache",
-            .summary = "Show or empty the cache",
-            .examples = {"cache info", "cache prune --older-than 7"},
-            .options = {folder},
-            .children = {
-                {.name = "dir",
-                 .summary = "Print the cache's folder",
-                 .examples = {"cache dir"},
-                 .options = {folder},
-                 .run = run_dir},
-                {.name = "info",
-                 .summary = "Show what the cache holds",
-                 .examples = {"cache info --json"},
-                 .options = {folder},
-                 .run = run_info},
-                {.name = "prune",
-                 .summary = "Remove unfinished downloads and entries that have gone unused",
-                 .examples = {"cache prune --older-than 7"},
-                 .options = {folder, age},
-                 .run = run_prune},
-                {.name = "clean",
-                 .summary = "Remove every entry",
-                 .examples = {"cache clean"},
-                 .options = {folder},
-                 .run = [](const Call& call) { return remove_where(call, [](auto&) { return true; }); }}}};
+    return {
+        .name = "cache",
+        .summary = "Show or empty the cache",
+        .examples = {"cache info", "cache prune --older-than 7"},
+        .options = {folder},
+        .children = {
+            {.name = "dir",
+             .summary = "Print the cache's folder",
+             .examples = {"cache dir"},
+             .options = {folder},
+             .run = run_dir},
+            {.name = "info",
+             .summary = "Show what the cache holds",
+             .examples = {"cache info --json"},
+             .options = {folder},
+             .run = run_info},
+            {.name = "prune",
+             .summary = "Remove unfinished downloads and entries that have gone unused",
+             .examples = {"cache prune --older-than 7"},
+             .options = {folder,
+                         age,
+                         {"--ci", "", "Also remove what is unpacked, before a CI system saves the cache"}},
+             .run = run_prune},
+            {.name = "clean",
+             .summary = "Remove every entry",
+             .examples = {"cache clean"},
+             .options = {folder},
+             .run = [](const Call& call) { return remove_where(call, [](auto&) { return true; }); }}}};
 }
 
 }  // namespace minictk::cli

@@ -22,7 +22,7 @@ int run_doctor(const Call& call) {
     auto variables = is_projects ? intent.project->variables : Variables();
     variables.insert(call.environment.begin(), call.environment.end());
     auto findings = toolkit.diagnose(variables, intent.request.for_path);
-    if (const auto difference = is_projects ? difference_from_project(*intent.project) : "";
+    if (const auto difference = is_projects ? difference_from_project(*intent.project, intent.settings) : "";
         !difference.empty()) {
         findings.insert(findings.begin(), {.check = "project",
                                            .state = Finding::State::problem,

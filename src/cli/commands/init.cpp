@@ -13,6 +13,10 @@ int run_init(const Call& call) {
                     .exclude = given.list("--exclude"),
                     .mirrors = given.list("--mirror")};
     if (given.has("--prefix")) project.prefix = said.target.prefix;
+    project.shared = given.has("--shared");
+    if (project.shared && given.has("--prefix"))
+        throw bad_usage("a shared project's toolkit lies in the cache, and has no prefix",
+                        "leave out --prefix or --shared");
     project.pins = said.settings.pins;
     if (project.request.no_deps) throw bad_usage("a project has no --no-deps", "leave it out");
     for (const auto& mirror : project.mirrors) {
@@ -43,16 +47,17 @@ Command init_command() {
         for_option(),
         platform_option(Option::Count::repeated),
         exclude_option(),
+        {"--shared", "", "Keep the toolkit in the cache, where projects share its files"},
         {"-p,--prefix", "DIR", "The toolkit's folder, inside the project (default: cuda_toolkit)"},
         {"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases", Option::Count::repeated},
         pins_option(),
         {"--force", "", "Replace a minictk.toml that is already there"}};
-    return {
-        .name = "init",
-        .summary = "Write a minictk.toml, which makes this folder a project",
-        .examples = {"init 12.8 -c nvcc,cublas", "init 13.x --host-platform linux-64 --host-platform win-64"},
-        .options = selection_options() + own,
-        .run = run_init};
+    return {.name = "init",
+            .summary = "Write a minictk.toml, which makes this folder a project",
+            .examples = {"init 12.8 -c nvcc,cublas --shared",
+                         "init 13.x --host-platform linux-64 --host-platform win-64"},
+            .options = selection_options() + own,
+            .run = run_init};
 }
 
 }  // namespace minictk::cli

@@ -92,6 +92,7 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
                           platform_option(),
                           mode_option(),
                           exclude_option(),
+                          cache_dir_option(),
                           {"--force", "", ""},
                           {"--dry-run", "", ""}});
     const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
@@ -117,7 +118,7 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
         .settings = purpose != Given::Purpose::inspect || of_command.arguments.accepts("--force") ||
                             (of_command.arguments.accepts("--jobs") && !of_command.arguments.accepts("--for"))
                         ? read_settings(call)
-                        : Settings(),
+                        : Settings{.cache_dir = read_cache_dir(call)},
         .folder = std::filesystem::current_path(deleted)};
     // An empty version usually comes from a variable that is not set, and must not mean the project's.
     if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
@@ -144,7 +145,7 @@ Toolkit open_toolkit(const Call& call) {
 
 SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent) {
     if (intent.what == Origin::project)
-        ensure_installed(intent.request, intent.target, intent.settings, call.console.observer());
+        return project_toolkit(intent.request, intent.target, intent.settings, call.console.observer());
     if (intent.where != Origin::cache) return {.prefix = intent.target.prefix};
     return shared_toolkit(intent.request, intent.settings, call.console.observer());
 }

@@ -27,6 +27,8 @@ struct CommandWording {
 
         const bool is_on_demand = given.accepts("--cuda");
         const bool is_prefix = option == "--prefix";
+        const bool is_shared = intent.where == Origin::project && intent.project->shared;
+        if (is_shared && (option == "--no-cache" || (is_prefix && is_on_demand))) return {};
         if (follows_project() && (project_keys.contains(option) || (is_prefix && is_on_demand))) {
             return fmt::format("{}{} in {}", is_prefix ? "prefix" : project_keys.at(option),
                                remedy.value.empty() ? "" : " = \"" + remedy.value + '"',
