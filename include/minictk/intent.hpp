@@ -10,7 +10,7 @@
 #include "minictk/options.hpp"
 #include "minictk/project.hpp"
 
-// The one set of rules for what flags, a project and a lock file mean together. docs/projects.md has the
+// The one set of rules for what flags, a project and a lock file mean together. docs/reference/rules.md has the
 // table.
 namespace minictk {
 

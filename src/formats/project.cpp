@@ -109,7 +109,7 @@ private:
             };
             const auto lowered = lowercase(name);
             const auto is_it = [&](const auto& other) { return lowered == lowercase(other); };
-            if (is_among(name, keys())) throw refused("is a key of the project's", "move it above [env]");
+            if (project_keys.contains(name)) throw refused("is a key of the project's", "move it above [env]");
             if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
                 lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
                 throw refused("is no variable's name", "use letters, digits and _");
@@ -122,15 +122,8 @@ private:
         }
     }
 
-    std::vector<std::string> keys() {
-        std::vector<std::string> names{"cuda", "env", "files", "library-path", "pins", "prefix", "shared"};
-        for (const auto& [name, list] : lists_of(project_)) names.emplace_back(name);
-        return names;
-    }
-
     void read_key(const std::string& key, unsigned line, const toml::node& value) {
         project_.lines[key] = line;
-        const auto known = keys();
         for (const auto& [name, list] : lists_of(project_)) {
             if (key == name) *list = list_of(key, value);
         }
@@ -149,7 +142,9 @@ private:
                 line, "'auto' would give each machine another toolkit",
                 R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
         }
-        if (is_among(key, known)) return;
+        if (project_keys.contains(key)) return;
+        std::vector<std::string> known;
+        for (const auto& [name, meaning] : project_keys) known.push_back(name);
         const auto nearest = closest(lowercase(key), known);
         throw refuse(
             line, fmt::format("unknown key '{}'", key.substr(0, 100)),

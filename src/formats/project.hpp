@@ -7,6 +7,22 @@ namespace minictk::formats {
 
 inline constexpr std::string_view project_file_name = "minictk.toml";
 
+/// Each key of that file, and what it means. The manual's reference is made from this.
+inline const std::map<std::string, std::string> project_keys{
+    {"cuda", "As `VERSION`, in quotes; not `auto`. Required"},
+    {"components", "As `--components`"},
+    {"env", "A last table of variables for `run`, `env` and `doctor`"},
+    {"exclude", "As `--exclude`"},
+    {"files", "As `--files`"},
+    {"library-path", "`false` is `--no-library-path`"},
+    {"mirrors", "As `--mirror`; a folder's path starts at the file"},
+    {"pins", "As `--pins`; its path starts at the file"},
+    {"platforms", "The host platforms to lock (default: each machine adds its own)"},
+    {"prefix", "As `--prefix`, inside the project, with no `~` or variable"},
+    {"shared", "`true` keeps the toolkit in the cache, in place of a prefix"},
+    {"target-platforms", "As `--target-platform`"},
+    {"with", "As `--with`"}};
+
 Project read_project(std::string_view bytes, const std::filesystem::path& file);
 std::string write_project(const Project& project);
 /// The text in quotes, as a value of TOML.

@@ -30,16 +30,18 @@ void intent::check_values(const Project& project, const formats::Pins& pins) {
 }
 
 std::optional<Project> find_project(const std::filesystem::path& folder, const Observer& observer) {
-    for (auto at = sys::real_path(folder);; at = at.parent_path()) {
-        const auto file = at / formats::project_file_name;
-        if (sys::is_present(file)) {
-            if (sys::is_ours_or_roots(file)) return intent::load_project(file);
-            Reporter(observer).warn(fmt::format(
-                "ignoring {}, which is another user's; to use it, make it yours", sys::text(file)));
-            return std::nullopt;
-        }
-        if (!at.has_relative_path()) return std::nullopt;
+    // The second way up is for a build folder that is a link to outside its project.
+    for (auto at : {sys::real_path(folder), std::filesystem::absolute(folder).lexically_normal()}) {
+        while (at.has_relative_path() && !sys::is_present(at / formats::project_file_name))
+            at = at.parent_path();
+        const auto file = sys::real_path(at) / formats::project_file_name;
+        if (!sys::is_present(file)) continue;
+        if (sys::is_ours_or_roots(file)) return intent::load_project(file);
+        Reporter(observer).warn(
+            fmt::format("ignoring {}, which is another user's; to use it, make it yours", sys::text(file)));
+        break;
     }
+    return std::nullopt;
 }
 
 /// A project's file comes from whoever wrote the repository, so it may not have anything replaced outside it.

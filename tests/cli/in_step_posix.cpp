@@ -128,4 +128,17 @@ TEST_CASE_METHOD(InStep, "add and remove edit the project's file, and leave it a
     CHECK_THAT(file_text(file), contains("cuda_nvcc") && !contains("cupti") && !contains("mini"));
 }
 
+TEST_CASE_METHOD(InStep, "a build folder that is a link to outside the project finds it by PWD", "[project]") {
+    write("13.0.2");
+    const auto link = box.work() / "build";
+    std::filesystem::create_directories(box / "scratch/build");
+    std::filesystem::create_directory_symlink(box / "scratch/build", link);
+    const auto env_with = [&](const Path& pwd) {
+        return box.run(served({"env"}), {.env = {{"PWD", text(pwd)}}, .cwd = link});
+    };
+    CHECK_THAT(env_with(link).out, contains("CUDA_PATH='" + text(box.prefix()) + "'"));
+    // A program that changes folder may leave PWD as it was.
+    CHECK(env_with(box.work()).exit_code != 0);
+}
+
 }  // namespace minictk::test

@@ -118,6 +118,8 @@ TEST_CASE_METHOD(Projects, "run refuses a build folder that has another release 
     CHECK(run("a/build", {"run", "--", "ninja"}) == refusal);
     CHECK(run("a/build", {"run", "--", "cmake", "-B", "../other", ".."}) == exits(0));
     CHECK(run("a", {"run", "--", "cmake", "--fresh", "-B", "build"}) == exits(0));
+    put_file(box / "a/build/minictk-files/toolkit", "");
+    CHECK(run("a", {"run", "--", "cmake", "--build", "build"}) == exits(0));
     CHECK(run("a", {"run", "--", "rm", "-r", "build"}) == exits(0));
 }
 

@@ -15,7 +15,7 @@ bool skipped = false;
 
 void minictk::test::report_skip(const std::string& reason) {
     skipped = true;
-    std::cout << "SKIPPED: " << Catch::getResultCapture().getCurrentTestName() << ": " << reason << '\n';
+    std::cout << "SKIPPED: " << Catch::getResultCapture().getCurrentTestName() << " -- " << reason << '\n';
 }
 
 // CTest runs one case at a time, and names the exit code by which it recognises a skip.

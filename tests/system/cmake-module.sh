@@ -86,3 +86,10 @@ configure > /dev/null
 sed -i s/13.0.2/12.8.1/ project/minictk.toml
 builds_with 12.8
 grep -q 'CUDA compiler identification is NVIDIA 12.8' build.log || fail "CMake still takes nvcc for the old one"
+
+say "it follows a shared project to another release's folder"
+for release in 13.0.2 12.8.1; do
+  (cd project && minictk init "$release" -c nvcc --shared --force -q && minictk run -q -- cmake --build ../build > /dev/null)
+  builds_with "${release%.*}"
+  expect 0 "libcudart.*/toolkits-v1/.*-$release/" ldd build/kernel
+done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every common way to build works with the toolkit, given the components that docs/toolkit.md names for it, and each
+# Every common way to build works with the toolkit, given the components that docs/reference/toolkit.md names for it, and each
 # component is of use on its own. MINICTK_TEST_MIRROR names a mirror folder to use in place of the stand-ins, and
 # MINICTK_TEST_RELEASES the releases in it.
 # shellcheck source=tests/system/support.sh

@@ -83,7 +83,14 @@ int main(int argc, char**) {
 END
 expect 0 '^built for 13000$' buildah run result sh -c 'nvcc /kernel.cu -o /kernel && /kernel'
 # shellcheck disable=SC2016 # for the container's shell to expand
-expect 0 '^/usr/local/cuda /usr/local/cuda/lib64$' buildah run result sh -c 'echo "$CUDA_PATH" "$LD_LIBRARY_PATH"'
+expect 0 '^/usr/local/cuda cuda>=13.0$' buildah run result sh -c 'echo "$CUDA_PATH" "$NVIDIA_REQUIRE_CUDA"'
+
+say "it finds a driver where GKE mounts one"
+mkdir -p driver/{bin,lib64}
+echo 'const char* name(void) { return "mounted"; }' | gcc -shared -fPIC -x c - -o driver/lib64/libnvidia-ml.so
+echo 'const char* name(void); int puts(const char*); int main(void) { puts(name()); }' |
+  gcc -x c - -Ldriver/lib64 -lnvidia-ml -o driver/bin/nvidia-smi
+expect 0 '^mounted$' buildah run -v "$work/driver:/usr/local/nvidia" result sh -c nvidia-smi
 
 say "a program that was built there runs in the runtime image"
 buildah run result nvcc -cudart shared /kernel.cu -o /kernel
@@ -101,7 +108,8 @@ buildah config --arch arm64 import
 buildah commit --quiet --rm import empty-arm > /dev/null
 serve "$arm_standin"
 build -f "$root/packaging/Containerfile" --build-arg TARGETPLATFORM=linux/arm64 --target runtime -t arm \
-  --build-arg={BASE=empty-arm,BOOTSTRAP_BASE=bare,CUDA_VERSION=12.4.1,COMPONENTS=nvcc,"MINICTK_BASE_URL=$url"} context
+  --build-arg={BASE=empty-arm,BOOTSTRAP_BASE=bare,CUDA_VERSION=12.4.1,REQUIRE_CUDA=12.4,COMPONENTS=nvcc,"MINICTK_BASE_URL=$url"} context
 expect 0 arm64 buildah inspect --type image --format '{{.OCIv1.Architecture}}' arm
+expect 0 'NVIDIA_REQUIRE_CUDA=cuda>=12.4' buildah inspect --type image --format '{{.OCIv1.Config.Env}}' arm
 buildah from --pull-never --arch arm64 --name for-arm arm > /dev/null
 expect 0 AArch64 readelf -h "$(buildah mount for-arm)/usr/local/cuda/lib64/libcudart.so.12"

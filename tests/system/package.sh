@@ -39,6 +39,16 @@ expect 0 "^$(realpath "$work")/cuda_toolkit$" consumer/build/get-cuda 13.99.0 "$
 check_toolkit cuda_toolkit
 expect 4 'redistrib_13\.98\.0\.json' consumer/build/get-cuda 13.98.0 "$release"
 
+say "so does the same example with FetchContent"
+sed -i "s|^find_package.*|include(FetchContent)\\
+FetchContent_Declare(minictk GIT_REPOSITORY file://$root GIT_TAG $(git -C "$root" rev-parse HEAD))\\
+FetchContent_MakeAvailable(minictk)|" consumer/CMakeLists.txt
+{ cmake -S consumer -B fetched -G Ninja -DCMAKE_BUILD_TYPE=None && cmake --build fetched --target get-cuda; } \
+  > build.log 2>&1 || fail "the build failed: $(tail -n 40 build.log)"
+rm -rf cuda_toolkit fetched/_deps
+fetched/get-cuda 13.99.0 "$release"
+check_toolkit cuda_toolkit
+
 say "man renders the page without warnings"
 LC_ALL=C.UTF-8 MANWIDTH=80 man --warnings=w -M installed/share/man minictk > page 2> warnings
 [[ ! -s warnings ]] || fail "man warns: $(< warnings)"

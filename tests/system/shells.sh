@@ -11,7 +11,7 @@ touch tree/bin/nvcc
 publish source 13.0.2 cuda_cudart tree
 publish source 12.4.1 cuda_cudart tree
 # shellcheck disable=SC1112 # PowerShell takes the typographic quote for a quote
-prefix=$work/$'it\'s ’ "$(touch obeyed)" `x` (y) é'
+prefix=$work/$'it\'s ’ "$(touch obeyed)" `x` (y) Jörg %41 😀'
 minictk install 13.0.2 -c cudart --base-url source -p "$prefix" --quiet
 minictk install 13.0.2 -c cudart --base-url source -p previous --quiet
 minictk install 12.4.1 -c cudart --base-url source -p old --quiet
@@ -33,6 +33,7 @@ works_in() {
     minictk env --unset --shell "$1"
     echo "sh -c 'env | grep -c -e previous -e obeyed -e LD_LIBRARY_PATH=. ; exit 0'"
   } > script.ps1
+  if [[ $1 == pwsh ]] && LC_ALL=C grep '[^ -~]' script.ps1; then fail "PowerShell gets more than ASCII"; fi
   diff <("${@:2}" script.ps1) <(printf '%s\n' "$prefix" "$prefix/lib64" 0)
   [[ ! -e obeyed ]] || fail "$1 ran a part of the path"
   # An old nvcc gets the user's compiler as a flag, which goes again.

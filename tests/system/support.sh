@@ -32,6 +32,7 @@ minictk() { "$MINICTK" "$@"; }
 say() { echo "-- $*"; }
 skip() {
   echo "SKIPPED: $*"
+  echo "$*" > "${MINICTK_TEST_SKIP_FILE:-/dev/null}"
   exit 77
 }
 fail() {

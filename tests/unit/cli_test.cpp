@@ -28,6 +28,11 @@ TEST_CASE("foreign text stays text") {
     CHECK(cli::printable("a ###[error]") == "a ###\\[error]");
 }
 
+TEST_CASE("PowerShell gets only ASCII") {
+    CHECK(cli::quote("it's 100%", "powershell") == "'it''s 100%'");
+    CHECK(cli::quote("J\xC3\xB6rg's %41", "powershell") == "([Uri]::UnescapeDataString('J%C3%B6rg''s %2541'))");
+}
+
 TEST_CASE("a progress bar shows bytes, rate and time left, and fits the terminal") {
     cli::ProgressBars progress;
     const auto start = cli::ProgressBars::Clock::now();
@@ -53,8 +58,7 @@ TEST_CASE("an option takes one word, even an empty one") {
               .arguments.list("COMMAND") == Strings{"nvcc", "--help", "--", "--x="});
 }
 
-TEST_CASE("every example in the help is valid, and the reference has every command and option") {
-    const auto reference = file_text(source_folder() / "docs/cli.md");
+TEST_CASE("every example in the help is valid") {
     each_command(cli::root_command(), [&](const cli::Command& command) {
         CAPTURE(command.name);
         CHECK_FALSE(command.examples.empty());
@@ -62,11 +66,6 @@ TEST_CASE("every example in the help is valid, and the reference has every comma
             CAPTURE(example);
             CHECK_NOTHROW(
                 cli::parse(cli::root_command(), split(example.substr(0, example.find_first_of(">|")), " ")));
-        }
-        CHECK(reference.find(command.name) != std::string::npos);
-        for (const auto& option : command.options) {
-            CAPTURE(option.key());
-            CHECK((option.is_positional() || reference.find(option.key()) != std::string::npos));
         }
     });
 }

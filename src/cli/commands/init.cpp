@@ -18,7 +18,6 @@ int run_init(const Call& call) {
         throw bad_usage("a shared project's toolkit lies in the cache, and has no prefix",
                         "leave out --prefix or --shared");
     project.pins = said.settings.pins;
-    if (project.request.no_deps) throw bad_usage("a project has no --no-deps", "leave it out");
     for (const auto& mirror : project.mirrors) {
         if (mirror.find("://") != std::string::npos && mirror.find_first_of("@?") != std::string::npos) {
             throw bad_usage("a mirror's address has a password or token, and the file is for committing",
@@ -52,11 +51,13 @@ Command init_command() {
         {"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases", Option::Count::repeated},
         pins_option(),
         {"--force", "", "Replace a minictk.toml that is already there"}};
+    auto options = selection_options() + own;
+    std::erase_if(options, [](const Option& option) { return option.key() == "--no-deps"; });
     return {.name = "init",
             .summary = "Write a minictk.toml, which makes this folder a project",
             .examples = {"init 12.8 -c nvcc,cublas --shared",
                          "init 13.x --host-platform linux-64 --host-platform win-64"},
-            .options = selection_options() + own,
+            .options = options,
             .run = run_init};
 }
 

@@ -22,7 +22,10 @@ void refuse_other_release(const std::vector<std::string>& words, const sys::Path
         if (folder.starts_with("-B") || folder.starts_with("-C")) folder.erase(0, 2);
         const auto file = sys::native(folder) / "CMakeCache.txt";
         std::error_code ignored;
-        if (folder.empty() || !std::filesystem::is_regular_file(file, ignored)) continue;
+        // FetchCudaToolkit.cmake, which makes `minictk-files`, follows a change of release by itself.
+        if (folder.empty() || !std::filesystem::is_regular_file(file, ignored) ||
+            sys::is_present(file.parent_path() / "minictk-files"))
+            continue;
         const auto text = sys::read_file(file, sys::status(file).size);
         const auto at = text.find('/' + name.substr(0, dash + 1));
         if (at == std::string::npos || text.find('/' + name + '/') == at) continue;

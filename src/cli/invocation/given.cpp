@@ -8,6 +8,15 @@ sys::Path home_folder(const Variables& environment) {
     return sys::native(variable(environment, sys::on_windows ? "USERPROFILE" : "HOME"));
 }
 
+/// The working folder, by way of the links that the shell took to it. Empty if it has been deleted.
+sys::Path working_folder(const Variables& environment) {
+    const auto by_shell = sys::native(variable(environment, "PWD")).lexically_normal();
+    std::error_code ignored;
+    return by_shell.is_absolute() && std::filesystem::equivalent(by_shell, ".", ignored)
+               ? by_shell
+               : std::filesystem::current_path(ignored);
+}
+
 /// Empty, which means no cache, if there is no home folder.
 sys::Path default_cache(const Variables& environment) {
     const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
@@ -19,8 +28,8 @@ sys::Path default_cache(const Variables& environment) {
 void read_certificates(const Call& call, Settings& settings) {
     if (call.arguments.has("--ca-bundle")) {
         settings.ca_bundle = read_path(call, call.arguments.text("--ca-bundle"));
-        sys::File(settings.ca_bundle, sys::File::Access::read)
-            .close();  // a missing file is reported now, more clearly than TLS would
+        // A missing file is reported now, more clearly than TLS would.
+        sys::File(settings.ca_bundle, sys::File::Access::read).close();
         return;
     }
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
@@ -96,7 +105,6 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
                           {"--force", "", ""},
                           {"--dry-run", "", ""}});
     const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
-    std::error_code deleted;
     Given given{
         .purpose = purpose,
         .request = {.version = flags.text("VERSION", flags.text("--cuda")),
@@ -119,7 +127,7 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
                             (of_command.arguments.accepts("--jobs") && !of_command.arguments.accepts("--for"))
                         ? read_settings(call)
                         : Settings{.cache_dir = read_cache_dir(call)},
-        .folder = std::filesystem::current_path(deleted)};
+        .folder = working_folder(call.environment)};
     // An empty version usually comes from a variable that is not set, and must not mean the project's.
     if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
         given.request.lock.empty())

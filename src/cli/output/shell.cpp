@@ -87,11 +87,16 @@ std::string set_line(const std::string& name, const std::string& word, std::stri
 std::string quote(std::string text, std::string_view shell) {
     if (shell == "sh") return '\'' + replace_all(text, "'", "'\\''") + '\'';
     if (shell == "fish") return '\'' + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + '\'';
-    // PowerShell takes the typographic single quotes for quotes too.
-    for (const std::string mark : {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"}) {
-        text = replace_all(text, mark, mark + mark);
+    const auto is_ascii = [](unsigned char c) { return c < 0x80; };
+    text = '\'' + replace_all(text, "'", "''") + '\'';
+    if (std::ranges::all_of(text, is_ascii)) return text;
+    // PowerShell decodes a pipe with the console's code page, and takes typographic quotes for quotes.
+    std::string escaped;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        escaped += is_ascii(byte) && c != '%' ? std::string(1, c) : fmt::format("%{:02X}", byte);
     }
-    return '\'' + text + '\'';
+    return fmt::format("([Uri]::UnescapeDataString({}))", escaped);
 }
 
 std::string unset_script(std::string_view shell) {
