@@ -11,7 +11,7 @@ Catalog::Product read_product(const JsonView& json) {
     Catalog::Product product{.defaults = json.at("default").strings(),
                              .needs = json.at("needs").strings(),
                              .has_own_library_numbers = json.find("own_library_numbers").has_value()};
-    if (const auto others = json.find("others")) product.others = others->strings();
+    product.others = json.strings_at("others");
     if (const auto in_place = json.find("in_place")) product.in_place = in_place->string_lists();
     for (const auto& link : json.find("links") ? json.at("links").items() : std::vector<JsonView>())
         product.links.push_back({link.string_at("with"), link.string_at("for"),
@@ -20,8 +20,8 @@ Catalog::Product read_product(const JsonView& json) {
     return product;
 }
 
-/// The cells of each row whose first is `key`, in any case. The tables are searched as text, since most runs
-/// need none of them.
+/// The cells of each row whose first cell is `key`, ignoring case. `lowered` is `table` in lower case. The
+/// tables are searched as text, not parsed, since most runs need none of their rows.
 std::vector<std::vector<std::string>> rows_of(std::string_view table, const std::string& lowered,
                                               std::string_view key) {
     std::vector<std::vector<std::string>> rows;

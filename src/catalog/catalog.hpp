@@ -12,7 +12,6 @@ namespace minictk {
 /// Facts that NVIDIA's manifests lack, from the JSON files in pins/, which pins/README.md explains.
 struct Catalog {
     using Names = std::vector<std::string>;
-
     using Lists = std::map<std::string, Names>;
 
     struct Product {
@@ -41,10 +40,10 @@ struct Catalog {
     Lists groups;
     Lists needs;
     Lists uses;   ///< dependencies that an install can do without
-    Lists opens;  ///< likewise, those that a running program loads
+    Lists opens;  ///< optional dependencies that a running program loads
     std::map<std::string, Part> parts;
     Lists at_run_time;   ///< components that no running program uses, and what takes their place
-    Lists for_a_target;  ///< likewise, those that serve only the machine that builds
+    Lists for_a_target;  ///< components that serve only the machine that builds, and what takes their place
     std::map<std::string, std::string> renamed;
     Names toolkit;
     Names driver;
@@ -72,19 +71,19 @@ const Catalog& catalog();
 
 /// What a prefix has at most one of: a component, by its identity, for one platform.
 using ComponentId = std::pair<std::string, std::string_view>;
-/// The platform's part is empty for the toolkit's own.
+/// The platform is empty for an artifact that is built for the toolkit's own platform.
 ComponentId component_id(const Artifact& artifact);
 
 /// A row of pins/files.tsv.
 struct KnownFile {
     std::string name;
     std::string component;
-    Version first;  ///< of the minor versions that have been seen to have it
+    Version first;  ///< the first minor version that has been seen to have the file
     Version last;
-    std::optional<Version> gone;  ///< the first later one that has been seen to lack it
+    std::optional<Version> gone;  ///< the first later version that has been seen to lack it
     std::vector<std::string> includes;
 };
-/// The rows for a name in any case, and then those of pins/names.json.
+/// The rows for a file's name, ignoring case, followed by the matching files in pins/names.json.
 std::vector<KnownFile> known_files(std::string_view name);
 
 /// A row of pins/versions.tsv.

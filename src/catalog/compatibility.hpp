@@ -12,15 +12,15 @@ struct Compatibility {
     struct Series {
         Version cuda;
         std::uint64_t newest_gcc = 0;
-        std::optional<Version> linux_driver;  ///< the oldest that fully supports it, if that is known
+        std::optional<Version> linux_driver;  ///< the oldest driver that fully supports it, if known
         std::optional<Version> windows_driver;
         std::vector<std::uint64_t> gpus;  ///< the compute capabilities that it builds for, rising; 70 is 7.0
     };
 
     std::vector<Series> series;  ///< oldest first
     Version reads_nvcc_ccbin_from;
-    std::map<std::string, Version>
-        glibc_clashes;  ///< each function, and the first release that declares it as glibc does
+    /// For each function, the first release that declares it as glibc does.
+    std::map<std::string, Version> glibc_clashes;
     std::map<std::string, std::string> gcc_packages;            ///< by the distribution's id
     std::map<std::string, std::vector<std::string>> gpu_names;  ///< patterns, by compute capability
     std::map<Version, std::uint64_t> cudnn_gpus;  ///< the oldest capability, from each release of cuDNN on

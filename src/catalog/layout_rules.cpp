@@ -7,18 +7,13 @@
 namespace minictk {
 namespace {
 
-std::vector<std::string> strings_at(const JsonView& json, std::string_view key) {
-    const auto list = json.find(key);
-    return list ? list->strings() : std::vector<std::string>();
-}
-
 LayoutRules read_layout_rules(Platform platform) {
     const auto read = [](std::string_view text) { return JsonView::parse(text, "pins/layout.json", ""); };
     const auto own = read(embedded::layout).at("platforms").at(platform.name);
     LayoutRules rules{.targets = own.string_at("targets"),
                       .targets_alias = own.string_at("targets_alias"),
                       .arch = own.string_at("arch"),
-                      .builds_for = strings_at(own, "builds_for")};
+                      .builds_for = own.strings_at("builds_for")};
     const auto json = read(replace_all(std::string(embedded::layout), "{arch}", rules.arch));
     json.require_format(1);
     const std::string os = platform.is_windows() ? "win" : "linux";
@@ -33,12 +28,12 @@ LayoutRules read_layout_rules(Platform platform) {
     for (const auto& [name, rule] : json.at("own_folders").members())
         rules.own_folders[name] = {.folder = rule.at("folder").string(),
                                    .programs = rule.at("programs").string_lists()};
-    for (const auto& [flag, better] : json.at("pkg_config_flags").members())
-        rules.pkg_config_flags[flag] = better.string();
+    for (const auto& [flag, replacement] : json.at("pkg_config_flags").members())
+        rules.pkg_config_flags[flag] = replacement.string();
     for (const auto& [name, rule] : json.at("file_sets").members()) {
-        rules.file_sets[find_file_set(name).value()] = {.only = strings_at(rule, "only"),
-                                                        .leave_out = strings_at(rule, "leave_out"),
-                                                        .except = strings_at(rule, "except")};
+        rules.file_sets[find_file_set(name).value()] = {.only = rule.strings_at("only"),
+                                                        .leave_out = rule.strings_at("leave_out"),
+                                                        .except = rule.strings_at("except")};
     }
     rules.cross_compilers = json.at("cross_compilers").at(os).strings();
     rules.plugins = json.at("plugins").strings();

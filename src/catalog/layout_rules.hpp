@@ -14,7 +14,7 @@ struct LayoutRules {
     using Patterns = std::vector<std::string>;
 
     struct AlsoAt {
-        std::string component;  ///< empty for any
+        std::string component;  ///< empty for every component
         std::string from;
         std::string name;  ///< a pattern for what lies directly in `from`; empty for all that lies below it
         std::string to;
@@ -25,7 +25,7 @@ struct LayoutRules {
         std::map<std::string, Patterns> programs;
     };
     struct FileRules {
-        Patterns only;  ///< none for all
+        Patterns only;  ///< empty to allow every path
         Patterns leave_out;
         Patterns except;
     };
@@ -33,7 +33,7 @@ struct LayoutRules {
     std::string targets;  ///< its folder in `targets/`; empty on Windows
     std::string targets_alias;
     std::string arch;
-    std::vector<std::string> builds_for;  ///< names of platforms
+    std::vector<std::string> builds_for;  ///< the names of the platforms that it can cross-compile for
     std::vector<std::string> cross_compilers;
     std::map<FileSet, FileRules> file_sets;
     Patterns plugins;

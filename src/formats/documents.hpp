@@ -12,8 +12,6 @@
 // The JSON documents that minictk writes. docs/formats.md has their keys.
 namespace minictk::formats {
 
-// The JSON documents that describe a toolkit. docs/formats.md has their keys.
-
 /// A receipt holds no host or absolute path, so that a fresh install always gives the same bytes.
 std::string write_receipt(const Receipt& receipt);
 Receipt read_receipt(std::string_view bytes, const std::string& origin);
@@ -22,7 +20,7 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin);
 std::string write_version_json(const Version& cuda, const InstalledComponents& components);
 
 std::string write_lock_file(const LockFile& lock_file);
-/// Takes keys and lists in any order, and returns them sorted. `rewrite` says how to replace a damaged one.
+/// Takes keys and lists in any order, and returns them sorted. `rewrite` says how to replace a damaged file.
 LockFile read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite = {});
 
 /// CycloneDX 1.6. It has no time, and its serial number follows from its content, so that one toolkit always

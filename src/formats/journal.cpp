@@ -43,7 +43,7 @@ Journal read_journal(std::string_view bytes, const std::string& origin) {
     for (const auto& item : json.at("place").items())
         journal.place.push_back({.from = item.at("from").path(), .to = item.at("to").path()});
     if (journal.place.empty()) json.at("place").fail("is empty");
-    if (const auto states = json.find("park_states")) journal.park_states = states->strings();
+    journal.park_states = json.strings_at("park_states");
     return journal;
 }
 

@@ -11,9 +11,9 @@
 namespace minictk::formats {
 namespace {
 
-constexpr int newest_lock_format = 3;
+constexpr int newest_lock_file_format = 3;
 
-/// A misspelt key is refused, since it could be that of a hash, which would then go unchecked.
+/// A misspelt key is refused, since it could be meant for a hash, which would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
     for (const auto& [key, value] : json.members()) {
         if (std::ranges::find(known, key) == known.end()) value.fail("is not a key of a lock file");
@@ -84,7 +84,7 @@ std::string write_lock_file(const LockFile& lock_file) {
 
 LockFile read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite) {
     const auto json = JsonView::parse(bytes, "the lock file " + origin, "mend it" | rewrite);
-    json.require_format(newest_lock_format);
+    json.require_format(newest_lock_file_format);
     refuse_unknown_keys(json, {"exclude", "format", "idle_targets", "platforms", "project", "releases"});
     LockFile lock_file{.releases = read_releases(json.at("releases")),
                        .idle_targets = read_idle_targets(json)};
@@ -94,7 +94,7 @@ LockFile read_lock_file(std::string_view bytes, const std::string& origin, const
         lock_file.artifacts[platform->name] = read_artifacts(artifacts, lock_file.releases);
     }
     if (lock_file.artifacts.empty()) json.at("platforms").fail("is empty");
-    if (const auto exclude = json.find("exclude")) lock_file.exclude = exclude->strings();
+    lock_file.exclude = json.strings_at("exclude");
     if (const auto project = json.find("project")) lock_file.project = project->string_lists();
     return lock_file;
 }

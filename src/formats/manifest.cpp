@@ -6,19 +6,12 @@
 #include "text/text.hpp"
 
 namespace minictk::formats {
-namespace {
-
-JsonView parse_root(std::string_view bytes, const std::string& origin) {
-    auto root = JsonView::parse(bytes, "the manifest " + origin,
-                                "check that this source holds NVIDIA's redistrib files");
-    if (!root.is_object()) root.fail("must be a JSON object");
-    return root;
-}
-
-}  // namespace
 
 Manifest::Manifest(Release release, std::string bytes, const std::string& origin)
-    : release_(std::move(release)), bytes_(std::move(bytes)), root_(parse_root(bytes_, origin)) {
+    : release_(std::move(release)),
+      bytes_(std::move(bytes)),
+      root_(JsonView::parse(bytes_, "the manifest " + origin,
+                            "check that this source holds NVIDIA's redistrib files")) {
     if (components().empty()) root_.fail("lists no components");
 }
 

@@ -66,7 +66,8 @@ void PackStream::make_room(std::uint64_t size, std::uint64_t chunk_bytes) {
         chunks.emplace_back();
     // A large file gets chunks of equal size, which take equally long to read.
     for (auto left = (size + chunk_bytes - 1) / chunk_bytes; left > 1; --left) {
-        size -= chunks.back().unpacked_size = size / left;
+        chunks.back().unpacked_size = size / left;
+        size -= chunks.back().unpacked_size;
         chunks.emplace_back();
     }
     chunks.back().unpacked_size += size;

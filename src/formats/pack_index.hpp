@@ -12,8 +12,7 @@
 //
 // Files lie end to end in streams, so that zstd can find that one library repeats another. A stream is cut
 // into chunks, each a zstd frame in a file of its own, so that chunks can be left out, or decoded side by
-// side. It is not a tar, because the index comes with every file's hash, and tar's headers would only repeat
-// it.
+// side. It is not a tar, because the index describes every file, and tar's headers would only repeat it.
 namespace minictk::formats {
 
 /// The folder, in a cache or a mirror, that has a pack for each archive's hash.
@@ -21,7 +20,7 @@ inline constexpr std::string_view packs_folder_name = "packed-v2";
 inline constexpr std::string_view pack_index_name = "index.zst";
 
 /// A mirror's chunk has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as
-/// well in a tenth of the time. In format 1 it has neither, nor a size.
+/// well in a tenth of the time. In format 1 a chunk has neither, nor a size.
 struct PackChunk {
     std::string name;  ///< of its file
     std::uint64_t size = 0;
@@ -44,7 +43,7 @@ struct PackStream {
 
 struct PackIndex {
     Digest archive;
-    /// All of the archive's. A file that is in no stream was a hard link, or was left out of the pack.
+    /// Every entry of the archive. A file that is in no stream was a hard link, or was left out of the pack.
     FileIndex files;
     std::vector<PackStream> streams;
 

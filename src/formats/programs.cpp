@@ -11,7 +11,7 @@ Error damaged_program(const std::string& origin, std::string_view problem) {
     return bad_usage(fmt::format("{} is damaged: {}", origin, problem), "build or install it again");
 }
 
-/// Reads the fields that the System V ABI gives for ELF64.
+/// Reads an ELF64 file. The offsets and sizes of its fields are those of the System V ABI.
 class ElfReader {
 public:
     ElfReader(const ReadAt& read, const std::string& origin) : read_(read), origin_(origin) {}
@@ -54,11 +54,12 @@ private:
 
     void read_segments() {
         constexpr std::uint64_t header_size = 56;
+        enum Type : std::uint64_t { load = 1, dynamic = 2 };
         for (std::uint64_t i = 0; i < number(56, 2); ++i) {
             const auto at = number(32, 8) + i * header_size;
             const Segment segment{number(at + 8, 8), number(at + 16, 8), number(at + 32, 8)};
-            if (number(at, 4) == 2) dynamic_ = segment;
-            if (number(at, 4) != 1 || segment.size == 0) continue;
+            if (number(at, 4) == dynamic) dynamic_ = segment;
+            if (number(at, 4) != load || segment.size == 0) continue;
             static_cast<void>(number(segment.offset + segment.size - 1, 1));  // it must all be there
             loaded_.push_back(segment);
         }

@@ -20,7 +20,7 @@ struct Elf {
 /// Gives up to `size` bytes from `offset`.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t size)>;
 
-/// Nothing if it does not start as an ELF file does. A damaged one is a usage error.
+/// Returns nothing if the file does not start as an ELF file does. A damaged file is a usage error.
 std::optional<Elf> read_elf(const ReadAt& read, const std::string& origin);
 
 /// The CUDA in `torch/version.py`; nothing for a PyTorch that has none. A damaged file is a usage error.

@@ -108,12 +108,13 @@ private:
                 return refuse(at, fmt::format("'{}' in [env] {}", name.substr(0, 100), problem), hint);
             };
             const auto lowered = lowercase(name);
-            const auto is_it = [&](const auto& other) { return lowered == lowercase(other); };
             if (project_keys.contains(name)) throw refused("is a key of the project's", "move it above [env]");
+            const auto is_same_name = [&](const auto& other) { return lowered == lowercase(other); };
             if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
                 lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
                 throw refused("is no variable's name", "use letters, digits and _");
-            if (lowered.starts_with("minictk_") || std::ranges::any_of(Environment::search_paths, is_it) ||
+            if (lowered.starts_with("minictk_") ||
+                std::ranges::any_of(Environment::search_paths, is_same_name) ||
                 is_among(lowered, {"cuda_home", "cuda_path", "cudatoolkit_root"}))
                 throw refused("is minictk's to read or set", "set it in the shell instead");
             if (!value.is_string() || !is_plain_text(value.as_string()->get()))

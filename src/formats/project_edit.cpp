@@ -24,7 +24,7 @@ Span span_of(const std::string& text, const toml::node& node) {
     return {offset(node.source().begin), offset(node.source().end)};
 }
 
-/// The next character that is no white space and in no comment.
+/// The position of the next character that is neither white space nor in a comment.
 std::size_t next_token(const std::string& text, std::size_t at) {
     while (text.at(at = text.find_first_not_of(" \t\r\n", at)) == '#') at = text.find('\n', at);
     return at;

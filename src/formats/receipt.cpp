@@ -1,7 +1,6 @@
 #include "formats/documents.hpp"
 
 #include "formats/records.hpp"
-#include "text/text.hpp"
 
 namespace minictk::formats {
 namespace {
@@ -14,7 +13,7 @@ Json write_placed(const PlacedEntry& file) {
     return json;
 }
 
-/// Foreign files have a list of their own, so that a release which does not know of them leaves them alone.
+/// Foreign files have a list of their own, so that a minictk which does not know of them leaves them alone.
 const char* list_for(bool is_foreign) {
     return is_foreign ? "foreign_files" : "files";
 }
@@ -32,7 +31,7 @@ Json write_component(const InstalledComponent& component) {
 
 InstalledComponent read_component(const JsonView& json) {
     InstalledComponent component{.artifact = read_artifact(json, read_release(json.at("release")))};
-    if (const auto exclude = json.find("exclude")) component.exclude = exclude->strings();
+    component.exclude = json.strings_at("exclude");
     for (const bool is_foreign : {false, true}) {
         if (is_foreign && !json.find(list_for(true))) break;
         for (const auto& file : json.at(list_for(is_foreign)).items()) {

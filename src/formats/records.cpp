@@ -53,7 +53,7 @@ Artifact read_artifact(const JsonView& json, Release release) {
                       .variant = json.string_at("variant")};
     read_archive_fields(json, artifact);
     if (const auto major = json.find("cuda_major")) artifact.cuda_major = major->count();
-    if (const auto needs = json.find("needs")) artifact.needs = needs->strings();
+    artifact.needs = json.strings_at("needs");
     if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
     if (const auto pack = json.find("pack_sha256")) {
         artifact.pack = {.sha256 = pack->digest(), .size = json.at("pack_size").count()};
@@ -65,9 +65,9 @@ Artifact read_artifact(const JsonView& json, Release release) {
             artifact.parts.push_back(part.string());
         }
     }
-    if (const auto files = json.find("named_files")) artifact.named_files = files->strings();
-    if (const auto files = json.find("extra_files")) artifact.extra_files = files->strings();
-    if (const auto bringers = json.find("optional_for")) artifact.optional_for = bringers->strings();
+    artifact.named_files = json.strings_at("named_files");
+    artifact.extra_files = json.strings_at("extra_files");
+    artifact.optional_for = json.strings_at("optional_for");
     if (const auto target = json.find("target_platform")) artifact.target = read_platform(*target);
     if (const auto name = json.find("file_set")) {
         const auto set = find_file_set(name->string());
@@ -78,15 +78,14 @@ Artifact read_artifact(const JsonView& json, Release release) {
 }
 
 int format_for(const std::vector<Artifact>& artifacts) {
-    if (std::ranges::any_of(artifacts, [](const Artifact& one) {
-            return !one.named_files.empty() || !one.extra_files.empty();
-        }))
-        return 3;
-    const auto is_new = [](const Artifact& artifact) {
-        return artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
-               !artifact.optional_for.empty() || artifact.pack;
-    };
-    return std::ranges::any_of(artifacts, is_new) ? 2 : 1;
+    int format = 1;
+    for (const auto& artifact : artifacts) {
+        if (!artifact.named_files.empty() || !artifact.extra_files.empty()) return 3;
+        if (artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
+            !artifact.optional_for.empty() || artifact.pack)
+            format = 2;
+    }
+    return format;
 }
 
 void read_archive_fields(const JsonView& json, Artifact& artifact) {

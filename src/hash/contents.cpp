@@ -6,8 +6,8 @@ namespace minictk::hash {
 
 Digest contents(const FileIndex& index) {
     Sha256 hasher;
-    // Paths and targets hold no control characters, so no name can imitate the separators. Times are left
-    // out, since a zip's depend on the reader's time zone.
+    // Paths and link targets hold no control characters, so no name can imitate the separators. Times are
+    // left out, since a zip's times depend on the reader's time zone.
     for (const auto& entry : index) {
         const auto what = entry.is_folder() ? "folder"
                           : entry.is_link()

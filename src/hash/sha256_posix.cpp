@@ -1,7 +1,7 @@
 #include <openssl/evp.h>
 
 #include "hash/sha256.hpp"
-#include "minictk/error.hpp"
+#include "text/text.hpp"
 
 namespace minictk::hash {
 namespace {

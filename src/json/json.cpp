@@ -7,14 +7,14 @@
 namespace minictk {
 namespace {
 
-nlohmann::json& built(void* value) {
+nlohmann::json& node_at(void* value) {
     return *static_cast<nlohmann::json*>(value);
 }
 
 }  // namespace
 
 void Json::Free::operator()(void* value) const {
-    delete &built(value);
+    delete &node_at(value);
 }
 
 Json::Json() : value_(new nlohmann::json()) {}
@@ -28,7 +28,7 @@ Json::Json(bool is_boolean, std::int64_t number)
 
 Json Json::object() {
     Json result;
-    built(result.value_.get()) = nlohmann::json::object();
+    node_at(result.value_.get()) = nlohmann::json::object();
     return result;
 }
 
@@ -37,18 +37,18 @@ Json Json::array() {
 }
 
 Json& Json::set(std::string_view key, Json value) & {
-    built(value_.get())[std::string(key)] = std::move(built(value.value_.get()));
+    node_at(value_.get())[std::string(key)] = std::move(node_at(value.value_.get()));
     return *this;
 }
 
 Json& Json::push(Json value) & {
-    built(value_.get()).push_back(std::move(built(value.value_.get())));
+    node_at(value_.get()).push_back(std::move(node_at(value.value_.get())));
     return *this;
 }
 
 std::string Json::dump() const {
     // GitHub's runner takes "##[" for a command anywhere in a line. It can only occur in a string.
-    return replace_all(built(value_.get()).dump(2, ' ', true, nlohmann::json::error_handler_t::replace),
+    return replace_all(node_at(value_.get()).dump(2, ' ', true, nlohmann::json::error_handler_t::replace),
                        "##[", "#\\u0023[") +
            '\n';
 }

@@ -28,7 +28,7 @@ public:
 
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_string() const;
-    /// Nothing if the key is absent or null, or this is no object.
+    /// Nothing if the key is absent or null, or if this value is not an object.
     [[nodiscard]] std::optional<JsonView> find(std::string_view key) const;
     [[nodiscard]] JsonView at(std::string_view key) const;
     [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members() const;
@@ -40,6 +40,8 @@ public:
     [[nodiscard]] std::map<std::string, std::vector<std::string>> string_lists() const;
     /// The string at `key`, or an empty one if there is none.
     [[nodiscard]] std::string string_at(std::string_view key) const;
+    /// The list of strings at `key`, or an empty one if there is none.
+    [[nodiscard]] std::vector<std::string> strings_at(std::string_view key) const;
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] std::int64_t integer() const;
     /// A whole number that is not negative, perhaps written as a string.

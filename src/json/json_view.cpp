@@ -74,12 +74,12 @@ private:
     std::string problem_;
 };
 
-/// The way from `from` down to `wanted`, as ".a[2].b". Searched for only when an error needs it.
-std::optional<std::string> locate(const Value& from, const Value* wanted) {
-    if (&from == wanted) return "";
+/// The way from `from` down to `sought`, as ".a[2].b". Searched for only when an error needs it.
+std::optional<std::string> locate(const Value& from, const Value* sought) {
+    if (&from == sought) return "";
     if (!from.is_structured()) return std::nullopt;
     for (const auto& item : from.items()) {
-        if (const auto rest = locate(item.value(), wanted)) {
+        if (const auto rest = locate(item.value(), sought)) {
             return (from.is_array() ? '[' + item.key() + ']' : '.' + item.key()) + *rest;
         }
     }
@@ -169,6 +169,11 @@ std::map<std::string, std::vector<std::string>> JsonView::string_lists() const {
 std::string JsonView::string_at(std::string_view key) const {
     const auto member = find(key);
     return member ? member->string() : std::string();
+}
+
+std::vector<std::string> JsonView::strings_at(std::string_view key) const {
+    const auto member = find(key);
+    return member ? member->strings() : std::vector<std::string>();
 }
 
 bool JsonView::boolean() const {

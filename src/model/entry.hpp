@@ -40,7 +40,7 @@ struct Entry {
 /// The entries that an archive holds below its top folder, sorted by path.
 using FileIndex = std::vector<Entry>;
 
-/// Whether an entry of an archive is wanted.
+/// Returns true for the entries of an archive that are to be kept.
 using EntryFilter = std::function<bool(const Entry&)>;
 
 inline bool every_entry(const Entry& /*entry*/) {

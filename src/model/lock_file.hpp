@@ -14,7 +14,8 @@ struct LockFile {
     std::map<std::string_view, std::vector<Artifact>> artifacts;  ///< by the name of their toolkit's platform
     std::vector<Platform> idle_targets;
     std::vector<std::string> exclude;
-    Lists project;  ///< in a project's: the lists in `minictk.toml` that it was resolved from, by their keys
+    /// In a project's lock file: the lists in `minictk.toml` that it was resolved from, by their keys.
+    Lists project;
 
     [[nodiscard]] Selection selection(Platform platform) const;
     /// Each archive once, largest first. It is optional only if every platform can do without it.

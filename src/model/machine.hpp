@@ -20,10 +20,10 @@ struct Gpu {
 
 /// The machine that programs are to run on, as far as it is known.
 struct Machine {
-    std::optional<Version> cuda;  ///< the newest that its driver fully supports
+    std::optional<Version> cuda;  ///< the newest CUDA that its driver fully supports
     std::vector<Gpu> gpus = {};
     std::string failure = {};    ///< why a driver that is installed does not work
-    bool lacks_libcuda = false;  ///< it has the kernel's part of the driver, and not the programs' part
+    bool lacks_libcuda = false;  ///< it has the driver's kernel module, but not its library
 
     [[nodiscard]] bool is_known() const { return cuda || !gpus.empty(); }
 };

@@ -19,10 +19,10 @@ std::span<const Platform> Platform::all() {
 }
 
 std::optional<Platform> Platform::find(std::string_view text) {
-    const auto wanted = lowercase(trim(text));
+    const auto lowered = lowercase(trim(text));
     for (const auto spelling : {&Platform::name, &Platform::key}) {
         for (const auto& platform : all()) {
-            if (platform.*spelling == wanted) return platform;
+            if (platform.*spelling == lowered) return platform;
         }
     }
     return std::nullopt;

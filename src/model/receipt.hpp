@@ -52,8 +52,8 @@ struct Receipt {
     bool operator==(const Receipt&) const = default;
 };
 
-/// False for a link that lost its path to another component. Unlike a file it needs no place to wait in,
-/// since the receipt says all about it.
+/// False for a link that lost its path to another component. Unlike a file, it is not kept in the state
+/// folder, since the receipt has all that is needed to make it again.
 inline bool is_on_disk(const Entry& entry) {
     return entry.is_file() || entry.path.first() != state_folder;
 }

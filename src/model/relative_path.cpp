@@ -72,6 +72,7 @@ RelativePath RelativePath::operator/(std::string_view tail) const {
     const RelativePath checked("_/" + std::string(tail));
     RelativePath result;
     result.text_ = text_ + checked.text_.substr(1);
+    // The constructor throws the error for a path that has grown too long.
     return result.text_.size() <= limits::path_bytes ? result : RelativePath(result.text_);
 }
 

@@ -15,7 +15,7 @@
 
 namespace minictk {
 
-/// Which of an archive's files are wanted, as `--files` says.
+/// Which of an archive's files are installed, as `--files` says.
 enum class FileSet { all, build, runtime };
 
 inline std::string_view name_of(FileSet set) {
@@ -62,19 +62,18 @@ struct Artifact {
     std::optional<Digest> contents;  ///< of the unpacked files, where known
     std::optional<Platform> target;  ///< the platform that it is built for, if that is not the toolkit's
     FileSet file_set = FileSet::all;
-    /// If only some of the archive is wanted: the components that later releases made of those files.
+    /// If only some of the archive is installed: the components that later releases made of those files.
     std::vector<std::string> parts;
-    /// Files that were asked for by name. They are kept whatever `file_set` says, and must be there
-    /// afterwards.
+    /// Files that were asked for by name. They must exist, and are kept whatever `file_set` says.
     std::vector<std::string> named_files;
-    std::vector<std::string>
-        extra_files;  ///< patterns of further ones to keep, such as the headers that those include
+    /// Patterns of further files to keep, such as the headers that the named files include.
+    std::vector<std::string> extra_files;
     /// If an install can do without it: the components that bring it along. Receipts do not keep this.
     std::vector<std::string> optional_for;
-    /// Of the index of the pack that a mirror may have. Receipts do not keep this either.
+    /// The checksum of the index of the pack that a mirror may have. Receipts do not keep this either.
     std::optional<Checksum> pack;
 
-    /// Its name, and its platform unless that is the toolkit's. No two in one prefix have the same.
+    /// Its name, and its platform unless that is the toolkit's. A label is unique within a prefix.
     [[nodiscard]] std::string label() const {
         return target ? name + " for " + std::string(target->name) : name;
     }
@@ -86,7 +85,7 @@ struct Artifact {
         };
         return rank(*this) < rank(other);
     }
-    /// Whether this one, which is installed, has the files that `other` would give.
+    /// Whether this artifact, which is installed, has the files that `other` would give.
     [[nodiscard]] bool gives_files_of(const Artifact& other) const {
         return name == other.name && sha256 == other.sha256 && cuda_major == other.cuda_major &&
                parts == other.parts && file_set == other.file_set &&
@@ -102,7 +101,7 @@ struct Selection {
     Platform platform;
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
-    std::vector<Platform> targets;  ///< that were asked for, whether or not an artifact is built for them
+    std::vector<Platform> targets;  ///< all that were asked for, even if no artifact is built for them
 };
 
 /// Those of `targets` that none of the artifacts is built for, in the order of `Platform::all`. They are

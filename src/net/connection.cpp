@@ -89,7 +89,7 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     CURL* easy = easy_.get();
     Receiver receiver(easy, transfer);
     std::array<char, CURL_ERROR_SIZE> message{};
-    // Always with its end: old versions of Azure Blob Storage ignore a range that has none.
+    // A range always states its end, since old versions of Azure Blob Storage ignore one that does not.
     const auto range =
         transfer.range ? fmt::format("{}-{}", transfer.range->begin, transfer.range->end - 1) : "";
     const auto or_null = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
@@ -100,7 +100,7 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     set(easy, CURLOPT_WRITEDATA, &receiver);
     set(easy, CURLOPT_ERRORBUFFER, message.data());
 
-    // The multi interface, because the easy one looks for a cancellation only once a second.
+    // The multi interface is used because the easy one looks for a cancellation only once a second.
     require(curl_multi_add_handle(multi_.get(), easy) == CURLM_OK);
     const auto detach = [&](CURL* handle) {
         curl_multi_remove_handle(multi_.get(), handle);
@@ -133,7 +133,7 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     const CURLMsg* done = curl_multi_info_read(multi_.get(), &queued);
     require(done != nullptr);
     const CURLcode code = done->data.result;
-    if (code != CURLE_OK) sys::require_descriptors();  // libcurl blames the server for a lack of them
+    if (code != CURLE_OK) sys::require_descriptors();  // libcurl blames the server for a lack of descriptors
     auto reply = receiver.conclude(code, describe_failure(easy, code, message.data()));
     const auto status = info<long>(easy, CURLINFO_RESPONSE_CODE);
     const char* location = status / 100 == 3 ? info<const char*>(easy, CURLINFO_REDIRECT_URL) : nullptr;

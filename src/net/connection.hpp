@@ -25,13 +25,13 @@ public:
     Receiver(CURL* easy, const Transfer& transfer)
         : easy_(easy),
           transfer_(transfer),
-          wanted_(transfer.range.value_or(Range{.begin = 0, .end = transfer.size})) {}
+          expected_(transfer.range.value_or(Range{.begin = 0, .end = transfer.size})) {}
 
     /// libcurl's write callback.
-    static std::size_t on_bytes(char* bytes, std::size_t one, std::size_t count, void* self) noexcept;
+    static std::size_t on_bytes(char* bytes, std::size_t item_size, std::size_t count, void* self) noexcept;
     /// The bytes that have arrived, headers included.
     [[nodiscard]] std::uint64_t activity() const;
-    /// Once libcurl has ended the transfer with `code`. Throws what the transfer's `take` threw.
+    /// Returns the reply, once libcurl has ended with `code`. Throws what the transfer's `take` threw.
     Reply conclude(CURLcode code, const std::string& problem);
 
 private:
@@ -40,7 +40,7 @@ private:
 
     CURL* easy_;
     const Transfer& transfer_;
-    Range wanted_;
+    Range expected_;
     std::uint64_t received_ = 0;
     std::uint64_t ignored_ = 0;
     bool started_ = false;

@@ -20,11 +20,7 @@ Reply reply_for_status(long status, std::chrono::seconds retry_after) {
     if (status == 404 || status == 410) return {.result = Result::not_found, .problem = problem};
     if (status == 416) return {.result = Result::range_refused, .problem = problem};
     if (status == 408 || status == 429 || status >= 500)
-        return {.result = Result::dropped,
-                .problem = problem,
-                .hint = {},
-                .final_url = {},
-                .retry_after = retry_after};
+        return {.result = Result::dropped, .problem = problem, .retry_after = retry_after};
     if (status == 407)
         return {.result = Result::refused,
                 .problem = problem + " from the proxy",
@@ -69,7 +65,8 @@ Reply reply_for_error(CURLcode code, const std::string& problem) {
 
 }  // namespace
 
-std::size_t Receiver::on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* self) noexcept {
+std::size_t Receiver::on_bytes(char* bytes, std::size_t /*item_size*/, std::size_t count,
+                               void* self) noexcept {
     auto& receiver = *static_cast<Receiver*>(self);
     try {
         if (receiver.take({bytes, count})) return count;
@@ -93,7 +90,7 @@ Reply Receiver::conclude(CURLcode code, const std::string& problem) {
         reply.problem = fmt::format("HTTP {} from the proxy", proxy);
         return reply;
     }
-    const bool has_all = transfer_.is_exact && started_ && received_ == wanted_.end - wanted_.begin;
+    const bool has_all = transfer_.is_exact && started_ && received_ == expected_.end - expected_.begin;
     if (has_all || (code == CURLE_OK && !transfer_.is_exact)) return {};
     if (code != CURLE_OK) return reply_for_error(code, problem);
     // A chunked body that ended properly is a file of the wrong size. Any other may just have been cut off.
@@ -104,7 +101,7 @@ Reply Receiver::conclude(CURLcode code, const std::string& problem) {
 
 bool Receiver::take(std::string_view bytes) {
     if (!std::exchange(started_, true)) verdict_ = judge_head();
-    if (!verdict_ && bytes.size() > wanted_.end - wanted_.begin - received_) {
+    if (!verdict_ && bytes.size() > expected_.end - expected_.begin - received_) {
         verdict_ = transfer_.range
                        ? Reply{.result = Result::range_refused, .problem = "more was sent than was asked for"}
                        : wrong_size(transfer_, std::nullopt);
@@ -123,7 +120,7 @@ std::optional<Reply> Receiver::judge_head() const {
     const auto status = info<long>(easy_, CURLINFO_RESPONSE_CODE);
     if (status == 206 && transfer_.range) {
         const auto words = split(header(easy_, "Content-Range"), " -/");  // bytes FIRST-LAST/TOTAL
-        if (words.size() != 4 || parse_number(words[1]) != wanted_.begin)
+        if (words.size() != 4 || parse_number(words[1]) != expected_.begin)
             return Reply{.result = Result::range_refused, .problem = "a wrong range was sent"};
         const auto total = parse_number(words[3]).value_or(transfer_.size);
         return total == transfer_.size ? std::nullopt : std::optional(wrong_size(transfer_, total));

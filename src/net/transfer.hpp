@@ -16,14 +16,14 @@ struct Range {
     std::uint64_t end = 0;
 };
 
-/// One attempt at one file, or at a part of it.
+/// One attempt at one file, or at a range of it.
 struct Transfer {
     Url url;
     /// The file's size where `is_exact`, or else the most that it may have. No byte past it is taken.
     std::uint64_t size = 0;
     bool is_exact = false;
     std::optional<Range> range;  ///< only with `is_exact`
-    /// Gets the wanted bytes in order, and never an error page. What it throws reaches the caller.
+    /// Gets the requested bytes in order, and never an error page. What it throws reaches the caller.
     std::function<void(std::string_view)> take;
 };
 

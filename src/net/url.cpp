@@ -12,7 +12,7 @@ namespace {
 
 using Parsed = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
 
-std::string part(const Parsed& url, CURLUPart which, unsigned flags = 0) {
+std::string field_of(const Parsed& url, CURLUPart which, unsigned flags = 0) {
     char* text = nullptr;
     if (curl_url_get(url.get(), which, &text, flags) != CURLUE_OK) return {};
     const std::unique_ptr<char, decltype(&curl_free)> owner(text, &curl_free);
@@ -68,13 +68,13 @@ Url Url::parse(std::string_view text) {
     const auto code = curl_url_set(parsed.get(), CURLUPART_URL, std::string(text).c_str(), 0);
     if (code != CURLUE_OK) throw refuse(curl_url_strerror(code));
     url.scheme_ = scheme;
-    url.user_ = part(parsed, CURLUPART_USER, CURLU_URLDECODE);
-    url.password_ = part(parsed, CURLUPART_PASSWORD, CURLU_URLDECODE);
-    url.host_ = lowercase(part(parsed, CURLUPART_HOST));
+    url.user_ = field_of(parsed, CURLUPART_USER, CURLU_URLDECODE);
+    url.password_ = field_of(parsed, CURLUPART_PASSWORD, CURLU_URLDECODE);
+    url.host_ = lowercase(field_of(parsed, CURLUPART_HOST));
     if (url.host_.ends_with('.')) url.host_.pop_back();
-    url.port_ = part(parsed, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
-    url.path_ = part(parsed, CURLUPART_PATH);
-    url.query_ = part(parsed, CURLUPART_QUERY);
+    url.port_ = field_of(parsed, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
+    url.path_ = field_of(parsed, CURLUPART_PATH);
+    url.query_ = field_of(parsed, CURLUPART_QUERY);
     return url;
 }
 

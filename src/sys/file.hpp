@@ -40,7 +40,7 @@ public:
 
     [[nodiscard]] const Path& path() const { return path_; }
     [[nodiscard]] std::uint64_t size() const;
-    /// Both return 0 at the end.
+    /// `read` and `read_at` return 0 at the end of the file.
     std::size_t read(std::span<char> buffer);
     [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
     void write(std::string_view bytes);
@@ -60,8 +60,7 @@ public:
 
     /// A lock lasts until the file is closed.
     LockState try_lock(bool is_shared);
-    /// Keeps the file open, and so its lock, in the program that this process becomes. Windows has no such
-    /// step.
+    /// Keeps the file open, and so its lock, across `exec`. It does nothing on Windows.
     void keep_across_exec() const;
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;

@@ -21,7 +21,7 @@ int fd(std::intptr_t handle) {
     return static_cast<int>(handle);
 }
 
-/// Repeats a call that a signal interrupted.
+/// Returns the result of a system call, which is repeated if a signal interrupts it. Throws if it fails.
 template <class Call>
 std::size_t checked(std::string_view action, const Path& path, Call call) {
     for (;;) {
@@ -91,8 +91,7 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) {
     }
 }
 
-/// This saves ext4 a third of the cost of writing. Elsewhere it can do harm: btrfs would not compress the
-/// file.
+// This saves ext4 a third of the cost of writing. Elsewhere it can do harm: btrfs would stop compressing.
 void File::expect_size(std::uint64_t size) const {
     constexpr int ext4_magic = 0xEF53;
     struct statfs disk {};

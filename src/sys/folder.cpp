@@ -11,12 +11,12 @@ bool is_or_leads_to_folder(const Path& path) {
     return (found.is_link() ? sys::status(real_path(path)) : found).is_folder();
 }
 
-bool holds_folder(const Path& tree, const Path& wanted) {
+bool holds_folder(const Path& tree, const Path& sought) {
     std::error_code error;
     constexpr auto options = std::filesystem::directory_options::skip_permission_denied;
     for (std::filesystem::recursive_directory_iterator at(tree, options, error), end; !error && at != end;
          at.increment(error)) {
-        if (sys::status(at->path()).is_folder() && is_same(at->path(), wanted)) return true;
+        if (sys::status(at->path()).is_folder() && is_same(at->path(), sought)) return true;
     }
     return false;
 }
@@ -73,7 +73,7 @@ bool remove_tree(const Path& path) noexcept {
         if (!found.is_folder()) return !try_remove_file(path) || !sys::status(path).exists();
         // A folder that cannot be entered cannot be told from a mount point until it has been opened up.
         if (is_mount_point(path) || (open_up(path) && is_mount_point(path))) return false;
-        // A run that is waiting for a lock can make the lock file again, so one pass is not always enough.
+        // A run that is waiting for a lock can make the lock's file again, so one pass is not always enough.
         for (int pass = 0; pass < 3; ++pass) {
             bool is_emptied = true;
             for (const auto& name : list(path)) is_emptied = remove_tree(path / native(name)) && is_emptied;

@@ -50,7 +50,7 @@ struct Space {
     std::uint64_t total = 0;
     std::uint64_t free = 0;
 };
-/// Of the file system that holds `path`, where that is known.
+/// The space on the file system that holds `path`, if it is known.
 std::optional<Space> space(const Path& path);
 
 /// A folder that is already there is no error.
@@ -88,7 +88,7 @@ bool remove_tree(const Path& path) noexcept;
 bool can_exchange(const Path& folder, const Path& scratch);
 /// Swaps two folders in one step.
 void exchange(const Path& fresh, const Path& folder);
-/// Whether a hard link to a file below `folder` may copy it, as on an overlay.
+/// Whether making a hard link to a file below `folder` may copy the file, as on an overlay file system.
 bool links_may_copy(const Path& folder);
 
 /// A file name that no other process will choose.

@@ -53,10 +53,6 @@ void search_for_mounts(const Path& root, const Path& folder, std::vector<std::st
     }
 }
 
-struct CloseFolder {
-    void operator()(DIR* folder) const { ::closedir(folder); }
-};
-
 }  // namespace
 
 Status status(const Path& path) {
@@ -82,7 +78,7 @@ bool is_same(const Path& one, const Path& other) {
 
 std::vector<std::string> list(const Path& folder) {
     reserve_standard_streams();
-    const std::unique_ptr<DIR, CloseFolder> stream(::opendir(folder.c_str()));
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(folder.c_str()), ::closedir);
     if (!stream && (errno == ENOENT || errno == ENOTDIR)) return {};
     if (!stream) throw failure("list", folder, last_error());
     std::vector<std::string> names;
@@ -192,14 +188,15 @@ void sync_folder(const Path& folder) {
 void copy_permissions(const Path& from, const Path& to) {
     struct stat info {};
     if (::lstat(from.c_str(), &info) != 0) return;
-    // Only root can give a file away, but any member of the group can pass that on.
+    // Only root can give a file away, but any member of its group can pass the group on.
     for (const auto owner : {info.st_uid, static_cast<uid_t>(-1)}) {
         if (::lchown(to.c_str(), owner, info.st_gid) == 0) break;
     }
-    std::array<char, 4096> list{};
+    std::array<char, 4096> access_list{};
     for (const char* name : {"system.posix_acl_access", "system.posix_acl_default"}) {
-        if (const auto size = ::lgetxattr(from.c_str(), name, list.data(), list.size()); size > 0) {
-            ::lsetxattr(to.c_str(), name, list.data(), static_cast<std::size_t>(size), 0);
+        if (const auto size = ::lgetxattr(from.c_str(), name, access_list.data(), access_list.size());
+            size > 0) {
+            ::lsetxattr(to.c_str(), name, access_list.data(), static_cast<std::size_t>(size), 0);
         } else {
             ::lremovexattr(to.c_str(), name);
         }

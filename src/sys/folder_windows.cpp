@@ -155,9 +155,9 @@ void touch(const Path& path) {
         SetFileTime(handle.get(), nullptr, nullptr, &now);
 }
 
-// NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
 void make_read_only(const Path& /*path*/) {}
 
+// NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
 void sync_folder(const Path& /*folder*/) {}
 void copy_permissions(const Path& /*from*/, const Path& /*to*/) {}
 

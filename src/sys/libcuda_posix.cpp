@@ -29,11 +29,11 @@ bool call_driver(void* library, const char* name, Arguments... arguments) {
         call_driver(library, "cuDeviceGetCount", &count);
     for (int gpu = 0; gpu < count; ++gpu) {
         enum Attribute : int { capability_major = 75, capability_minor = 76 };
-        int high = 0;
-        int low = 0;
-        if (call_driver(library, "cuDeviceGetAttribute", &high, capability_major, gpu) &&
-            call_driver(library, "cuDeviceGetAttribute", &low, capability_minor, gpu))
-            send(high * 10 + low);
+        int major_number = 0;
+        int minor_number = 0;
+        if (call_driver(library, "cuDeviceGetAttribute", &major_number, capability_major, gpu) &&
+            call_driver(library, "cuDeviceGetAttribute", &minor_number, capability_minor, gpu))
+            send(major_number * 10 + minor_number);
     }
     ::_exit(0);
 }

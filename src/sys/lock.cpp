@@ -10,8 +10,9 @@ namespace {
 
 File open_lock_file(const Path& path, bool is_shared) {
     std::error_code error;
-    // The last holder may be removing the file or its folder at this moment, so a failure proves nothing. A
-    // folder that has vanished again is the likelier the more runs there are, and gets more attempts.
+    // The last holder may be removing the file or its folder at this moment, so a failure proves nothing.
+    // With many runs the folder can vanish again and again, so that failure gets more attempts than any
+    // other.
     for (int patience = 1000; patience > 0;) {
         std::error_code ignored;
         auto file = is_shared ? File::try_open(path, File::Access::read, ignored) : std::nullopt;

@@ -20,7 +20,7 @@ public:
 
     /// Takes the lock if it is free, making the file and its folder as needed.
     static std::optional<FileLock> try_acquire(const Path& path, Kind kind);
-    /// Waits for it until cancelled, and says `waiting_note` if it has to.
+    /// Waits for the lock until cancelled, and reports `waiting_note` if it has to wait.
     static FileLock acquire(const Path& path, Kind kind, const Reporter& reporter,
                             const std::string& waiting_note);
 

@@ -34,7 +34,7 @@ std::uint64_t random_bits();
 /// as in a static program.
 std::vector<std::uint64_t> ask_libcuda(const Path& library);
 
-/// The system's CA certificates. All is empty where the TLS library finds them itself.
+/// The system's CA certificates. Every member is empty where the TLS library finds them itself.
 struct Certificates {
     Path bundle;
     Path folder;
@@ -51,7 +51,7 @@ public:
     Utf8Locale();
     Utf8Locale(const Utf8Locale&) = delete;
     Utf8Locale& operator=(const Utf8Locale&) = delete;
-    ~Utf8Locale();  // NOLINT(performance-trivially-destructible): only on Windows
+    ~Utf8Locale();  // NOLINT(performance-trivially-destructible): it is trivial only on Windows
 
 private:
     [[maybe_unused]] void* previous_ = nullptr;

@@ -97,9 +97,9 @@ Certificates system_certificates() {
              "/etc/ssl/ca-bundle.pem",                             // SUSE
              "/etc/ssl/cert.pem",                                  // Alpine
          }) {
-        if (is_readable(bundle)) return {.bundle = bundle, .folder = {}};
+        if (is_readable(bundle)) return {.bundle = bundle};
     }
-    return {.bundle = {}, .folder = "/etc/ssl/certs"};
+    return {.folder = "/etc/ssl/certs"};
 }
 
 bool is_system_folder(const Path& folder) {

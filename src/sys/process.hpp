@@ -11,7 +11,7 @@
 // This process and its children. Only the command line changes the process itself.
 namespace minictk::sys {
 
-/// On Windows, where names ignore case, they are in upper case.
+/// This process's variables. On Windows, where names ignore case, the names are in upper case.
 Variables environment();
 /// The variable's value; empty if it is not set.
 inline std::string variable(const Variables& environment, std::string_view name) {

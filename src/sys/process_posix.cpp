@@ -37,15 +37,6 @@ void handle(int number, void (*handler)(int)) {
     ::sigaction(number, &action, nullptr);
 }
 
-bool write_all(int descriptor, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const auto count = ::write(descriptor, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
-        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    return true;
-}
-
 /// The null-terminated arrays that exec takes.
 class Invocation {
 public:
@@ -114,8 +105,14 @@ void crash() {
 }
 
 bool write(Stream stream, std::string_view utf8) {
-    // A closed pipe is not a failure: a reader such as `head` has simply seen enough.
-    return write_all(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO, utf8) || errno == EPIPE;
+    const int descriptor = stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO;
+    while (!utf8.empty()) {
+        const auto count = ::write(descriptor, utf8.data(), utf8.size());
+        // A closed pipe is not a failure: a reader such as `head` has simply seen enough.
+        if (count < 0 && errno != EINTR && errno != EAGAIN) return errno == EPIPE;
+        if (count > 0) utf8.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
 }
 
 bool is_terminal(Stream stream) {

@@ -5,7 +5,7 @@
 namespace minictk {
 namespace {
 
-/// How much of `pattern` the character `c` uses up, or 0 if it does not match.
+/// Returns how many bytes of `pattern` the UTF-8 character `c` uses up, or 0 if it does not match.
 std::size_t match_one(std::string_view pattern, std::string_view c) {
     if (pattern.empty()) return 0;
     if (pattern[0] == '?') return 1;
@@ -29,7 +29,7 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
     std::string_view after_star;
     std::string_view star_took_until;
     bool has_star = false;
-    const auto next = [](std::string_view rest) {
+    const auto first_character = [](std::string_view rest) {
         return rest.substr(0, std::max<std::size_t>(1, utf8_length(rest)));
     };
     while (!text.empty()) {
@@ -38,11 +38,11 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
             after_star = pattern;
             star_took_until = text;
             has_star = true;
-        } else if (const auto used = match_one(pattern, next(text))) {
+        } else if (const auto used = match_one(pattern, first_character(text))) {
             pattern.remove_prefix(used);
-            text.remove_prefix(next(text).size());
+            text.remove_prefix(first_character(text).size());
         } else if (has_star) {
-            star_took_until.remove_prefix(next(star_took_until).size());
+            star_took_until.remove_prefix(first_character(star_took_until).size());
             pattern = after_star;
             text = star_took_until;
         } else {

@@ -51,12 +51,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
-    std::string result;
-    for (const auto& item : items) {
-        if (&item != items.data()) result += separator;
-        result += item;
-    }
-    return result;
+    return fmt::to_string(fmt::join(items, separator));
 }
 
 std::string join_some(const std::vector<std::string>& items, std::size_t shown) {
@@ -151,15 +146,15 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 bool may_be_an_address(std::string_view text) {
     if (text.find("://") != std::string_view::npos) return true;
     const bool is_a_path = text.find_first_of("/\\.") == 0 || text.find(":/") == 1 || text.find(":\\") == 1;
-    // Spack writes `cuda@12.6`.
-    const auto is_spacks = [](const std::string& word) {
+    // An `@` suggests a login, except in Spack's way of naming a version, as in `cuda@12.6`.
+    const auto has_no_login = [](const std::string& word) {
         const auto at = word.find('@');
         return at == std::string::npos ||
                ((word.starts_with("cu") || word.starts_with("n")) && is_identifier(word.substr(0, at)) &&
                 word.find_first_not_of("0123456789.:=-", at + 1) == std::string::npos);
     };
     return !is_a_path && (text.find('?') != std::string_view::npos ||
-                          !std::ranges::all_of(split(text, ", \t\r\n"), is_spacks));
+                          !std::ranges::all_of(split(text, ", \t\r\n"), has_no_login));
 }
 
 }  // namespace minictk

@@ -13,7 +13,7 @@
 
 namespace minictk {
 
-/// The two commonest errors, which every module words for itself.
+/// These make the two commonest kinds of error.
 inline Error bad_usage(const std::string& message, Hint hint = {}) {
     return {ErrorKind::usage, message, std::move(hint)};
 }
@@ -48,7 +48,7 @@ bool is_identifier(std::string_view text);
 /// The candidate that `word` is a misspelling of, by one letter or, if it is long, by two.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 /// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Such text is
-/// shown only by the type that has parsed it.
+/// never quoted in a message; `net::Url::display` gives a safe form.
 bool may_be_an_address(std::string_view text);
 
 /// The text of a file as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one, as
