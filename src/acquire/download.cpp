@@ -77,7 +77,7 @@ private:
 
         // A server that limits connections refuses some and serves others, so ask again for those.
         const bool some_completed =
-            std::ranges::any_of(replies, [](const auto& r) { return r.result == Result::complete; });
+            std::ranges::any_of(replies, [](const auto& reply) { return reply.result == Result::complete; });
         net::Reply worst;
         for (auto& reply : replies) {
             if (some_completed && (reply.result == Result::refused || reply.result == Result::forbidden))

@@ -15,7 +15,7 @@ bool is_mismatch(const net::Reply& reply) {
     return reply.result == Result::wrong_hash || reply.result == Result::wrong_size;
 }
 
-bool is_passing(const net::Reply& reply) {
+bool is_transient(const net::Reply& reply) {
     return reply.result == Result::dropped || reply.result == Result::unreachable;
 }
 
@@ -95,7 +95,7 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
         }
         problems.push_back(describe(folder / path, reply));
         if (gravity(reply) >= gravity(gravest)) gravest = reply;
-        if (is_passing(reply)) {
+        if (is_transient(reply)) {
             const std::lock_guard guard(mutex_);
             failing_.insert(folder.identity());
         }
@@ -121,7 +121,7 @@ net::Reply Fetcher::persist(const net::Url& url, std::string_view what,
             continue;
         }
         retries = made_progress ? 0 : retries + 1;
-        if (!is_passing(reply) || retries > settings_.retries) return reply;
+        if (!is_transient(reply) || retries > settings_.retries) return reply;
         const auto wait = backoff(std::max(retries, 1U), random_share(), reply.retry_after);
         reporter_.note(fmt::format("{}: {}; {} in {:.1f} s", what, reply.problem,
                                    made_progress ? "resuming" : "retrying",

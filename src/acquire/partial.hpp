@@ -23,7 +23,7 @@ public:
     /// Threads may write different segments at once. Within one, no gap may be left.
     void write(std::uint64_t offset, std::string_view bytes);
     void clear();
-    /// Once nothing is missing: the archive or, if the hash is wrong, nothing, and the file is cleared.
+    /// Call it once nothing is missing. If the hash, left in `actual`, is wrong, clears the file instead.
     std::optional<archive::VerifiedArchive> finish(const Reporter& reporter, Digest& actual);
 
 private:

@@ -27,8 +27,8 @@ formats::Pins Session::all_pins() const {
 Session::Budget Session::budget(bool has_packs) const {
     // A job that packs holds zstd's 128 MiB window and its tables. More than eight jobs gain nothing,
     // since the largest archive then takes longer than all the others.
-    const bool packs = has_packs || (cache_ && settings_.cache_form != CacheForm::original);
-    const std::uint64_t job_memory = (packs ? 256 : 48) * limits::mib;
+    const bool uses_packs = has_packs || (cache_ && settings_.cache_form != CacheForm::original);
+    const std::uint64_t job_memory = (uses_packs ? 256 : 48) * limits::mib;
     // With several jobs, each may also fetch over four connections, and libcurl takes up to five descriptors
     // for each of those.
     constexpr std::uint64_t job_descriptors = 40;

@@ -13,7 +13,7 @@
 namespace minictk::archive {
 namespace {
 
-/// For a file that a pack's folder never lacks.
+/// Opens a file that every pack has, so that a folder without it counts as damaged.
 sys::File open_member(const sys::Path& folder, std::string_view name) {
     if (!sys::status(sys::real_path(folder / name)).is_file() && sys::status(folder).exists())
         throw bad_content(fmt::format("it has no file {}", name));
@@ -74,11 +74,11 @@ Pack::Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_file
     auto to_read = choose_files(index.streams, filter);
     for (const auto& stream : index.streams) {
         if (!stream.chunks.at(0).has_checksum()) hashes_files_ = true;
-        const auto all = formats::pieces_of(stream, files_);
+        const auto pieces_by_chunk = formats::pieces_of(stream, files_);
         bool is_picked = false;
-        for (std::size_t i = 0; i < all.size(); ++i) {
+        for (std::size_t i = 0; i < pieces_by_chunk.size(); ++i) {
             std::vector<Piece> pieces;
-            for (const auto& piece : all[i]) {
+            for (const auto& piece : pieces_by_chunk[i]) {
                 if (piece.offset == 0) is_picked = to_read.erase(piece.file) > 0;  // no file is read twice
                 pieces.push_back({piece, is_picked});
             }
@@ -93,7 +93,7 @@ Pack::Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_file
     if (steps_.empty()) steps_.emplace_back();
 }
 
-/// The positions of the files to read. A wanted file that is in no stream comes from one with the same
+/// The positions of the files to read. A picked file that is in no stream comes from a file with the same
 /// content.
 std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>& streams,
                                          const EntryFilter& filter) {
@@ -131,7 +131,7 @@ std::vector<std::uint64_t> Pack::chunks() const {
     std::vector<std::uint64_t> sizes;
     for (const auto& steps : steps_) {
         auto& size = sizes.emplace_back();
-        // Format 1 does not say, and a quarter is usual.
+        // Format 1 does not record a chunk's size, and a quarter of the unpacked size is usual.
         for (const auto& step : steps)
             size += step.chunk.size != 0 ? step.chunk.size : step.chunk.unpacked_size / 4;
     }

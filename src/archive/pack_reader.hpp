@@ -24,14 +24,14 @@ StoredIndex read_index(const sys::Path& folder, const Digest& archive);
 using OpenChunk = std::function<sys::File(const formats::PackChunk&)>;
 OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter);
 
-/// Reads as little of a pack as gives the wanted files.
+/// Reads as little of a pack as gives the files that the filter picks.
 class Pack final : public Unpacker {
 public:
     /// The chunks' checksums show that the files are what the index's author meant. With `hashes_files`, that
     /// author is not trusted: each file is checked against its hash, and so a stream is read by one thread.
     Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_files, OpenChunk open);
 
-    /// False if a wanted file was left out when the pack was made.
+    /// False if a picked file was left out when the pack was made.
     [[nodiscard]] bool lists_all_picked() const { return lists_all_picked_; }
     [[nodiscard]] std::vector<formats::PackChunk> needed_chunks() const;
 
@@ -44,7 +44,7 @@ private:
     struct Piece : formats::PackPiece {
         bool is_picked = false;
     };
-    /// A chunk of the pack, up to its last wanted piece.
+    /// A chunk of the pack, up to its last picked piece.
     struct Step {
         formats::PackChunk chunk;
         std::vector<Piece> pieces;
@@ -60,7 +60,7 @@ private:
     bool lists_all_picked_ = true;
     bool hashes_files_;
     OpenChunk open_;
-    std::vector<std::vector<Step>> steps_;  ///< for each of `chunks()`
+    std::vector<std::vector<Step>> steps_;  ///< for each of `chunks()`, which may span several of the pack's
     std::uint64_t unpacked_size_ = 0;
 };
 

@@ -55,7 +55,7 @@ public:
         bytes_taken_ += bytes.size();
     }
 
-    /// Names the file `name`, or else as a chunk is named.
+    /// Ends the frame and renames the file to `name` or, with none, after its checksum.
     formats::PackChunk close(std::string_view name = {}) {
         ZSTD_inBuffer none{};
         for (std::size_t left = 1; left != 0;) left = step(none, ZSTD_e_end);
@@ -121,10 +121,10 @@ DensePack::DensePack(sys::Path folder, const Digest& archive, FileIndex files, s
 std::vector<DensePack::Task> DensePack::tasks(const Reporter& reporter) {
     std::vector<Task> tasks;
     for (auto& stream : index_.streams) {
-        auto all = formats::pieces_of(stream, index_.files);
-        for (std::size_t i = 0; i < all.size(); ++i) {
+        auto pieces_by_chunk = formats::pieces_of(stream, index_.files);
+        for (std::size_t i = 0; i < pieces_by_chunk.size(); ++i) {
             auto& chunk = stream.chunks[i];
-            const auto run = [this, &chunk, &reporter, pieces = std::move(all[i])] {
+            const auto run = [this, &chunk, &reporter, pieces = std::move(pieces_by_chunk[i])] {
                 Compressor compressor(folder_, dense(), Compressor::Check::sha256, chunk.unpacked_size);
                 for (const auto& [file, offset, size] : pieces) {
                     sys::File(inputs_[file].content, sys::File::Access::read)
@@ -192,8 +192,7 @@ void QuickPack::finish(const Digest& archive, const FileIndex& files) {
     formats::PackIndex index{.archive = archive, .files = files};
     for (auto& [plan, paths] : streams_) {
         for (const auto& path : paths) {
-            const auto found = std::partition_point(files.begin(), files.end(),
-                                                    [&](const Entry& e) { return e.path < path; });
+            const auto found = std::ranges::lower_bound(files, path, {}, &Entry::path);
             plan.files.push_back(static_cast<std::size_t>(found - files.begin()));
         }
         index.streams.push_back(std::move(plan));

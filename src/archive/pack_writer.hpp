@@ -32,9 +32,9 @@ public:
         std::uint64_t bytes = 0;  ///< that it compresses
         std::function<void()> run;
     };
-    /// They can run side by side.
+    /// A task for each chunk. The tasks can run side by side.
     [[nodiscard]] std::vector<Task> tasks(const Reporter& reporter);
-    /// Once all tasks are done: writes the index.
+    /// Writes the index. Call it once all tasks are done.
     void finish() const;
 
 private:
@@ -50,14 +50,14 @@ class QuickPack {
 public:
     struct Options {
         int window_log = long_window_log;
-        EntryFilter filter;  ///< the others get chunks of their own
+        EntryFilter filter;  ///< the files that it does not pick get chunks of their own
         bool keeps_the_rest = true;
         std::uint64_t chunk_bytes = std::uint64_t{512} << 20;
     };
 
     QuickPack(sys::Path folder, Options options) : folder_(std::move(folder)), options_(std::move(options)) {}
 
-    /// Once every `Writer` has been closed.
+    /// Writes the index. Call it once every `Writer` has been closed.
     void finish(const Digest& archive, const FileIndex& files);
 
     /// Takes the files of one chunk of the archive. Several can be at work at the same time.
@@ -94,7 +94,7 @@ private:
     };
 
     QuickPack& pack_;
-    std::array<OpenStream, 3> streams_;  ///< for small files, large ones and unwanted ones
+    std::array<OpenStream, 3> streams_;  ///< for small files, large ones and those not picked
     OpenStream* current_ = nullptr;
 };
 

@@ -73,19 +73,19 @@ void Reader::start() {
     // Names with no stated encoding would otherwise be read in Windows' code page.
     if (sys::on_windows) archive_read_set_options(handle_.get(), "hdrcharset=UTF-8");
     archive_read_set_callback_data(handle_.get(), this);
-    archive_read_set_read_callback(handle_.get(),
-                                   [](::archive* handle, void* self, const void** bytes) -> la_ssize_t {
-                                       auto& reader = *static_cast<Reader*>(self);
-                                       try {
-                                           const auto piece = reader.next_();
-                                           *bytes = piece.data();
-                                           return static_cast<la_ssize_t>(piece.size());
-                                       } catch (...) {
-                                           reader.thrown_ = std::current_exception();
-                                           archive_set_error(handle, EIO, "read failed");
-                                           return -1;
-                                       }
-                                   });
+    const auto read = [](::archive* handle, void* self, const void** bytes) -> la_ssize_t {
+        auto& reader = *static_cast<Reader*>(self);
+        try {
+            const auto piece = reader.next_();
+            *bytes = piece.data();
+            return static_cast<la_ssize_t>(piece.size());
+        } catch (...) {
+            reader.thrown_ = std::current_exception();
+            archive_set_error(handle, EIO, "read failed");
+            return -1;
+        }
+    };
+    archive_read_set_read_callback(handle_.get(), read);
     if (archive_read_open1(handle_.get()) != ARCHIVE_OK) fail();
 }
 

@@ -1,7 +1,6 @@
 #include "archive/unpacker.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "archive/reader.hpp"
 #include "archive/stream.hpp"
@@ -101,7 +100,7 @@ private:
         std::ranges::stable_sort(by_size, [](auto* a, auto* b) { return a->file.size > b->file.size; });
         std::vector<std::uint64_t> loads(chunks);
         for (auto* member : by_size) {
-            const auto lightest = std::min_element(loads.begin(), loads.end());
+            const auto lightest = std::ranges::min_element(loads);
             member->chunk = static_cast<std::size_t>(lightest - loads.begin());
             *lightest += cost(*member);
             total_cost_ += cost(*member);
@@ -122,8 +121,8 @@ std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_chunks) {
     magic.resize(archive.file().read_at(0, magic));
     if (magic.starts_with("PK\3\4") || magic.starts_with("PK\5\6"))
         return std::make_unique<Zip>(std::move(archive), most_chunks);
-    return std::make_unique<Tar>(std::move(archive), magic.starts_with("\xFD"
-                                                                       "7zXZ"));
+    const bool is_xz = magic.starts_with("\3757zXZ");  // the byte 0xFD, then "7zXZ"
+    return std::make_unique<Tar>(std::move(archive), is_xz);
 }
 
 }  // namespace minictk::archive

@@ -36,7 +36,7 @@ public:
     /// Does ahead of time what `read` would begin with: getting the chunk and checking its hash.
     virtual void prepare(std::size_t /*chunk*/) {}
     virtual void read(std::size_t chunk, Sink& sink, const OnProgress& progress) = 0;
-    /// Once every chunk has been read.
+    /// The archive's entries. Call it once every chunk has been read.
     [[nodiscard]] virtual FileIndex index() const = 0;
 };
 

@@ -42,11 +42,11 @@ std::optional<sys::Path> Store::find(const Artifact& artifact, const Entry& file
 
 void Store::share(const sys::Path& from, const sys::Path& to, const Entry& file) {
     const bool tries_clone = may_clone_;
-    if (!tries_clone && !sys::try_hard_link(from, to)) return;
+    if (!tries_clone && !sys::try_hard_link(from, to)) return;  // no error, so the link is made
     const sys::File source(from, sys::File::Access::read);
     sys::File copy(to, file.executable ? sys::File::Access::create_executable : sys::File::Access::create);
     if (!copy.try_clone(source)) {
-        if (tries_clone) {
+        if (tries_clone) {  // start again, with a hard link
             may_clone_ = false;
             copy.close();
             sys::remove_tree(to);
@@ -57,7 +57,7 @@ void Store::share(const sys::Path& from, const sys::Path& to, const Entry& file)
             copy.write(bytes);
         });
     }
-    // The time comes last, so that what a killed run leaves is seen to be wrong.
+    // The time comes last, so that `find` refuses a copy that a killed run left unfinished.
     copy.set_mtime(std::chrono::seconds(file.mtime));
     copy.close();
     sys::make_read_only(to);
@@ -69,15 +69,15 @@ void Store::keep(const Artifact& artifact, const FileIndex& index,
     sys::make_folders(folder);
     for (const auto& file : index) {
         reporter_.check();
-        const auto own = file.is_file() ? unpacked(file) : std::nullopt;
-        if (!own) continue;
+        const auto unpacked_path = file.is_file() ? unpacked(file) : std::nullopt;
+        if (!unpacked_path) continue;
         if (const auto stored = find(artifact, file)) {
-            const sys::Temporary fresh(own->parent_path() / sys::unique_name());
+            const sys::Temporary fresh(unpacked_path->parent_path() / sys::unique_name());
             share(*stored, fresh.path(), file);
-            sys::move(fresh.path(), *own);
+            sys::move(fresh.path(), *unpacked_path);
         } else {
-            sys::make_read_only(*own);
-            share(*own, folder / stored_name(file), file);
+            sys::make_read_only(*unpacked_path);
+            share(*unpacked_path, folder / stored_name(file), file);
         }
     }
     archive::write_index(folder, {.archive = artifact.sha256, .files = index});

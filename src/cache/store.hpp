@@ -11,22 +11,22 @@
 namespace minictk::cache {
 
 /// Unpacked archives, whose files the cache's toolkits share. An archive's folder has its index, and those
-/// files that some toolkit has wanted, read-only and named by content, time and mode. A toolkit has clones,
-/// hard links or copies of them, so any of it can be removed at any time. Threads can share a `Store`.
+/// files that some toolkit has used, read-only and named by content, time and mode. A toolkit has clones,
+/// hard links or copies of them, so removing the folder harms no toolkit. Threads can share a `Store`.
 class Store {
 public:
     Store(const sys::Path& cache, const Reporter& reporter);
 
-    /// The archive's entries, if it has been stored.
+    /// The archive's entries, if they are stored and match any content hash. The archive then counts as used.
     [[nodiscard]] std::optional<FileIndex> index(const Artifact& artifact) const;
-    /// Where the file lies, if it is there and unchanged: by its size and time or, if the artifact has a
-    /// content hash, as it does in a repair, by its own hash. One that has changed is dropped.
+    /// Where the file lies, if its size, time and mode are unchanged. If the artifact has a content hash, as
+    /// it does in a repair, the file is hashed too. A file that has changed is removed.
     [[nodiscard]] std::optional<sys::Path> find(const Artifact& artifact, const Entry& file) const;
     /// Makes `to` a clone of `from`, else a hard link to it, else a copy.
     void share(const sys::Path& from, const sys::Path& to, const Entry& file);
 
-    /// Stores the archive's entries. `unpacked` gives the path of each file that is to be stored too, which
-    /// afterwards shares its bytes with the store's.
+    /// Stores the archive's index, and each file for which `unpacked` gives a path. The file at that path
+    /// then shares its bytes with the stored one.
     void keep(const Artifact& artifact, const FileIndex& index,
               const std::function<std::optional<sys::Path>(const Entry&)>& unpacked);
     /// Keeps the archive from being pruned as unused.
@@ -39,7 +39,7 @@ private:
 
     sys::Path folder_;
     const Reporter& reporter_;
-    std::atomic<bool> may_clone_ = true;
+    std::atomic<bool> may_clone_ = true;  ///< false once a clone has failed
 };
 
 }  // namespace minictk::cache

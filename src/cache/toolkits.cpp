@@ -5,16 +5,16 @@
 #include "hash/sha256.hpp"
 #include "sys/folder.hpp"
 #include "sys/machine.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cache {
 namespace {
 
-constexpr std::string_view use_lock = "lock";
+constexpr std::string_view use_lock_name = "lock";
 
-/// How the names of a project's entries start. Machines of several kinds may share a home folder.
-std::string project_key(const sys::Path& file) {
-    const auto folder = sys::text(sys::real_path(file.parent_path()));
+/// How the names of a project's entries start. The platform counts, since machines of several kinds may share
+/// a home folder.
+std::string project_key(const sys::Path& project_file) {
+    const auto folder = sys::text(sys::real_path(project_file.parent_path()));
     return hash::sha256(sys::host_platform() + ' ' + folder).hex().substr(0, 16) + '-';
 }
 
@@ -51,17 +51,17 @@ std::optional<sys::Path> cache_of(const sys::Path& prefix) {
 
 std::optional<sys::FileLock> use_toolkit(const sys::Path& prefix, const Reporter& reporter) {
     if (!cache_of(prefix)) return std::nullopt;
-    auto lock = sys::FileLock::acquire(prefix.parent_path() / use_lock, sys::FileLock::Kind::shared, reporter,
-                                       "waiting for another minictk, which is pruning the cache");
+    auto lock = sys::FileLock::acquire(prefix.parent_path() / use_lock_name, sys::FileLock::Kind::shared,
+                                       reporter, "waiting for another minictk, which is pruning the cache");
     sys::touch(prefix.parent_path());
     return lock;
 }
 
 bool remove_toolkit(const sys::Path& entry) {
-    auto lock = sys::FileLock::try_acquire(entry / use_lock, sys::FileLock::Kind::transient);
+    auto lock = sys::FileLock::try_acquire(entry / use_lock_name, sys::FileLock::Kind::transient);
     if (!lock || !lock->is_exclusive()) return false;
     for (const auto& name : sys::list(entry)) {
-        if (name != use_lock) discard_or_throw(entry / sys::native(name));
+        if (name != use_lock_name) discard_or_throw(entry / sys::native(name));
     }
     lock.reset();
     sys::try_remove_empty_folder(entry);

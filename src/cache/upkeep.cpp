@@ -10,6 +10,7 @@
 namespace minictk::cache {
 namespace {
 
+/// The `sys::File::storage` of each file whose bytes have been counted.
 using Counted = std::set<std::pair<std::uint64_t, std::uint64_t>>;
 
 std::uint64_t bytes_below(const sys::Path& path, Counted& counted) {

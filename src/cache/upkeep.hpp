@@ -15,7 +15,7 @@ namespace minictk::cache {
 struct Item {
     std::string_view bucket;
     sys::Path path;
-    std::optional<Digest> digest;  ///< nothing for a stray temporary file
+    std::optional<Digest> digest;  ///< nothing for a project's toolkit or a stray temporary file
     std::uint64_t bytes = 0;       ///< without those that it shares with an earlier item
     std::int64_t last_used = 0;
 };

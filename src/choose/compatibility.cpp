@@ -42,19 +42,19 @@ std::vector<Artifact> additions_to(const std::vector<Artifact>& installed, std::
 }
 
 std::set<ComponentId> still_needed(const std::vector<Artifact>& artifacts) {
-    std::set<ComponentId> wanted;
+    std::set<ComponentId> needed;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
         for (const auto& artifact : artifacts) {
             const auto id = component_id(artifact);
             const auto& bringers = artifact.optional_for;
-            const auto is_wanted = [&](const std::string& bringer) {
-                return wanted.contains({bringer, id.second});
+            const auto is_needed = [&](const std::string& bringer) {
+                return needed.contains({bringer, id.second});
             };
-            if (bringers.empty() || std::ranges::any_of(bringers, is_wanted))
-                has_grown = wanted.insert(id).second || has_grown;
+            if (bringers.empty() || std::ranges::any_of(bringers, is_needed))
+                has_grown = needed.insert(id).second || has_grown;
         }
     }
-    return wanted;
+    return needed;
 }
 
 std::vector<Artifact> for_running(std::vector<Artifact> artifacts) {
@@ -129,10 +129,10 @@ std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit) {
         if (must_match_major(artifact)) names[artifact.release.version.number(0)].insert(artifact.name);
     }
     if (names.size() < 2) return std::nullopt;
-    std::vector<std::string> parts;
+    std::vector<std::string> majors;
     for (const auto& [major, own] : names)
-        parts.push_back(fmt::format("CUDA {} ({})", major, join_some({own.begin(), own.end()})));
-    return fmt::format("the toolkit mixes {}; programs may fail to build or to start", join(parts, " and "));
+        majors.push_back(fmt::format("CUDA {} ({})", major, join_some({own.begin(), own.end()})));
+    return fmt::format("the toolkit mixes {}; programs may fail to build or to start", join(majors, " and "));
 }
 
 }  // namespace minictk::choose

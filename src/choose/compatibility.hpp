@@ -33,11 +33,11 @@ Version toolkit_version(const std::vector<Artifact>& toolkit, const Version& oth
 /// Throws if one of the artifacts is another product's build for a CUDA major other than `cuda`'s.
 void require_products_fit(const std::vector<Artifact>& artifacts, const Version& cuda);
 
-/// Whether the artifact is part of CUDA's compiler, runtime or libraries, which must all be of one major.
+/// Whether the artifact belongs to CUDA's compiler, runtime or libraries, which must all be of one major.
 /// Tools such as the sanitizer need not be.
 bool must_match_major(const Artifact& artifact);
 
-/// A warning, if the toolkit has such parts of different majors.
+/// A warning, if the toolkit has such components of different majors.
 std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit);
 
 }  // namespace minictk::choose

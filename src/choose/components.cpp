@@ -28,12 +28,10 @@ void check_fit(const Name& name, const Query& query, const Names& products) {
             hint::because("it belongs to a product of its own",
                           hint::set("use {}", "--with", name.product + '=' + product_version_for(name))));
     }
-    auto hosts = query.hosts;
-    hosts.push_back(query.platform);
-    if (std::ranges::none_of(hosts, [&](Platform host) { return fits(name.platform, host); }) &&
-        std::ranges::none_of(query.targets, [&](Platform target) { return fits(name.platform, target); })) {
-        const auto other =
-            std::ranges::find_if(Platform::all(), [&](Platform one) { return fits(name.platform, one); });
+    const auto fits_name = [&](Platform platform) { return fits(name.platform, platform); };
+    if (!fits_name(query.platform) && std::ranges::none_of(query.hosts, fits_name) &&
+        std::ranges::none_of(query.targets, fits_name)) {
+        const auto other = std::ranges::find_if(Platform::all(), fits_name);
         throw bad_usage(
             fmt::format("'{}' is for {}, but the request is for {}", name.text,
                         replace_all(join(name.platform, " "), "win", "Windows"), query.platform.name),
@@ -121,7 +119,7 @@ private:
         const Manifest* manifest = nullptr;
         std::string key;
     };
-    /// How much of an archive is wanted, and how firmly.
+    /// How much of an archive is to be installed, and whether it is required.
     struct Pick {
         bool is_required = false;
         bool is_whole = false;
@@ -129,7 +127,7 @@ private:
         std::set<std::string> optional_for;
         std::set<std::string> named_files;
         std::set<std::string> extra_files;
-        bool is_for_files_only = false;  ///< it is of no use here but for those
+        bool is_for_files_only = false;  ///< the component is of no use here, except for those files
     };
 
     [[nodiscard]] std::string title() const {
@@ -261,7 +259,8 @@ private:
         return installed_.contains(identity) || installed_.contains(holder_of(identity));
     }
 
-    /// `bringer` is empty for a component that is required. Returns false if this release lacks it.
+    /// Adds a component and its dependencies. `bringer` is the component that brings an optional one along,
+    /// and is empty for a required one. Returns false if this release lacks the component.
     bool add(const std::string& identity, const std::string& bringer) {
         if (const auto others = substitutes_for(identity)) {
             for (const auto& other : *others) {

@@ -49,8 +49,8 @@ struct Choice {
 /// Throws `NoBuild` where another release of one of them might do.
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
 
-/// Throws for a name that `components` would refuse, as far as that shows with no manifest. `products` has
-/// the others' names.
+/// Throws for a name that `components` would refuse, as far as that shows with no manifest. The keys of
+/// `products` are the other products that the request names.
 void check_names(const Query& query, const Version& release,
                  const std::map<std::string, std::string>& products);
 

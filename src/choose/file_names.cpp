@@ -4,7 +4,7 @@
 #include "choose/names.hpp"
 #include "text/text.hpp"
 
-// Names of headers, libraries and programs, as builds and loaders miss them.
+// Names of headers, libraries and programs, as builds and loaders report them missing.
 namespace minictk::choose {
 namespace {
 
@@ -37,16 +37,15 @@ Library library_named(const std::string& name) {
     const auto lowered = lowercase(name);
     const auto stem = name.substr(0, name.rfind('.'));
     if (lowered.ends_with(".exe")) return {stem, "", "win"};
-    if (lowered.ends_with(".lib"))
-        return {"lib" + stem +
-                    (known_files("lib" + stem + ".so").empty() && stem != "cuda" && stem != "nvml" ? ".a"
-                                                                                                   : ".so"),
-                "", "win"};
+    if (lowered.ends_with(".lib")) {
+        const bool is_static = known_files("lib" + stem + ".so").empty() && stem != "cuda" && stem != "nvml";
+        return {"lib" + stem + (is_static ? ".a" : ".so"), "", "win"};
+    }
     if (lowered.ends_with(".dll")) {
         // The numbers are `_12`, or `_120_0` and `_128` for 12.0 and 12.8.
         auto pieces = split(stem, "_");
-        const auto number = std::find_if(pieces.begin(), pieces.end(),
-                                         [](const auto& piece) { return Version::parse(piece).has_value(); });
+        const auto number =
+            std::ranges::find_if(pieces, [](const auto& piece) { return Version::parse(piece).has_value(); });
         auto digits = number != pieces.end() ? *number : "";
         if (digits.size() == 3)
             digits = digits.ends_with('0') && lowered.find("builtins") == std::string::npos
@@ -78,8 +77,8 @@ std::optional<Name> file_named(const std::string& name, const Version& release) 
     }
     const auto version = Version::parse(numbers);
     if (result.meanings.empty() || (!numbers.empty() && !version)) return std::nullopt;
-    if (result.meanings.size() > 1 &&
-        !result.product.empty()) {  // its components are named after their files
+    // Another product's components are named after their files.
+    if (result.meanings.size() > 1 && !result.product.empty()) {
         std::stable_partition(
             result.meanings.begin(), result.meanings.end(), [&](const std::string& component) {
                 return lowercase(name).find(replace_all(component, "lib", "")) != std::string::npos;

@@ -5,7 +5,7 @@
 #include "model/errors.hpp"
 #include "sys/machine.hpp"
 
-// From lists as people paste them to their items.
+// Splitting lists, as people paste them, into their items.
 namespace minictk::choose {
 namespace {
 
@@ -81,15 +81,15 @@ void add_names(std::string line, std::vector<std::string>& names) {
     }
     const auto first = names.size();
     for (const auto& word : words_of(line)) {
-        const bool is_version =
-            comparisons.find(word[0]) != std::string_view::npos || (word[0] >= '0' && word[0] <= '9');
+        const bool is_number = word[0] >= '0' && word[0] <= '9';
+        const bool is_version = is_number || comparisons.find(word[0]) != std::string_view::npos;
         if (names.size() == first || !is_version) {
             names.push_back(word);
         } else if (auto& name = names.back(); comparisons.find(name.back()) != std::string_view::npos) {
             name += word;
         } else {
             name += (name.find_first_of(comparisons) != std::string::npos ? "," : "") +
-                    std::string(word[0] <= '9' && word[0] >= '0' ? "=" : "") + word;
+                    std::string(is_number ? "=" : "") + word;
         }
         require_short(names.back());
     }
@@ -140,8 +140,8 @@ Platform platform_or_own(std::string_view text) {
 std::vector<Platform> platforms_named(const std::vector<std::string>& lists) {
     std::vector<Platform> platforms;
     for (const auto& name : split_lists(lists)) {
-        if (std::ranges::count(platforms, platform_or_own(name)) == 0)
-            platforms.push_back(platform_or_own(name));
+        const auto platform = platform_or_own(name);
+        if (std::ranges::count(platforms, platform) == 0) platforms.push_back(platform);
     }
     return platforms;
 }

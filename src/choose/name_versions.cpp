@@ -11,11 +11,10 @@ namespace {
 
 std::string shown(const std::vector<Bound>& bounds) {
     std::vector<std::string> texts;
-    for (const auto& [comparison, version] : bounds)
-        texts.push_back((comparison == "="   ? ""
-                         : comparison == ":" ? "up to "
-                                             : comparison) +
-                        version.label());
+    for (const auto& [comparison, version] : bounds) {
+        const auto words = comparison == "=" ? "" : comparison == ":" ? "up to " : comparison;
+        texts.push_back(words + version.label());
+    }
     return join(texts, " and ");
 }
 

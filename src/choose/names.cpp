@@ -65,7 +65,7 @@ std::optional<Version> cuda_in(std::string digits) {
     return Version::parse(digits);
 }
 
-/// Reads the parts of one name. A function returns false if there is one that it does not understand.
+/// Reads one name, piece by piece. Each function returns false for a piece that it does not understand.
 struct NameReader {
     /// A version with what a package manager adds to it: `12.4.*`, `12.4.131-1`, `2.21.5-1+cuda12.4`,
     /// `13.0a0`.
@@ -119,12 +119,12 @@ struct NameReader {
                 name.is_static = name.is_static || word == "static";
                 name.is_for_building = name.is_for_building || word.starts_with("dev") || word == "headers";
             } else if (word == "cross" && is_platform_word(next)) {
-                name.target = Platform::named(words[++i] == "aarch64"
-                                                  ? "linux-tegra"
-                                                  : "linux-aarch64");  // as NVIDIA's packages mean them
+                // NVIDIA's packages say "aarch64" for Jetson, and "sbsa" for Arm servers.
+                name.target = Platform::named(words[++i] == "aarch64" ? "linux-tegra" : "linux-aarch64");
                 if (!fits({next}, Platform::named("linux-aarch64"))) return false;
             } else if ((word == "linux" || word == "win") && next == "64") {
-                name.platform.insert(name.platform.end(), {word, words[++i] == "64" ? "amd64" : ""});
+                name.platform.insert(name.platform.end(), {word, "amd64"});
+                ++i;
             } else if (is_platform_word(word)) {
                 name.platform.push_back(word);
             } else if (cuda) {
@@ -178,8 +178,7 @@ struct NameReader {
 
     /// Such as `nvidia/label/cuda-12.4.0` or `conda-forge/linux-64`.
     bool read_channel(const std::string& channel) {
-        auto words = split(channel, "/");
-        return std::ranges::all_of(words, [&](const std::string& word) {
+        return std::ranges::all_of(split(channel, "/"), [&](const std::string& word) {
             const auto release = word.starts_with("cuda-") ? Version::parse(word.substr(5)) : std::nullopt;
             if (release) name.cuda.push_back({"=", *release});
             return (!word.starts_with("linux-") && !word.starts_with("win-") && !word.starts_with("osx-")) ||
@@ -187,8 +186,8 @@ struct NameReader {
         });
     }
 
-    /// pip's, as far as it compares the system and the processor. Which Python there is makes no difference
-    /// here.
+    /// Reads pip's environment marker, as far as it compares the system and the processor. Conditions on
+    /// Python are ignored.
     bool read_marker(const std::string& marker) {
         return std::ranges::all_of(
             split(replace_all(marker, " and ", ";"), ";"), [&](const std::string& clause) {

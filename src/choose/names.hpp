@@ -42,10 +42,10 @@ struct Name {
     std::string file;         ///< as its archive names it; empty for a package
     std::vector<Bound> cuda;  ///< as in `cuda-nvcc-12-4` and `nvidia-cublas-cu12`
     std::vector<Bound> own;   ///< of the component, as in `libcublas>=12.4.5` and `libcublas.so.12`
-    std::vector<std::string>
-        platform;  ///< words that the toolkit's platform must fit, such as "linux" and "amd64"
-    std::vector<std::string>
-        only_on;                     ///< likewise, from pip's marker; on another platform the name is skipped
+    /// Words that the toolkit's platform must fit, such as "linux" and "amd64".
+    std::vector<std::string> platform;
+    /// Such words from pip's marker. On a platform that does not fit them, the name is skipped.
+    std::vector<std::string> only_on;
     std::optional<Platform> target;  ///< as in `libcufft-cross-sbsa`
     bool is_static = false;
     bool is_for_building = false;
@@ -79,14 +79,14 @@ std::string releases_with(const std::string& file);
 std::map<std::string, std::set<std::string>> headers_behind(const std::string& header,
                                                             const Version& release);
 
-/// Whether the name is that of a part of the driver.
+/// Whether the name is that of a file or package of the driver.
 bool is_drivers(std::string_view name);
 
 /// Takes Docker's and uname's names too. One with no operating system is for that of `host`.
 Platform platform_named(std::string_view text, std::string_view host);
 /// As `platform_named`, on this machine. An empty text means its own.
 Platform platform_or_own(std::string_view text);
-/// Each once.
+/// The platforms in the lists, each once.
 std::vector<Platform> platforms_named(const std::vector<std::string>& lists);
 
 /// An empty name means all.

@@ -23,8 +23,8 @@ std::string release_within(const std::string& label) {
     auto numbers = split(label.substr(start, end - start), ".");
     const auto rest = label.substr(end);
     const auto after = split(replace_all(rest, "update", " "), " -_.");
-    if (numbers.size() == 1 && numbers[0].size() == 5 &&
-        numbers[0].ends_with('0'))  // as the macro CUDA_VERSION
+    // The macro CUDA_VERSION has 12040 for 12.4.
+    if (numbers.size() == 1 && numbers[0].size() == 5 && numbers[0].ends_with('0'))
         return fmt::format("{}.{}", numbers[0].substr(0, 2),
                            parse_number(numbers[0].substr(2, 2)).value_or(0));
     if (numbers.size() == 1 && numbers[0].size() == 3) return numbers[0].insert(2, ".");
@@ -43,11 +43,11 @@ std::string cuda_label(std::string_view text, const std::string& label) {
     auto within = release_within(label);
     const auto version = Version::parse(label);
     if (version && label.find("-update") != std::string::npos) return within;
-    for (const char* component : {"cuda_nvcc", "cuda_cudart"}) {
-        for (const auto& [own, releases] : known_versions(component)) {
+    for (const std::string component : {"nvcc", "cudart"}) {
+        for (const auto& [own, releases] : known_versions("cuda_" + component)) {
             if (own.label() != within) continue;
             throw bad_usage(fmt::format("'{}' is the version of {} in CUDA {}, and not of a release", text,
-                                        component + 5, releases.back()),
+                                        component, releases.back()),
                             "write it as " + releases.back());
         }
     }
@@ -104,10 +104,10 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     // A whole version can match too, if the labels add a suffix to it, as NCCL's do: 2.32.6-cuda12.9.
     const bool is_whole = !is_pattern && length > 2;
     std::vector<Version> matches;
+    const auto suffix = label.substr(std::min(label.find_first_of("-+"), label.size()));
     std::copy_if(pinned.rbegin(), pinned.rend(), std::back_inserter(matches), [&](const Version& other) {
         return is_whole ? other.label().starts_with(label + '-')
-                        : other.starts_with(*version) && other.label().ends_with(label.substr(std::min(
-                                                             label.find_first_of("-+"), label.size())));
+                        : other.starts_with(*version) && other.label().ends_with(suffix);
     });
     // A wheel has a fourth number that its release's label lacks.
     const auto shorter = Version::parse(label.substr(0, label.rfind('.')));

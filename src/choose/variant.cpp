@@ -49,13 +49,13 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
     std::tuple<bool, bool, std::int64_t> best_rank;
     std::vector<std::string> others;
     for (const auto& build : manifest.builds(component, platform)) {
-        const auto target = built_for(build);
-        if (target ? target->number(0) != major : !build.variant.empty() || predates(manifest, major)) {
-            if (target) others.push_back(target->label());
+        const auto its_cuda = built_for(build);
+        if (its_cuda ? its_cuda->number(0) != major : !build.variant.empty() || predates(manifest, major)) {
+            if (its_cuda) others.push_back(its_cuda->label());
             continue;
         }
         // Best is a declared variant, then one for no later minor than the toolkit's, then the nearest minor.
-        const auto behind = static_cast<std::int64_t>(cuda.number(1) - (target ? target->number(1) : 0));
+        const auto behind = static_cast<std::int64_t>(cuda.number(1) - (its_cuda ? its_cuda->number(1) : 0));
         const std::tuple rank(!build.variant.empty(), behind >= 0, behind >= 0 ? -behind : behind);
         if (!best || rank > best_rank) std::tie(best, best_rank) = std::tie(build, rank);
     }

@@ -64,12 +64,11 @@ public:
         if (auto license = root_license(components_, tree_, rules_.current_license))
             offer(RelativePath("LICENSE"), std::move(*license));
         if (holds(RelativePath("lib64"))) offer_link(RelativePath("lib"), RelativePath("lib64"));
-        offer_text(RelativePath("version.json"), formats::write_version_json(cuda, components_), false);
+        offer_text(RelativePath("version.json"), formats::write_version_json(cuda, components_));
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
-        if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n", false);
-        for (const auto& [path, text] : math_headers(rules_.platform, components_))
-            offer_text(path, text, false);
+        if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n");
+        for (const auto& [path, text] : math_headers(rules_.platform, components_)) offer_text(path, text);
         add_targets();
         if (!rules_.extends_layout) return std::move(generated_);
         for (const auto& rule : layout_.also_at) {
@@ -116,7 +115,7 @@ private:
         if (rules_.links) offer(path, {.type = Entry::Type::link, .target = way_to(path, to)});
     }
 
-    void offer_text(const RelativePath& path, const std::string& text, bool executable) {
+    void offer_text(const RelativePath& path, const std::string& text, bool executable = false) {
         const auto digest = hash::sha256(text);
         if (offer(path, {.executable = executable, .size = text.size(), .mtime = newest_, .sha256 = digest}))
             generated_.texts[digest] = text;

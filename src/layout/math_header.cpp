@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "catalog/compatibility.hpp"
 #include "layout/generated.hpp"
 #include "text/text.hpp"

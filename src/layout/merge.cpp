@@ -60,11 +60,10 @@ private:
     void add_links() {
         auto links = claims_;
         std::erase_if(links, [](const Claim& claim) { return !claim.entry().is_link(); });
-        const auto depth = [](const Claim& claim) {
-            const auto& path = claim.file->layout_path.str();
-            return std::ranges::count(path, '/');
+        const auto depth = [](const Claim& link) {
+            return std::ranges::count(link.file->layout_path.str(), '/');
         };
-        std::ranges::stable_sort(links, [&](const Claim& a, const Claim& b) { return depth(a) < depth(b); });
+        std::ranges::stable_sort(links, {}, depth);
         for (const auto& claim : links) {
             if (const auto path = links_.locate(claim.file->layout_path))
                 links_.add(*path, claim.entry().target);

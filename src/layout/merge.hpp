@@ -43,7 +43,8 @@ private:
 };
 
 struct MergeRules {
-    /// For a Windows target or host: its rules for names hold, and a link to a file becomes a copy.
+    /// For a toolkit that is for Windows or lies on Windows: its rules for names hold, and a link to a file
+    /// becomes a copy.
     bool windows = false;
     LinkFollower::ExistingLink existing_link = [](const RelativePath&) { return std::nullopt; };
 };
@@ -59,7 +60,7 @@ struct Merged {
     std::vector<MergeWarning> warnings;
 };
 
-/// Sorts the components and gives each of their entries its path, from the path that it wants.
+/// Sorts the components and gives each of their entries its path, from its `layout_path`.
 /// The result depends only on the set of components. In it no entry lies below a link or a file, and no link
 /// points out of the prefix. An entry that would have to be written outside is an error.
 Merged merge(InstalledComponents components, const MergeRules& rules);

@@ -24,7 +24,7 @@ public:
 
     /// Such as `nsight-compute-2025.3.1`; empty for a component that is merged with the others.
     [[nodiscard]] const RelativePath& own_folder() const { return own_folder_; }
-    /// False for files that an earlier minictk placed by rules that no longer hold.
+    /// Whether installed files lie where these rules put them. An earlier minictk may have had other rules.
     [[nodiscard]] bool is_followed_by(const std::vector<PlacedEntry>& files) const;
     /// The component's libraries that nvcc links by default and the exclusions leave out.
     [[nodiscard]] std::vector<std::string> excluded_defaults() const;
@@ -41,7 +41,7 @@ private:
     const LayoutRules& rules_;
     Artifact artifact_;
     std::vector<std::string> exclude_;
-    std::vector<std::string> parts_;  ///< patterns of the paths in the archive that are wanted; none for all
+    std::vector<std::string> parts_;  ///< patterns of the paths in the archive to install; none for all
     RelativePath own_folder_;
 };
 

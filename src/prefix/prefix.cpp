@@ -201,7 +201,7 @@ void Prefix::commit_whole(const Moves& moves, const Tree& next, const std::vecto
     auto folders = folders_of(next);
     folders.insert({RelativePath(), state});
     // A folder gets the old one's permissions at once, so that new folders in it inherit from them. If they
-    // forbid writing, that part has to wait until the folder has been filled.
+    // forbid writing, the folder stays open until it has been filled.
     const auto copy_permissions = [&](const RelativePath& path) {
         sys::copy_permissions(sys::below(root_, path), sys::below(tree, path));
     };

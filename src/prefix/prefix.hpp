@@ -25,7 +25,7 @@ bool has_leftovers(const sys::Path& root);
 /// Warns, and returns true, if a run is changing the prefix file by file or was killed while doing so.
 bool warn_if_unfinished(const sys::Path& root, const Reporter& reporter);
 
-/// Whether `root` is a system folder, the home folder, the working folder or one of its ancestors, in words.
+/// Says in words what `root` is, if it is a system folder, the home folder, or the working folder or above.
 /// Such a folder is never swapped or emptied.
 std::optional<std::string> why_protected(const sys::Path& root, const sys::Path& home);
 

@@ -1,10 +1,8 @@
 #include "prefix/moves.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "formats/documents.hpp"
 #include "model/limits.hpp"
 #include "sys/file.hpp"
 #include "text/text.hpp"
@@ -103,9 +101,8 @@ void roll_back(const formats::Journal& journal, const sys::Path& root, const sys
         const auto path = sys::below(root, placed->to);
         if (!is_there(source) && is_there(path)) sys::move(path, source);
     }
-    for (auto folder = journal.folders.rbegin(); folder != journal.folders.rend(); ++folder) {
+    for (auto folder = journal.folders.rbegin(); folder != journal.folders.rend(); ++folder)
         sys::try_remove_empty_folder(sys::below(root, *folder));
-    }
     for (auto folder = journal.prune.rbegin(); folder != journal.prune.rend(); ++folder)
         make_folder(sys::below(root, *folder));
     for (auto i = journal.park.size(); i-- > 0;) {

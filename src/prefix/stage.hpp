@@ -21,7 +21,7 @@ public:
     /// Lets files with this content be hard links to each other, where the file system has those.
     void share(const Digest& content) { shared_.insert(content); }
 
-    /// Staged files may be links to a store's, so one that needs another time is copied.
+    /// Has a staged file copied if it needs another time, since it may be a hard link to the store's.
     void keep_times() { may_change_times_ = false; }
 
     // Any thread may call these six.
@@ -34,11 +34,11 @@ public:
     void add(const Entry& entry, const std::function<void(const sys::Path&)>& make);
     /// A file that holds the content, if there is one.
     [[nodiscard]] std::optional<sys::Path> find(const Digest& content) const;
-    /// One that has the entry's time and mode too.
+    /// A file that has the entry's content, time and mode, if there is one.
     [[nodiscard]] std::optional<sys::Path> find(const Entry& entry) const;
 
     /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
-    /// staged once and is wanted twice is copied, and so is content that only the prefix has.
+    /// staged once and is needed twice is copied, and so is content that only the prefix has.
     /// A file dated `now` gets its fraction of a second too, since a build may have ended in that second.
     std::vector<sys::Path> take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
                                 const Reporter& reporter);

@@ -26,10 +26,10 @@ std::string driver_name(const std::string& file) {
 
 /// The compiler is asked only if its name has no version, since this is done before every command.
 Compiler identify(const sys::Path& path, const Variables& environment) {
-    const auto name = sys::text(sys::real_path(path).filename());
-    const auto own = sys::text(path.filename());
-    Compiler compiler{.path = path, .is_clang = (name + own).find("clang") != std::string::npos};
-    for (const auto& named : {own, name}) {
+    const auto real_name = sys::text(sys::real_path(path).filename());
+    const auto name = sys::text(path.filename());
+    Compiler compiler{.path = path, .is_clang = (real_name + name).find("clang") != std::string::npos};
+    for (const auto& named : {name, real_name}) {
         if (compiler.major == 0) compiler.major = number_at(named.substr(named.rfind('-') + 1));
     }
     try {
@@ -55,8 +55,8 @@ std::optional<Compiler> default_compiler(const Variables& environment) {
 
 std::vector<Compiler> installed_compilers(const Variables& environment) {
     std::vector<std::string> names;
-    // Each may hold a launcher and flags too. nvcc links with the driver that it is given, so for CC that is
-    // its twin.
+    // CXX and CC may hold a launcher and flags too. nvcc links with the driver that it is given, so a C
+    // compiler is replaced by its C++ twin.
     for (auto word : split(sys::variable(environment, "CXX") + ' ' + sys::variable(environment, "CC"), " ")) {
         const auto file = sys::text(sys::native(word).filename());
         for (const auto& [c, cxx] :

@@ -28,8 +28,7 @@ std::optional<std::map<std::string, std::string>> missing_libraries(const sys::P
             // Another CUDA on this machine does not go along when the toolkit is copied.
             const bool is_elsewhere =
                 choose::is_toolkit_file(name) && !sys::is_present(root / "lib64" / sys::native(name));
-            const bool is_drivers = choose::is_drivers(name);
-            if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !is_drivers)
+            if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !choose::is_drivers(name))
                 missing.emplace(name, path.name());
         }
     }
