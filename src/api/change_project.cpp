@@ -12,6 +12,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// The product of an item such as `cudnn=9.14.0`. Unlike `choose::products_named`, this refuses nothing, so
+/// that a faulty item can be replaced or removed.
 std::string product_in(const std::string& item) {
     return lowercase(item.substr(0, item.find_first_of("=@")));
 }
@@ -52,12 +54,12 @@ struct Draft {
     }
 
     /// A group that holds the component gives way to its other members.
-    void remove(const std::string& text_of_name) {
-        const auto gone = meanings_of(text_of_name);
-        const bool was_product = remove_product(lowercase(text_of_name));
+    void remove(const std::string& unwanted) {
+        const auto gone = meanings_of(unwanted);
+        const bool was_product = remove_product(lowercase(unwanted));
         const auto keep = [&](const std::string& name) {
             auto members = meanings_of(name);
-            if (lowercase(name) == lowercase(text_of_name) || members == gone) return Words();
+            if (lowercase(name) == lowercase(unwanted) || members == gone) return Words();
             if (members.size() == 1 && catalog().groups.contains(members[0]))
                 members = catalog().groups.at(members[0]);
             const auto is_gone = [&](const std::string& member) { return is_among(member, gone); };
@@ -67,7 +69,7 @@ struct Draft {
             text = formats::with_item(text, "components", "mini");
         if (!rewrite("components", keep) && !was_product) {
             throw bad_usage(
-                fmt::format("{} does not name '{}'", sys::text(file), text_of_name),
+                fmt::format("{} does not name '{}'", sys::text(file), unwanted),
                 "it names " + join(request().components, ", ") + "; what those bring goes with them");
         }
         if (!was_product && request().components.empty())
@@ -107,9 +109,9 @@ Outcome change_project(const std::filesystem::path& file, const ProjectChange& c
     const auto before = output.read();
     Draft draft{.file = file, .text = decode_text(before, sys::text(file))};
     const auto lock_file = formats::read_project(draft.text, file).lock_file();
-    const auto locked = sys::is_present(lock_file)
-                            ? std::optional(prefix::OutputFile(lock_file, reporter).read())
-                            : std::nullopt;
+    const auto lock_file_before = sys::is_present(lock_file)
+                                      ? std::optional(prefix::OutputFile(lock_file, reporter).read())
+                                      : std::nullopt;
     const auto removed = choose::split_names(change.remove);
     for (const auto& name : removed) draft.remove(name);
     for (const auto& name : choose::split_names(change.add)) draft.add(name);
@@ -118,6 +120,7 @@ Outcome change_project(const std::filesystem::path& file, const ProjectChange& c
         draft.text = formats::with_item(draft.text, "with", item);
     }
 
+    // The file keeps its byte order mark, which `decode_text` took off.
     const std::string mark = "\xEF\xBB\xBF";
     output.write((before.starts_with(mark) ? mark : "") + draft.text);
     try {
@@ -125,8 +128,8 @@ Outcome change_project(const std::filesystem::path& file, const ProjectChange& c
         return install({.project = file}, {}, settings, observer);
     } catch (...) {
         output.write(before);
-        if (locked) prefix::OutputFile(lock_file, Reporter()).write(*locked);
-        if (!locked) sys::try_remove_file(lock_file);
+        if (lock_file_before) prefix::OutputFile(lock_file, Reporter()).write(*lock_file_before);
+        if (!lock_file_before) sys::try_remove_file(lock_file);
         throw;
     }
 }

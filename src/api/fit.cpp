@@ -17,9 +17,10 @@ Machine machine_of(const Settings& settings, const std::string& platform) {
     return named.is_known() ? named : probe::find_machine(settings.variables);
 }
 
-/// Those that fit, newest first; never none. `newer` gets why the next newer one does not.
+/// The releases that fit the machine, newest first. Throws if none does. `why_not_newer` gets the reason why
+/// the next newer release does not fit.
 std::vector<Version> fitting(const std::vector<Version>& releases, const Machine& machine,
-                             std::string& newer) {
+                             std::string& why_not_newer) {
     if (!machine.is_known()) {
         throw bad_usage(
             "the version 'auto' follows this machine's NVIDIA driver, but " +
@@ -29,17 +30,19 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
                               hint::set("describe the machine that will run the code with {}", "--driver")));
     }
     std::vector<Version> fit;
-    std::vector<std::string> reasons;  // one for each run of releases with the same
+    std::vector<std::string> reasons;  // one for each run of releases with the same misfit
     std::string last;
     for (const auto& release : releases) {
         const auto misfit = choose::misfit(release, machine);
-        if (misfit.empty()) fit.insert(fit.begin(), release);
-        if (misfit.empty()) reasons.clear();
-        if (!misfit.empty() && misfit != last)
+        if (misfit.empty()) {
+            fit.insert(fit.begin(), release);
+            reasons.clear();
+        } else if (misfit != last) {
             reasons.push_back(fmt::format("from {} on, CUDA {}", release.first(2).label(), misfit));
+        }
         last = misfit;
     }
-    if (!reasons.empty()) newer = reasons.front();
+    if (!reasons.empty()) why_not_newer = reasons.front();
     if (!fit.empty()) return fit;
     throw bad_usage("no pinned release of CUDA fits the machine: " + join(reasons, "; "),
                     "upgrade the driver, or name a version");
@@ -50,17 +53,18 @@ std::string best_release(Session& session, const Machine& machine, const std::ve
     std::erase_if(releases, [&](const Version& release) {
         return !majors.empty() && std::ranges::count(majors, release.number(0)) == 0;
     });
-    std::string newer;
-    const auto fit = fitting(releases, machine, newer);
+    std::string why_not_newer;
+    const auto fit = fitting(releases, machine, why_not_newer);
     auto chosen = fit.front();
     if (!session.fetcher().sources().are_nvidias_server())
         chosen = resolver::Candidates(session, fit).next().value().release().version;
     std::vector<std::string> absent;
     for (auto at = fit.begin(); *at != chosen; ++at) absent.push_back(at->label());
     if (!absent.empty())
-        newer += (newer.empty() ? "" : ", and ") + ("the source does not have " + join_some(absent));
+        why_not_newer +=
+            (why_not_newer.empty() ? "" : ", and ") + ("the source does not have " + join_some(absent));
     session.reporter().note(fmt::format("using CUDA {}, the newest pinned release that fits the machine{}",
-                                        chosen.label(), newer.empty() ? "" : ": " + newer));
+                                        chosen.label(), why_not_newer.empty() ? "" : ": " + why_not_newer));
     return chosen.label();
 }
 
@@ -123,8 +127,9 @@ std::string release_for_driver(const Variables& variables, const Settings& setti
     auto here = settings;
     here.variables = variables;
     return in_session(here, {}, [&](Session& session) {
-        std::string newer;
-        return fitting(choose::pinned_versions(cuda_product, session.all_pins()), machine_of(here, ""), newer)
+        std::string why_not_newer;
+        return fitting(choose::pinned_versions(cuda_product, session.all_pins()), machine_of(here, ""),
+                       why_not_newer)
             .front()
             .label();
     });
@@ -132,7 +137,8 @@ std::string release_for_driver(const Variables& variables, const Settings& setti
 
 void api::fit_request(Session& session, Request& request, bool borrows) {
     const auto& settings = session.settings();
-    choose::machine_named(settings.gpus, settings.driver, {});  // a slip in either is refused before any work
+    // A mistake in the description of the GPUs or the driver is refused before any work.
+    choose::machine_named(settings.gpus, settings.driver, {});
     const bool is_auto = lowercase(trim(request.version)) == "auto";
     if (request.for_path.empty()) {
         if (is_auto) request.version = best_release(session, machine_of(settings, request.host_platform), {});

@@ -26,7 +26,7 @@ void refuse_inputs_inside(const sys::Path& root, const Intent& intent, Session& 
     };
     refuse(settings.cache_dir, "the cache",
            hint::set("choose another {}", "--cache-dir") | hint::set("use {}", "--no-cache"));
-    if (!intent.target.force) return;  // the others are then refused like any other file
+    if (!intent.target.force) return;  // without --force, the other inputs are refused as foreign files
     refuse(intent.request.lock, "the lock file");
     refuse(intent.request.project, "the project's file");
     refuse(settings.pins, "the pins file");
@@ -99,13 +99,14 @@ Outcome outcome_of(const Intent& intent, const Selection& selection, const sys::
 
 LockFile api::lock_file_for(Session& session, const Intent& intent, const Receipt* onto) {
     const auto platform = choose::platform_or_own(intent.request.host_platform);
-    auto locked = intent;
-    // What is locked for building can give a folder for running, but never the project's own.
+    auto as_locked = intent;
+    // A lock file for building can be narrowed to the files for running, but not for the project's own
+    // toolkit.
     const bool narrows =
         lowercase(intent.request.files) == "runtime" &&
         (intent.request.project.empty() ? !intent.request.lock.empty() : intent.where == Origin::given);
-    if (narrows) locked.request.files.clear();
-    auto lock_file = lockfile::obtain(session, locked, {.platforms = {platform}, .onto = onto}).lock_file;
+    if (narrows) as_locked.request.files.clear();
+    auto lock_file = lockfile::obtain(session, as_locked, {.platforms = {platform}, .onto = onto}).lock_file;
     if (auto& artifacts = lock_file.artifacts.at(platform.name);
         narrows && (artifacts = choose::for_running(artifacts)).empty())
         throw bad_usage("nothing to install: no running program uses the locked components",
@@ -155,26 +156,26 @@ Outcome api::install_in(Session& session, const Intent& intent, const LockFile* 
     }
     if (!is_add && !policy.protection) refuse_inputs_inside(root, intent, session);
     session.is_dry_run = destination.dry_run;
-    // What manifests add depends on the receipt, so that has to wait for the lock.
-    const bool waits = is_add && intent.request.project.empty();
+    // Outside a project, what is added depends on the receipt, so it is resolved once the prefix is locked.
+    const bool needs_receipt = is_add && intent.request.project.empty();
     auto lock_file = resolved != nullptr ? *resolved
-                     : waits             ? LockFile()
-                                         : lock_file_for(session, intent, nullptr);
-    const auto unpruned = destination.dry_run ? std::nullopt : cache::use_toolkit(root, reporter);
+                     : needs_receipt     ? LockFile()
+                                         : lock_file_for(session, intent);
+    const auto prune_guard = destination.dry_run ? std::nullopt : cache::use_toolkit(root, reporter);
     std::optional<prefix::Prefix> locked;
     if (!destination.dry_run) locked.emplace(root, reporter, destination.force);
     prefix::Disk disk(
         root, read_old_receipt(root, destination, choose::platform_or_own(intent.request.host_platform)),
         reporter);
     const auto* onto = is_add && disk.receipt() ? &*disk.receipt() : nullptr;
-    if (waits) lock_file = lock_file_for(session, intent, onto);
+    if (needs_receipt) lock_file = lock_file_for(session, intent, onto);
     // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) change::refuse_foreign_files(disk, policy);
 
     const auto goal = goal_of(intent, lock_file, onto);
-    std::optional<sys::FileLock> alone;
+    std::optional<sys::FileLock> no_command;
     if (if_in_use == IfInUse::refuse && disk.receipt() && !change::meets(*disk.receipt(), goal))
-        alone = prefix::require_no_command(root);
+        no_command = prefix::require_no_command(root);
     judge(goal, onto, reporter);
     const auto plan = change::make_plan(goal, disk.receipt(), change::look_for_damage(goal, disk));
     const auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
@@ -190,10 +191,11 @@ Outcome api::install_in(Session& session, const Intent& intent, const LockFile* 
     outcome.changed = change.was_needed;
     outcome.components.clear();
     for (const auto& artifact : selection.artifacts) {
-        const auto status = change.statuses.find(artifact.label());
-        if (status == change.statuses.end()) outcome.skipped.push_back(artifact.label());
-        if (status != change.statuses.end())
+        if (const auto status = change.statuses.find(artifact.label()); status != change.statuses.end()) {
             outcome.components.emplace_back(describe(artifact)).status = status->second;
+        } else {
+            outcome.skipped.push_back(artifact.label());
+        }
     }
     return outcome;
 }
@@ -222,13 +224,15 @@ Outcome add_components(const Request& request, const Target& target, const Setti
                 .settings = settings};
     given.target.mode = Mode::add;
     for (const auto platform : receipt.targets()) given.request.target_platforms.emplace_back(platform.name);
-    // Where the components differ, what is added has the files of them all.
+    // What is added gets the installed components' file set, or all files if those differ, and the exclusions
+    // that they all share.
     auto patterns =
         receipt.components.empty() ? std::vector<std::string>() : receipt.components.front().exclude;
     for (const auto& component : receipt.components) {
         const auto& [artifact, exclude, files] = component;
-        auto& set = given.request.files;
-        set = set.empty() || set == name_of(artifact.file_set) ? name_of(artifact.file_set) : "all";
+        auto& file_set = given.request.files;
+        file_set =
+            file_set.empty() || file_set == name_of(artifact.file_set) ? name_of(artifact.file_set) : "all";
         std::erase_if(patterns,
                       [&](const std::string& pattern) { return !is_among(pattern, component.exclude); });
         if (artifact.release.product == cuda_product && artifact.release.version == receipt.cuda &&

@@ -68,7 +68,7 @@ std::vector<std::string> take_out(const std::vector<std::string>& names, change:
 Verification verify_in(Session& session, const api::Destination& destination, bool repairs) {
     const auto& root = destination.prefix;
     const auto& reporter = session.reporter();
-    const auto unpruned = sys::is_present(root) ? cache::use_toolkit(root, reporter) : std::nullopt;
+    const auto prune_guard = sys::is_present(root) ? cache::use_toolkit(root, reporter) : std::nullopt;
     const auto reading = repairs ? std::nullopt : prefix::lock_for_reading(root, reporter);
     std::optional<prefix::Prefix> locked;
     if (!reading) locked.emplace(prefix::require_state_folder(root), reporter);

@@ -8,11 +8,13 @@
 #include "layout/placement.hpp"
 #include "prefix/prefix.hpp"
 
-// Toolkits that `run` and `env` make. They are asked for before every command, so files are not read.
+// Toolkits that `run` and `env` make. They are asked for before every command, so a file is read only if its
+// size or time has changed.
 namespace minictk {
 namespace {
 
-/// What an earlier minictk did not write, or an earlier source did not have; empty if there is no such thing.
+/// Names a header that an earlier minictk did not write, or an optional component that an earlier source did
+/// not have. Empty if the toolkit lacks neither.
 std::string first_extra_lacking(const Receipt& receipt, const change::Plan& plan) {
     if (!plan.to_fetch.empty()) return plan.to_fetch.front().artifact.label();
     for (const auto& [path, text] : layout::math_headers(receipt.platform, receipt.components)) {
@@ -24,8 +26,8 @@ std::string first_extra_lacking(const Receipt& receipt, const change::Plan& plan
 }
 
 /// Whether a file is missing, or differs in size or time and then in content. Of a toolkit that is not the
-/// cache's, only a missing program counts, for which the machine's own would be run: the rest is its owner's
-/// to edit.
+/// cache's, only a missing program counts, since the machine's own would be run in its place. The rest is
+/// its owner's to edit.
 bool is_damaged(const sys::Path& root, const Receipt& receipt, bool is_cached, const Reporter& reporter) {
     if (!is_cached) {
         return std::ranges::any_of(receipt.components, [&](const InstalledComponent& component) {
@@ -46,6 +48,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
     const auto cache = cache::cache_of(root);
     const bool is_cached = cache.has_value();
     const auto& reporter = session.reporter();
+    // Locking the prefix finishes or clears away what a killed run left.
     if (prefix::has_leftovers(root)) const prefix::Prefix clearing(root, reporter);
     std::optional<Receipt> receipt;
     try {
@@ -65,7 +68,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
                            (!goal.hides_from_git || sys::is_present(root / ".gitignore"));
     const auto extra = is_usable ? first_extra_lacking(*receipt, change::make_plan(goal, receipt)) : "";
     if (is_usable && extra.empty()) return;
-    // No command waits or fails for what it could run without before.
+    // The toolkit works without the extra, so the command neither waits for retries nor fails for it.
     if (is_usable) session.stop_retrying();
     try {
         const auto removed = api::install_in(session, intent, &lock_file, if_in_use).removed;
@@ -76,7 +79,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
     }
 }
 
-/// Locks that outlast this process in the program that it becomes.
+/// Bundles the locks for `SharedToolkit::use`. They stay held in the command that this process becomes.
 std::shared_ptr<void> for_command(std::optional<sys::FileLock> one, std::optional<sys::FileLock> other = {}) {
     if (one) one->keep_across_exec();
     if (other) other->keep_across_exec();
@@ -84,6 +87,7 @@ std::shared_ptr<void> for_command(std::optional<sys::FileLock> one, std::optiona
         std::array{std::move(one), std::move(other)});
 }
 
+/// The receipt's bytes; empty if they cannot be read.
 std::string receipt_text(const sys::Path& root) try {
     return sys::read_plain_file(root / state_folder / prefix::receipt_name, limits::index_bytes);
 } catch (const Error&) {
@@ -98,16 +102,17 @@ SharedToolkit make_current(const Request& request, const Target& target, const S
         const auto lock_file = api::lock_file_for(session, intent);
         api::follow_release(intent, lock_file);
         const auto root = sys::real_path(intent.target.prefix);
-        auto unpruned = cache::use_toolkit(root, session.reporter());
-        const auto before = receipt_text(root);
+        auto prune_guard = cache::use_toolkit(root, session.reporter());
+        const auto receipt_before = receipt_text(root);
         install_unless_there(session, intent, lock_file, if_in_use);
         if (if_in_use == api::IfInUse::change) return {.prefix = root};
-        // This lock comes last, so that only those hold it who have found the toolkit right.
+        // This lock comes last, so that a run holds it only once the toolkit is up to date. Another run may
+        // have changed the toolkit just before it was taken.
         auto running = prefix::lock_for_running(root, session.reporter());
-        if (receipt_text(root) != before &&
+        if (receipt_text(root) != receipt_before &&
             !change::meets(prefix::require_receipt(root), api::goal_of(intent, lock_file)))
             throw failed(fmt::format("another run has changed {} meanwhile", sys::text(root)), "run again");
-        return {.prefix = root, .use = for_command(std::move(unpruned), std::move(running))};
+        return {.prefix = root, .use = for_command(std::move(prune_guard), std::move(running))};
     };
     return api::with_intent({Given::Purpose::install, request, destination, settings}, observer, operation);
 }
@@ -164,11 +169,11 @@ SharedToolkit shared_toolkit(const Request& request, const Settings& settings, c
             const auto lock_file = api::lock_file_for(session, intent);
             const auto folder = cache::toolkit_with_key(intent.settings.cache_dir,
                                                         hash::sha256(formats::write_lock_file(lock_file)));
-            auto unpruned = cache::use_toolkit(folder, session.reporter());
+            auto prune_guard = cache::use_toolkit(folder, session.reporter());
             intent.target.prefix = folder;
             intent.target.force = true;  // nothing in it is anyone else's
             install_unless_there(session, intent, lock_file, api::IfInUse::change);
-            return SharedToolkit{.prefix = folder, .use = for_command(std::move(unpruned))};
+            return SharedToolkit{.prefix = folder, .use = for_command(std::move(prune_guard))};
         },
         true);
 }

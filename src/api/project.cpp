@@ -41,7 +41,7 @@ void check_project(const Project& project, const Settings& settings) {
                              .hosts = hosts},
                             release, products);
     });
-    static_cast<void>(project.toolkit_folder());
+    static_cast<void>(project.toolkit_folder());  // called only for the errors that it throws
 }
 
 void write_project(const Project& project, const Settings& settings, const Observer& observer) {
@@ -69,28 +69,31 @@ LockOutcome lock(const Request& request, const LockOptions& options, const Setti
             const auto output = options.output.empty() || sys::is_stream(options.output)
                                     ? options.output
                                     : sys::real_path(options.output);
-            const bool is_its_own = intent.project && output == sys::real_path(intent.project->lock_file());
+            const bool is_projects_own =
+                intent.project && output == sys::real_path(intent.project->lock_file());
             const auto owner = options.output.parent_path() / formats::project_file_name;
-            if (!is_its_own && options.output.filename() == "minictk.lock" && sys::is_present(owner)) {
+            if (!is_projects_own && options.output.filename() == "minictk.lock" && sys::is_present(owner)) {
                 throw bad_usage(
                     fmt::format("{} is the lock file of the project beside it, and follows only that",
                                 sys::text(output)),
                     hint::set("name another file with {}", "--output") |
                         ("change " + sys::text(std::filesystem::absolute(owner)) + " and name no version"));
             }
-            const bool is_made = request.project.empty() && request.lock.empty();
+            const bool is_from_manifests = request.project.empty() && request.lock.empty();
             auto lock_file =
                 lockfile::obtain(
                     session, intent, {.platforms = choose::platforms_named(options.platforms)},
-                    {.contents = options.contents, .writes = is_its_own, .replaces_unreadable = true})
+                    {.contents = options.contents, .writes = is_projects_own, .replaces_unreadable = true})
                     .lock_file;
             api::warn_of_misfits(session, lock_file);
-            if (is_made || (!intent.project && !options.exclude.empty())) lock_file.exclude = options.exclude;
-            choose::exclusions(lock_file.exclude);
-            if (!is_its_own) {
+            if (is_from_manifests || (!intent.project && !options.exclude.empty()))
+                lock_file.exclude = options.exclude;
+            choose::exclusions(lock_file.exclude);  // called only to refuse a faulty pattern
+            if (!is_projects_own) {
                 auto how = lockfile::storing(lock_file, options.output, request.relock);
                 how.contents = options.contents;
-                if (is_made && options.contents && how.relock != Relock::never) how.relock = Relock::update;
+                if (is_from_manifests && options.contents && how.relock != Relock::never)
+                    how.relock = Relock::update;
                 lock_file = lockfile::update(session, how);
             }
             LockOutcome outcome{.text = formats::write_lock_file(lock_file)};

@@ -31,12 +31,11 @@ Hashes hashes_to_check(const formats::Pins& pins, const std::string& product,
     }
     Hashes named;
     for (const auto& text : versions) {
-        const auto found = all.find({name, choose::release_version(name, text, pins)});
+        const auto version = choose::release_version(name, text, pins);
+        const auto found = all.find({name, version});
         if (found == all.end())
-            throw bad_usage(
-                fmt::format("{} {} is not pinned", name, text),
-                hint::run("{} pins it", "pins add " + choose::release_version(name, text, pins).label() +
-                                            " --product " + name));
+            throw bad_usage(fmt::format("{} {} is not pinned", name, text),
+                            hint::run("{} pins it", "pins add " + version.label() + " --product " + name));
         named.insert(*found);
     }
     return versions.empty() ? all : named;

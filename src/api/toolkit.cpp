@@ -67,20 +67,19 @@ Ownership Toolkit::owner(const std::filesystem::path& file) const {
     const auto receipt = prefix::peek_receipt(prefix(), Reporter(observer_));
     for (const auto& candidate : {file, prefix() / file}) {
         Ownership found{.path = in_prefix(candidate, prefix())};
-        const auto is_it = [&](const PlacedEntry& placed) { return placed.entry.path.str() == found.path; };
-        for (const auto& [artifact, exclude, files] : receipt.components) {
-            if (std::ranges::any_of(files, is_it)) found.owners.push_back(artifact.label());
-        }
+        const auto add_owners = [&](const auto& is_it) {
+            for (const auto& [artifact, exclude, files] : receipt.components) {
+                if (std::ranges::any_of(files, is_it)) found.owners.push_back(artifact.label());
+            }
+        };
+        add_owners([&](const PlacedEntry& placed) { return placed.entry.path.str() == found.path; });
         for (const auto& entry : receipt.generated) {
             if (entry.path.str() != found.path) continue;
             // A second path for a component's file counts as the component's.
-            const auto is_original = [&](const PlacedEntry& placed) {
+            add_owners([&](const PlacedEntry& placed) {
                 return entry.is_link() ? entry.target.ends_with("../" + placed.entry.path.str())
                                        : entry.same_content(placed.entry) && !entry.path.parent().empty();
-            };
-            for (const auto& [artifact, exclude, files] : receipt.components) {
-                if (std::ranges::any_of(files, is_original)) found.owners.push_back(artifact.label());
-            }
+            });
             if (found.owners.empty()) found.owners.emplace_back("minictk");
         }
         if (!found.owners.empty()) return found;

@@ -14,6 +14,7 @@ sys::Time time_of_change(const Settings& settings) {
         std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
 }
 
+/// The result when the prefix is left as it is. `is_planned` means that a real run would fetch components.
 Change unmade_change(const Plan& plan, bool is_planned) {
     Change change{.was_needed = is_planned};
     for (const auto& component : plan.kept)
@@ -34,7 +35,8 @@ bool lacks_only_extras(const Plan& plan, const ForeignPolicy& policy, const pref
            std::ranges::all_of(plan.to_fetch, is_optional) && !deletes_any(disk, policy);
 }
 
-/// A pattern that a kept component has is not judged, since its archive has not been read.
+/// Notes each pattern that excludes nothing. A pattern that a kept component has is not judged, since its
+/// archive has not been read.
 void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const Assembly& assembly,
                         const Reporter& reporter) {
     paths.insert(paths.end(), assembly.excluded.begin(), assembly.excluded.end());

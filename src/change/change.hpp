@@ -41,10 +41,10 @@ struct ForeignPolicy {
 };
 
 struct StagedComponents {
-    InstalledComponents components;                     ///< each file with the path that it wants
+    InstalledComponents components;                     ///< each file at its layout path
     std::map<std::string, Component::Status> statuses;  ///< where each came from, by label
-    std::vector<RelativePath>
-        unexcluded;  ///< of components with exclusions: the paths that they would have without
+    /// The paths that the components with exclusions would have if nothing were excluded.
+    std::vector<RelativePath> unexcluded;
 };
 
 /// Unpacks the components that are to be fetched into the stage. A prefix that lies in a cache shares
@@ -88,11 +88,11 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
 
 struct Change {
     bool was_needed = false;
-    std::map<std::string, Component::Status>
-        statuses;  ///< of every component that the prefix now has, by label
+    /// The status of every component that the prefix now has, by label.
+    std::map<std::string, Component::Status> statuses;
 };
 
-/// Stages, assembles and commits what is wanted, unless the prefix already holds it. With no `prefix`, only
+/// Stages, assembles and commits the plan, unless the prefix already holds it. With no `prefix`, only
 /// finds out what would be done.
 Change change_prefix(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
                      prefix::Disk& disk);

@@ -16,7 +16,8 @@ std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk) {
     }
     std::set<ComponentId> named;
     for (const auto& component : goal.components) named.insert(component_id(component.artifact));
-    // Even if the archive differs: a file that is the same in both is kept only if it is sound.
+    // A component is checked even if its archive is to change, since a file that both archives have is kept
+    // only if it is sound.
     for (const auto& [artifact, exclude, files] : disk.receipt()->components) {
         if (!named.contains(component_id(artifact))) continue;
         const bool is_misplaced =

@@ -51,11 +51,11 @@ bool meets(const Receipt& receipt, const Goal& goal);
 
 // Two ways to find the files that are not as the receipt says.
 
-/// By size and time, among the files of the goal's components. Those that lie where an earlier minictk put
-/// them count too.
+/// Compares the size and time of the files of the goal's components. A component that an earlier minictk laid
+/// out differently counts as damaged too.
 std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk);
 
-/// By the hash of every file.
+/// Compares the hash of every file.
 Verification hash_all(Session& session, prefix::Disk& disk);
 
 }  // namespace minictk::change

@@ -11,6 +11,7 @@
 namespace minictk::change {
 namespace {
 
+/// Puts the files of a plan's new components in the stage, from the cache's store or from their archives.
 class Stager final : public unpack::Consumer {
 public:
     /// `store` is null unless the prefix lies in a cache.
@@ -19,7 +20,7 @@ public:
         if (store_ != nullptr) stage_.keep_times();
     }
 
-    /// Stages the components that the store has whole.
+    /// Stages the components whose files are all in the store, and takes them off `to_fetch`.
     void take_from_store(Session& session) {
         std::vector<PlannedComponent> lacking;
         const auto take = [&](std::size_t i) {
@@ -31,7 +32,7 @@ public:
         to_fetch_ = std::move(lacking);
     }
 
-    /// Stages the others.
+    /// Stages the components that are left in `to_fetch`, from their archives.
     void unpack(Session& session) {
         std::vector<Artifact> artifacts;
         for (const auto& [artifact, exclude] : to_fetch_) {
@@ -43,6 +44,7 @@ public:
         unpack::unpack_all(session, artifacts, unpack::providers(session, true), stage_.folder(), *this);
     }
 
+    /// Gives the store the files that `unpack` has staged.
     void fill_store(Session& session) {
         run_numbered(to_fetch_.size(), session.budget().jobs, [&](std::size_t i) {
             const auto staged = [&](const Entry& file) {
@@ -81,8 +83,8 @@ public:
     }
 
 private:
-    /// Gives the path in the prefix of a file that is to be staged.
-    using Filter = std::function<std::optional<RelativePath>(const Entry&)>;
+    /// Gives a file's path in the prefix, or nothing if the file is not to be staged.
+    using Place = std::function<std::optional<RelativePath>(const Entry&)>;
 
     /// A file that several threads are writing.
     struct SplitFile {
@@ -93,11 +95,11 @@ private:
 
     class FileSink final : public archive::Sink {
     public:
-        FileSink(Stager& stager, SplitFiles& split_files, Filter filter)
-            : stager_(stager), split_files_(split_files), filter_(std::move(filter)) {}
+        FileSink(Stager& stager, SplitFiles& split_files, Place place)
+            : stager_(stager), split_files_(split_files), place_(std::move(place)) {}
 
         void begin(const Entry& file) override {
-            const auto path = filter_(file);
+            const auto path = place_(file);
             if (path && layout::is_pkg_config({.path = *path, .size = file.size}, stager_.platform_)) {
                 pkg_config_ = path;
             } else if (path) {
@@ -115,7 +117,7 @@ private:
                                       std::exchange(text_, {}));
         }
         void write_at(const Entry& file, std::uint64_t offset, std::string_view bytes) override {
-            if (!filter_(file)) return;
+            if (!place_(file)) return;
             std::unique_lock lock(stager_.mutex_);
             auto split = split_files_.find(file.path);
             if (split == split_files_.end())
@@ -130,13 +132,13 @@ private:
     private:
         Stager& stager_;
         SplitFiles& split_files_;
-        Filter filter_;
+        Place place_;
         std::optional<sys::File> file_;
         std::optional<RelativePath> pkg_config_;
         std::string text_;
     };
 
-    /// Returns its files.
+    /// Adds the component to the result, and returns its files.
     std::vector<PlacedEntry> add_component(const PlannedComponent& planned, const FileIndex& index,
                                            Component::Status status) {
         const auto& [artifact, exclude] = planned;
@@ -153,7 +155,8 @@ private:
         return files;
     }
 
-    /// Whatever is wrong with the store, the archive can take its place.
+    /// Stages the component from the store. Returns false if the store lacks a file or cannot be read, since
+    /// the archive can then take its place.
     bool try_store(const PlannedComponent& component, const Reporter& reporter) try {
         const auto& artifact = component.artifact;
         const auto index = store_->index(artifact);
@@ -162,12 +165,12 @@ private:
         std::vector<std::tuple<Entry, RelativePath, sys::Path>> files;
         for (const auto& file : *index) {
             const auto path = file.is_file() ? placement.place(file) : std::nullopt;
-            const auto stored = path ? store_->find(artifact, file) : std::nullopt;
-            if (path && !stored) return false;
-            if (path) files.emplace_back(file, *path, *stored);
+            if (!path) continue;
+            const auto stored = store_->find(artifact, file);
+            if (!stored) return false;
+            files.emplace_back(file, *path, *stored);
         }
-        for (const auto& item : files) {
-            const auto& [file, path, stored] = item;
+        for (const auto& [file, path, stored] : files) {
             if (layout::is_pkg_config({.path = path, .size = file.size}, platform_)) {
                 add_relocated(file, path, sys::read_file(stored, file.size));
             } else {
@@ -177,11 +180,7 @@ private:
             }
         }
         add_component(component, *index, Component::Status::cached);
-        reporter.emit({.kind = Event::Kind::finished,
-                       .text = artifact.version + " (shared)",
-                       .component = artifact.label(),
-                       .done = artifact.size,
-                       .total = artifact.size});
+        unpack::report_finished(artifact, "shared", reporter);
         return true;
     } catch (const Error& error) {
         if (!is_about_a_file(error)) throw;
@@ -189,8 +188,9 @@ private:
         return false;
     }
 
+    /// Stages a `.pc` file, with its text rewritten for its `path` in the prefix.
     void add_relocated(const Entry& original, const RelativePath& path, std::string_view text) {
-        if (store_ != nullptr) stage_.add(text, original);  // the store keeps the archive's own
+        if (store_ != nullptr) stage_.add(text, original);  // the store keeps the original text
         const auto content = layout::relocate_pkg_config(text, path, platform_);
         const auto entry = original.with_content(hash::sha256(content), content.size());
         stage_.add(content, entry);
@@ -198,6 +198,7 @@ private:
         relocated_.emplace(std::pair(original.sha256, path.parent()), entry);
     }
 
+    /// If the entry is a `.pc` file that was rewritten, gives it the hash and size of the new text.
     void use_relocated(Entry& entry) {
         if (!layout::is_pkg_config(entry, platform_)) return;
         const std::lock_guard guard(mutex_);

@@ -68,20 +68,20 @@ Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Var
     }
     if (missing->empty()) return {.check = "libraries", .text = "every library finds those that it loads"};
     std::vector<std::string> gaps;
-    std::vector<std::string> nvidias;
+    std::vector<std::string> from_toolkit;
     for (const auto& [library, needing] : *missing) {
         gaps.push_back(fmt::format("{} (needed by {})", library, needing));
-        if (choose::is_toolkit_file(library)) nvidias.push_back(library);
+        if (choose::is_toolkit_file(library)) from_toolkit.push_back(library);
     }
     return {.check = "libraries",
             .state = State::problem,
             .text = "missing library: " + join(gaps, ", "),
-            .remedies = nvidias.empty() ? "install the system's packages that have them"
-                                        : hint::add_component(join(nvidias, ","))};
+            .remedies = from_toolkit.empty() ? "install the system's packages that have them"
+                                             : hint::add_component(join(from_toolkit, ","))};
 }
 
-/// Why the toolkit is not even tried, if it is not.
-std::optional<Finding> check_compiler_is_usable(const sys::Path& root, const Receipt& receipt,
+/// The finding that says why no kernel can be compiled; nothing if it is worth trying.
+std::optional<Finding> why_compiler_is_unusable(const sys::Path& root, const Receipt& receipt,
                                                 const Variables& environment) {
     if (receipt.platform.name != sys::host_platform()) {
         return Finding{
@@ -125,7 +125,7 @@ std::vector<Finding> Toolkit::diagnose(const Variables& variables,
     std::optional<doctor::TestKernel> kernel;
     if (is_for_running_only(receipt)) {
         findings.push_back(check_libraries(prefix(), receipt, environment));
-    } else if (const auto unusable = check_compiler_is_usable(prefix(), receipt, variables)) {
+    } else if (const auto unusable = why_compiler_is_unusable(prefix(), receipt, variables)) {
         findings.push_back(*unusable);
     } else {
         kernel.emplace(sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables).value(),

@@ -34,19 +34,19 @@ int main() {
 
 /// For a machine with no compiler that the toolkit accepts.
 Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) {
-    const auto newest = std::to_string(probe::compiler_bounds(toolkit).gcc);
-    if (newest == "0") return "install a g++ that this CUDA supports";
+    const auto bounds = probe::compiler_bounds(toolkit);
+    if (bounds.gcc == 0) return "install a g++ that this CUDA supports";
+    const auto newest = std::to_string(bounds.gcc);
     const auto& packages = compatibility().gcc_packages;
     auto ids = probe::distribution_ids();
-    std::erase_if(ids, [](const std::string& id) { return !compatibility().gcc_packages.contains(id); });
+    std::erase_if(ids, [&](const std::string& id) { return !packages.contains(id); });
     Hint hint = "install GCC " + newest + " or an older one" +
                 (ids.empty() ? "" : " (`" + replace_all(packages.at(ids.front()), "{}", newest) + "`)");
     hint = hint | ("without root take conda-forge's (`micromamba create -n gcc -c conda-forge gxx=" + newest +
                    "`, and activate that)");
     const auto usual = probe::default_compiler(environment);
     for (const auto& series : compatibility().series) {
-        if (usual && !usual->is_clang && usual->major <= series.newest_gcc &&
-            !probe::compiler_bounds(toolkit).admit(*usual))
+        if (usual && !usual->is_clang && usual->major <= series.newest_gcc && !bounds.admit(*usual))
             return hint | fmt::format("use CUDA {}, the oldest that accepts GCC {}", series.cuda.label(),
                                       usual->major);
     }
@@ -79,8 +79,8 @@ sys::Finished TestKernel::build(std::vector<std::string> flags, std::string comp
 }
 
 std::string TestKernel::host_compiler() const {
-    // Which variables nvcc obeys depends on its version, so it is asked. Its first step is `#$ COMPILER ...
-    // -E ...`.
+    // Which variables nvcc obeys depends on its version, so it is asked.
+    // Its first step is `#$ COMPILER ... -E ...`.
     auto name = sys::variable(environment_, "CUDAHOSTCXX");
     for (const auto& line : split(build({"--dryrun"}).output, "\r\n")) {
         if (!name.empty() || !line.starts_with("#$ ") || line.find(" -E ") == std::string::npos) continue;

@@ -13,11 +13,11 @@ public:
     /// `environment` already has the toolkit's changes.
     TestKernel(sys::Path nvcc, Variables environment);
 
-    /// If the host compiler is too new, looks for one on this machine that works.
+    /// If the host compiler is too new or missing, looks for one on this machine that works.
     [[nodiscard]] Finding compile() const;
     /// Skipped if this machine has no compiler for the target.
     [[nodiscard]] Finding link_for(Platform target) const;
-    /// Once `compile` has succeeded.
+    /// Runs the kernel on the GPU. `compile` must have succeeded.
     [[nodiscard]] Finding run() const;
 
 private:

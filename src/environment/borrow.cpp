@@ -1,7 +1,5 @@
 #include "environment/borrow.hpp"
 
-#include <algorithm>
-
 #include "cache/toolkits.hpp"
 #include "hash/sha256.hpp"
 #include "sys/folder.hpp"
@@ -19,9 +17,9 @@ std::map<std::string, std::string> links_to(const probe::Needs& needs, const sys
                 links.emplace("include/" + name, sys::text(lender / "include" / name));
         }
         for (const auto& name : sys::list(sys::real_path(lender / "lib"))) {
-            const auto plain = name.substr(0, name.find(".so")) + ".so";
-            if (name.starts_with(plain) && !sys::is_present(toolkit / "lib64" / plain))
-                links.emplace("lib/" + plain, sys::text(lender / "lib" / name));
+            const auto link_name = name.substr(0, name.find(".so")) + ".so";
+            if (name.starts_with(link_name) && !sys::is_present(toolkit / "lib64" / link_name))
+                links.emplace("lib/" + link_name, sys::text(lender / "lib" / name));
         }
     }
     return links;
@@ -38,7 +36,8 @@ std::vector<std::string>& folders_for(Environment& environment, const std::strin
 
 void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path& cache,
             const Reporter& reporter, Environment& environment) {
-    // In front of the toolkit's, so that whatever looks for a wheel's library finds that.
+    // The wheels' libraries go in front of the toolkit's, so that a program which looks for one finds the
+    // wheel's.
     std::vector<std::string> libraries;
     for (const auto& lender : needs.lenders) {
         if (sys::is_present(lender / "lib")) libraries.push_back(sys::text(lender / "lib"));
@@ -53,9 +52,9 @@ void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path
             "there is no cache for the links to what " + needs.who + " lends",
             hint::change("leave out {}", "--no-cache") | hint::set("name a folder with {}", "--cache-dir"));
     }
-    std::string all;
-    for (const auto& [path, target] : links) all += path + '\0' + target + '\0';
-    const auto folder = cache::toolkit_with_key(cache, hash::sha256(all));
+    std::string key;
+    for (const auto& [path, target] : links) key += path + '\0' + target + '\0';
+    const auto folder = cache::toolkit_with_key(cache, hash::sha256(key));
     auto use = cache::use_toolkit(folder, reporter).value();
     if (!sys::is_present(folder)) {
         const sys::Temporary fresh(folder.parent_path() / sys::unique_name());

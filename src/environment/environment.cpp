@@ -59,13 +59,14 @@ void add_linux_paths(Environment& environment, const sys::Path& root, const Rece
         environment.prepend.push_back({"PKG_CONFIG_PATH", {folders.begin(), folders.end()}});
 }
 
-constexpr std::string_view as_variable = "NVCC_CCBIN=";
+/// Starts an `Environment::host_compiler` that is passed as a variable and not as a flag.
+constexpr std::string_view ccbin_assignment = "NVCC_CCBIN=";
 
 /// Takes away the host compiler that the last toolkit chose, unless the user has named another since.
 Variables without_our_compiler(Variables variables) {
     const auto ours = sys::variable(variables, Environment::compiler_record);
     variables.erase(Environment::compiler_record);
-    if (ours == std::string(as_variable) + sys::variable(variables, "NVCC_CCBIN"))
+    if (ours == std::string(ccbin_assignment) + sys::variable(variables, "NVCC_CCBIN"))
         variables.erase("NVCC_CCBIN");
     if (auto flags = split(sys::variable(variables, "NVCC_PREPEND_FLAGS"), " ");
         std::erase(flags, ours) > 0) {
@@ -75,7 +76,8 @@ Variables without_our_compiler(Variables variables) {
     return variables;
 }
 
-/// CUDAHOSTCXX is never set, since CMake lets it win over the user's CMAKE_CUDA_HOST_COMPILER.
+/// Returns the value for `Environment::host_compiler`. CUDAHOSTCXX is never set, since CMake lets it win over
+/// the user's CMAKE_CUDA_HOST_COMPILER.
 std::string host_compiler_for(const sys::Path& root, const Receipt& receipt, const Variables& given,
                               const Reporter& reporter) {
     const auto variables = without_our_compiler(given);
@@ -89,7 +91,7 @@ std::string host_compiler_for(const sys::Path& root, const Receipt& receipt, con
     const auto setting = [&](const std::string& path) {
         return path.find(' ') != std::string::npos
                    ? ""
-                   : std::string(reads_variable ? as_variable : "-ccbin=") + path;
+                   : std::string(reads_variable ? ccbin_assignment : "-ccbin=") + path;
     };
     if (const auto named = sys::variable(variables, "NVCC_CCBIN"); !named.empty())
         return reads_variable ? "" : setting(named);
@@ -97,7 +99,7 @@ std::string host_compiler_for(const sys::Path& root, const Receipt& receipt, con
     const auto bounds = probe::compiler_bounds(root);
     const auto usual = probe::default_compiler(variables);
     if (bounds.gcc == 0 || (usual && bounds.admit(*usual))) return {};
-    // CMake reads this one, and a bare nvcc does not.
+    // CMake reads CUDAHOSTCXX, but a bare nvcc does not.
     if (const auto named = split(sys::variable(variables, "CUDAHOSTCXX"), " "); !named.empty())
         return setting(named.front());
     const auto why = usual ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", receipt.cuda.label(),
@@ -124,7 +126,8 @@ Environment Toolkit::environment(bool stubs) const {
 
 Environment Toolkit::environment(const EnvironmentOptions& options) const {
     const auto& root = prefix();
-    const auto receipt = prefix::peek_receipt(root, Reporter(observer_));
+    const Reporter reporter(observer_);
+    const auto receipt = prefix::peek_receipt(root, reporter);
     const auto home = sys::text(root);
     require_fit_for_a_search_path(home, "the toolkit");
     const auto needs =
@@ -142,19 +145,19 @@ Environment Toolkit::environment(const EnvironmentOptions& options) const {
     }
     const auto machine = choose::machine_named(settings_.gpus, settings_.driver, receipt.platform);
     if (const auto misfit = choose::misfit(receipt.cuda, machine); !misfit.empty())
-        Reporter(observer_).warn(fmt::format("CUDA {} {}", receipt.cuda.label(), misfit));
+        reporter.warn(fmt::format("CUDA {} {}", receipt.cuda.label(), misfit));
     if (!receipt.platform.is_windows()) {
         add_linux_paths(result, root, receipt, options.stubs);
-        environment::borrow(needs, root, settings_.cache_dir, Reporter(observer_), result);
+        environment::borrow(needs, root, settings_.cache_dir, reporter, result);
         if (!options.library_path)
             std::erase_if(result.prepend, [](const auto& path) { return path.first == "LD_LIBRARY_PATH"; });
         auto variables = options.variables;
         variables.insert(settings_.variables.begin(), settings_.variables.end());
-        result.host_compiler = host_compiler_for(root, receipt, variables, Reporter(observer_));
+        result.host_compiler = host_compiler_for(root, receipt, variables, reporter);
         return result;
     }
     if (options.stubs)
-        Reporter(observer_).warn(
+        reporter.warn(
             "a Windows toolkit has no stubs: its programs link without a driver, but need one to start");
     result.set.emplace_back(fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1)),
                             home);
@@ -173,8 +176,8 @@ Variables Environment::applied_to(Variables variables) const {
         variables[name] = value;
     }
     if (!host_compiler.empty()) variables[compiler_record] = host_compiler;
-    if (host_compiler.starts_with(as_variable)) {
-        variables["NVCC_CCBIN"] = host_compiler.substr(as_variable.size());
+    if (host_compiler.starts_with(ccbin_assignment)) {
+        variables["NVCC_CCBIN"] = host_compiler.substr(ccbin_assignment.size());
     } else if (!host_compiler.empty()) {
         variables["NVCC_PREPEND_FLAGS"] = trim(host_compiler + ' ' + variables["NVCC_PREPEND_FLAGS"]);
     }

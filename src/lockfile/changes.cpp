@@ -12,6 +12,7 @@ struct Locked {
 };
 using Contents = std::map<std::string, Locked>;
 
+/// The releases, platforms and exclusions, which belong to no one platform.
 Contents overall(const LockFile& lock_file) {
     Contents contents;
     for (const auto& [product, version, manifest] : lock_file.releases)

@@ -51,10 +51,11 @@ std::vector<Platform> platforms_of(const Project& project, const std::vector<Pla
     return own;
 }
 
+/// Why the lock file does not follow from the project's `inputs` and `platforms`; empty if it does.
 Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, const LockFile& lock_file) {
     auto locked = lock_file.project;
     if (locked.empty()) return {"it was not written from the project's file"};
-    for (const auto& [key, list] : locked) inputs[key];
+    for (const auto& [key, list] : locked) inputs.try_emplace(key);
     Names found;
     const auto shown = [](const Names& list) { return list.empty() ? "not set" : join_some(list, 20); };
     for (const auto& [key, list] : inputs) {

@@ -27,8 +27,9 @@ LockFile with_hashes(LockFile lock_file, const std::vector<Artifact>& known) {
     for (auto& [platform, artifacts] : lock_file.artifacts) {
         for (auto& artifact : artifacts) {
             const auto same = std::ranges::find(known, artifact.sha256, &Artifact::sha256);
-            if (same != known.end() && !artifact.contents) artifact.contents = same->contents;
-            if (same != known.end() && !artifact.pack) artifact.pack = same->pack;
+            if (same == known.end()) continue;
+            if (!artifact.contents) artifact.contents = same->contents;
+            if (!artifact.pack) artifact.pack = same->pack;
         }
     }
     return lock_file;
@@ -105,8 +106,8 @@ LockFile update(Session& session, const Update& how) {
     if (how.writes && !how.file.empty() && !session.is_dry_run &&
         (!stored.flaws.empty() || sys::is_present(prefix::OutputFile::workspace_of(how.file)))) {
         file.emplace(how.file, session.reporter());
-        if (!stored.flaws.empty())
-            stored = look_at(how);  // another run may have written it while this one waited
+        // Another run may have written the file while this one waited.
+        if (!stored.flaws.empty()) stored = look_at(how);
     }
     const auto& old = stored.lock_file;
     if (stored.flaws.empty()) return *old;

@@ -58,11 +58,7 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
             }
             sys::make_folders(path.parent_path());
             sys::move(partial, path);
-            reporter.emit({.kind = Event::Kind::finished,
-                           .text = fmt::format("{} ({})", artifact.version, human_size(artifact.size)),
-                           .component = artifact.label(),
-                           .done = artifact.size,
-                           .total = artifact.size});
+            unpack::report_finished(artifact, human_size(artifact.size), reporter);
         }
         const std::lock_guard guard(mutex);
         count(artifact, is_present, result);
@@ -71,9 +67,9 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
     std::ranges::sort(result.skipped);
 }
 
-/// Gives the archives in the lock file the hashes of their packs, by the archive's hash. An archive with no
-/// value must have some pack. The file is read again, since only some of its platforms may have been
-/// mirrored, and packing takes long.
+/// Gives the archives in the lock file the hashes of their packs, by the archive's hash. Where `packs` has no
+/// checksum for an archive, any recorded pack will do. The file is read again, since only some of its
+/// platforms may have been mirrored, and packing takes long.
 void record_packs(Session& session, const Intent& intent,
                   const std::map<Digest, std::optional<Checksum>>& packs) {
     const auto file = intent.request.project.empty() ? intent.request.lock : intent.project->lock_file();
@@ -159,10 +155,10 @@ MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& 
         sys::write_file(path, manifest.bytes(), workspace.stage());
     }
     if (!options.pack) return result;
-    const auto made = pack_mirror(session, lock_file, folder, workspace.stage(), is_locked);
-    record_packs(session, intent, {made.indexes.begin(), made.indexes.end()});
-    result.packed = made.made;
-    result.packed_bytes = made.made_bytes;
+    const auto packed = pack_mirror(session, lock_file, folder, workspace.stage(), is_locked);
+    record_packs(session, intent, {packed.indexes.begin(), packed.indexes.end()});
+    result.packed = packed.made;
+    result.packed_bytes = packed.made_bytes;
     return result;
 }
 

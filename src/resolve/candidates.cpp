@@ -12,7 +12,7 @@ Candidates::Candidates(Session& session, std::string product, std::string text, 
     auto known = pins_;
     known.insert(known.end(), formats::builtin_pins().begin(), formats::builtin_pins().end());
     const auto matches = choose::matching_releases(product_, text_, known);
-    left_.assign(matches.begin(), matches.end());
+    untried_.assign(matches.begin(), matches.end());
 }
 
 void Candidates::prefer(const Release& release) {
@@ -25,8 +25,8 @@ void Candidates::prefer(const Release& release) {
         return pin.release.product == product_ && pin.release.version == release.version;
     };
     if (std::ranges::none_of(pins_, is_its_pin)) pins_.push_back({.release = release});
-    std::erase(left_, release.version);
-    left_.push_front(preferred_.emplace(release.version));
+    std::erase(untried_, release.version);
+    untried_.push_front(preferred_.emplace(release.version));
 }
 
 void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
@@ -34,15 +34,15 @@ void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
         const auto cuda = choose::cuda_named_in(version.label());
         return cuda && std::ranges::count(cuda_majors, cuda->number(0)) == 0;
     };
-    if (!std::ranges::all_of(left_, is_for_another)) std::erase_if(left_, is_for_another);
+    if (!std::ranges::all_of(untried_, is_for_another)) std::erase_if(untried_, is_for_another);
 }
 
 std::optional<formats::Manifest> Candidates::next() {
     auto& fetcher = session_.fetcher();
     std::optional<Error> first_failure;
-    while (!left_.empty()) {
-        const choose::ReleaseName release{.product = product_, .version = left_.front()};
-        left_.pop_front();
+    while (!untried_.empty()) {
+        const choose::ReleaseName release{.product = product_, .version = untried_.front()};
+        untried_.pop_front();
         const acquire::Trust trust(release, pins_, session_.settings(),
                                    fetcher.sources().serve_nvidias_releases());
         auto result =

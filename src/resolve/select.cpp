@@ -9,7 +9,7 @@
 namespace minictk::resolver {
 namespace {
 
-/// CUDA's, then the other products' by name.
+/// The candidates for CUDA, and then those for each other product in the order of their names.
 std::vector<Candidates> candidates_for(Session& session, const Request& request) {
     if (request.version.empty()) {
         throw bad_usage("no CUDA version was given",
@@ -22,7 +22,7 @@ std::vector<Candidates> candidates_for(Session& session, const Request& request)
     return all;
 }
 
-/// Offline, the error names every manifest that is missing.
+/// The manifest of each product's first candidate. Offline, the error names every manifest that is missing.
 std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, const Receipt* onto) {
     std::vector<formats::Manifest> manifests;
     std::vector<std::string> missing;

@@ -37,12 +37,12 @@ public:
         : session_(session),
           product_(cuda_product),
           pins_(session.own_pins()),
-          left_(newest_first.begin(), newest_first.end()) {}
+          untried_(newest_first.begin(), newest_first.end()) {}
 
     [[nodiscard]] const std::string& product() const { return product_; }
     /// Tries this release first, with its hash as a pin, if the version or pattern allows it.
     void prefer(const Release& release);
-    /// Leaves out those whose label names a CUDA major that is not one of these, unless that leaves none.
+    /// Drops the candidates whose label names a CUDA major that is not among these, unless that leaves none.
     void keep_for(const std::vector<std::uint64_t>& cuda_majors);
     /// The verified manifest of the newest candidate that the sources have. Nothing once none is left.
     std::optional<formats::Manifest> next();
@@ -52,12 +52,12 @@ public:
 private:
     Session& session_;
     std::string product_;
-    std::string text_;
+    std::string text_;  ///< the version or pattern, as it was written
     formats::Pins pins_;
     std::optional<Version> preferred_;
-    std::deque<Version> left_;
+    std::deque<Version> untried_;
     std::vector<Version> found_;
-    std::vector<std::string> absent_;
+    std::vector<std::string> absent_;  ///< the labels of the releases that the sources lack
 };
 
 }  // namespace minictk::resolver

@@ -8,7 +8,7 @@
 namespace minictk::unpack {
 namespace {
 
-/// No other provider would fare better after these.
+/// Whether no other provider would fare better after this error.
 bool is_final(const Error& error) {
     return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
 }
@@ -129,8 +129,8 @@ void ArchiveFiles::read(std::size_t chunk, archive::Sink& sink) {
         reporter_.check();
         const auto done = bytes_read_ +=
             static_cast<std::uint64_t>(share * static_cast<double>(artifact_.size));
-        if (share == 0 || prepared_ < chunks_.size())
-            return;  // until then, the progress shown is the download's
+        // Until every chunk is prepared, the progress shown is the download's.
+        if (share == 0 || prepared_ < chunks_.size()) return;
         reporter_.emit({.kind = Event::Kind::unpacking,
                         .component = artifact_.label(),
                         .done = std::min(done, artifact_.size),

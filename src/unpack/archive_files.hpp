@@ -25,11 +25,11 @@ public:
 
     [[nodiscard]] Component::Status status() const { return search_.providers.front().status; }
     [[nodiscard]] bool is_pack() const { return is_pack_; }
-    /// The compressed size of each.
+    /// The compressed size of each chunk.
     [[nodiscard]] const std::vector<std::uint64_t>& chunks() const { return chunks_; }
 
-    /// Gets a chunk ready to be read, which for a mirror's pack means fetching it. One thread calls it for
-    /// each.
+    /// Gets a chunk ready to be read, which for a mirror's pack means fetching it. It is called once for each
+    /// chunk, always by the same thread.
     void prepare(std::size_t chunk);
     /// Different chunks can be read at the same time. After `finish`, they can be read again.
     void read(std::size_t chunk, archive::Sink& sink);

@@ -32,7 +32,7 @@ archive::VerifiedArchive CacheFiller::download(const Download& download_to) {
     }
     if (!archive) return download_to(scratch_for(artifact_.sha256));
     has_download_in_cache_ = true;
-    // An entry that is there all the same is one that this run could not read, and may serve others.
+    // If the cache already has an entry, this run could not read it. It stays, since it may serve other runs.
     if (session_.settings().cache_form == CacheForm::original &&
         !cache->may_have(cache::bucket::original, artifact_.sha256))
         cache->keep(reservation_->download, cache::bucket::original, artifact_.sha256);
@@ -80,12 +80,12 @@ void CacheFiller::start_pack(const EntryFilter& filter, int window_log) {
         return;
     }
     // Whoever reads the pack needs the whole window in memory, and a small archive would not fill it.
-    const auto filled = std::max(20, static_cast<int>(std::bit_width(artifact_.size)) + 4);
+    const auto useful_window_log = std::max(20, static_cast<int>(std::bit_width(artifact_.size)) + 4);
     cache.try_writing([&] {
         sys::remove_tree(reservation_->pack);
         sys::make_folders(pack_folder_.emplace(reservation_->pack).path());
         pack_.emplace(reservation_->pack,
-                      archive::QuickPack::Options{.window_log = std::min(window_log, filled),
+                      archive::QuickPack::Options{.window_log = std::min(window_log, useful_window_log),
                                                   .filter = filter,
                                                   .keeps_the_rest = form != CacheForm::trimmed});
     });

@@ -12,7 +12,7 @@
 namespace minictk::unpack {
 
 /// Makes one archive's cache entry as a side effect of its being downloaded and read. With no cache, or one
-/// that cannot be written, each step does its own share only.
+/// that cannot be written, the archive is still downloaded and read, but nothing is kept.
 class CacheFiller {
 public:
     /// `scratch` starts the names of the files to download to where the cache cannot take them.
@@ -24,7 +24,7 @@ public:
     bool reserve();
     /// Lets the other runs go on, since this one has nothing to add.
     void release() { reservation_.reset(); }
-    /// Lets the pack that is in the cache be replaced, since it may be wrong or lacks wanted files.
+    /// Lets the pack that is in the cache be replaced, since it may be wrong or lacks needed files.
     void allow_replacing_pack() { may_replace_pack_ = true; }
     [[nodiscard]] bool may_replace_pack() const { return may_replace_pack_; }
 
@@ -39,7 +39,7 @@ public:
     void start_pack(const EntryFilter& filter, int window_log);
     /// Calls `read` with a sink that feeds both `sink` and the pack.
     void read_chunk(archive::Sink& sink, const std::function<void(archive::Sink&)>& read);
-    /// Once every chunk has been read and checked.
+    /// Completes the entry, once every chunk has been read and checked.
     void finish(const FileIndex& index);
 
 private:

@@ -16,11 +16,12 @@ struct Provider {
     struct Absent {
         bool is_stale = false;
     };
+    /// The cache has a pack that disagrees with the lock file. It may be replaced too.
     struct Unusable {
         Error why;
-    };                                    ///< a pack in the cache that may be replaced too
+    };
     enum class Remote { archive, pack };  ///< a source should have it
-    /// Found here, it is the archive itself or a pack that was made of it.
+    /// The last two alternatives are the archive itself and a pack that was made of it.
     using Found =
         std::variant<Absent, Unusable, Remote, archive::VerifiedArchive, std::unique_ptr<archive::Unpacker>>;
 

@@ -16,7 +16,7 @@ struct Task {
     Search search;
 };
 
-/// "cached", or what was downloaded.
+/// "cached", "unpacked", or the size of what was downloaded.
 std::string origin_of(const ArchiveFiles& files) {
     if (files.status() == Component::Status::cached) return "cached";
     if (files.status() == Component::Status::kept) return "unpacked";
@@ -52,7 +52,7 @@ public:
             has_failed_ = true;
             changed_.notify_all();
         });
-        return std::exchange(again_, {});
+        return std::exchange(retries_, {});
     }
 
 private:
@@ -68,7 +68,7 @@ private:
 
     [[nodiscard]] std::uint64_t size_of(const Task& task) const { return artifacts_[task.artifact].size; }
 
-    /// The largest that waits or, with `at_most`, the smallest if it is no larger.
+    /// Takes the largest waiting task or, with `at_most`, the smallest if it is no larger than that.
     std::optional<Task> take_waiting(std::optional<std::uint64_t> at_most) {
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return has_failed_ || waiting_.empty() || open_ < budget_.open_archives; });
@@ -140,18 +140,12 @@ private:
         if (search) {
             consumer_.start_over(archive.artifact);
         } else {
-            const auto& artifact = artifacts_[archive.artifact];
             consumer_.finish(archive.artifact, archive.files->finish(), *archive.files);
-            session_.reporter().emit(
-                {.kind = Event::Kind::finished,
-                 .text = fmt::format("{} ({})", artifact.version, origin_of(*archive.files)),
-                 .component = artifact.label(),
-                 .done = artifact.size,
-                 .total = artifact.size});
+            report_finished(artifacts_[archive.artifact], origin_of(*archive.files), session_.reporter());
         }
         archive.files.reset();
         const std::lock_guard guard(mutex_);
-        if (search) again_.push_back({.artifact = archive.artifact, .search = *search});
+        if (search) retries_.push_back({.artifact = archive.artifact, .search = *search});
         --open_;
         changed_.notify_all();
     }
@@ -170,7 +164,7 @@ private:
     std::size_t unfetched_ = 0;
     std::size_t open_ = 0;
     bool has_failed_ = false;
-    std::vector<Task> again_;
+    std::vector<Task> retries_;
 };
 
 }  // namespace
@@ -184,6 +178,14 @@ bool can_do_without(const Artifact& artifact, const Error& error, const Reporter
                               artifact.label(), join_some(artifact.optional_for),
                               is_offline ? "cache" : "source"));
     return true;
+}
+
+void report_finished(const Artifact& artifact, std::string_view origin, const Reporter& reporter) {
+    reporter.emit({.kind = Event::Kind::finished,
+                   .text = fmt::format("{} ({})", artifact.version, origin),
+                   .component = artifact.label(),
+                   .done = artifact.size,
+                   .total = artifact.size});
 }
 
 void unpack_all(Session& session, const std::vector<Artifact>& artifacts,

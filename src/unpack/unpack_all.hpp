@@ -24,6 +24,9 @@ public:
 /// skipped.
 bool can_do_without(const Artifact& artifact, const Error& error, const Reporter& reporter);
 
+/// Reports that the artifact is done. `origin` says in a word or two where it came from.
+void report_finished(const Artifact& artifact, std::string_view origin, const Reporter& reporter);
+
 /// Fetches and unpacks the artifacts that are required or can be had, several at once. The first failure
 /// stops them all. Downloads that the cache cannot take go to the folder `scratch`.
 void unpack_all(Session& session, const std::vector<Artifact>& artifacts,
