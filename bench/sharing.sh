@@ -30,8 +30,9 @@ row 'its disk' "$(awk "BEGIN { print $with_second - $with_first }")" "the first'
 # The other branch has a made-up release, since only the way back is timed.
 mkdir -p other-release/include other
 touch other-release/include/cuda.h
-publish packed 13.99.0 cuda_cudart other-release
-(cd other && minictk init 13.99.0 -c cudart --shared --mirror "$url" -q && minictk lock --allow-unpinned -q)
+publish packed 13.0.2 cuda_cudart other-release
+(cd other && minictk init 13.0.2 -c cudart --shared --mirror "$url" -q &&
+  minictk lock --manifest-sha256 "$(sha256_of ../packed/redistrib_13.0.2.json)" -q)
 there_and_back() { cp other/* second && in_project second && cp first/* second; }
 in_turn 21 'there_and_back in_project second' ": micromamba run -p $kept/zstd true"
 read -r ours theirs < medians

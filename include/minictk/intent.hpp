@@ -10,8 +10,8 @@
 #include "minictk/options.hpp"
 #include "minictk/project.hpp"
 
-// The one set of rules for what flags, a project and a lock file mean together. docs/reference/rules.md has the
-// table.
+// The one set of rules for what flags, a project and a lock file mean together. docs/reference/rules.md has
+// the table.
 namespace minictk {
 
 /// What a command, a workflow or a program said. Whatever is empty was not said.

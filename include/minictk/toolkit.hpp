@@ -29,8 +29,8 @@ struct Environment {
     /// The variable that holds the last toolkit's `host_compiler`.
     static constexpr const char* compiler_record = "MINICTK_HOST_COMPILER";
     /// Empty if nvcc is to use its own default. Else "NVCC_CCBIN=PATH" or, for an nvcc that does not read
-    /// that, the flag
-    /// "-ccbin=PATH" to put in front of NVCC_PREPEND_FLAGS. The user's own flag wins over either.
+    /// that, the flag "-ccbin=PATH" to put in front of NVCC_PREPEND_FLAGS. The user's own flag wins over
+    /// either.
     std::string host_compiler = {};
     /// The cache's links to what is borrowed from a Python environment are not pruned while this lives.
     std::shared_ptr<void> use = {};
@@ -46,8 +46,8 @@ struct EnvironmentOptions {
     /// As in `Request`. The toolkit must be of its major, and borrows from a Python environment by way of the
     /// cache.
     std::filesystem::path for_path = {};
-    Variables variables =
-        {};  ///< to set as well, such as a project's; a host compiler named here counts as the user's
+    /// To set as well, such as a project's. A host compiler that is named here counts as the user's.
+    Variables variables = {};
 };
 
 struct Ownership {
@@ -70,8 +70,8 @@ struct Verification {
 struct Finding {
     enum class State { ok, skipped, problem, warning };
 
-    std::string check;  ///< files, components, libraries, compile, cross, for, driver, gpu, cudnn or run;
-                        ///< later releases may add checks
+    std::string check;  ///< project, files, components, libraries, compile, cross, for, driver, gpu, cudnn or
+                        ///< run; later releases may add checks
     State state = State::ok;
     std::string text;
     std::string hint;

@@ -15,7 +15,8 @@
 
 namespace minictk::acquire {
 
-/// What one release's manifest must hash to, and what follows otherwise: the table in docs/trust.md.
+/// What one release's manifest must hash to, and what follows otherwise: the table in
+/// docs/reference/trust.md.
 class Trust {
 public:
     /// `own` are the user's pins, which take the place of the built-in ones for their releases.

@@ -102,6 +102,8 @@ Verification Toolkit::repair() {
 std::vector<std::string> Toolkit::remove(const std::vector<std::string>& components) {
     return in_session(settings_, observer_, [&](Session& session) {
         const auto& root = target_.prefix;
+        const auto prune_guard =
+            sys::is_present(root) ? cache::use_toolkit(root, session.reporter()) : std::nullopt;
         prefix::Prefix locked(prefix::require_state_folder(root), session.reporter(), target_.force);
         prefix::Disk disk(root, prefix::require_receipt(root), session.reporter());
         auto goal = change::goal_of(*disk.receipt());

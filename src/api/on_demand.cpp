@@ -42,7 +42,8 @@ bool is_damaged(const sys::Path& root, const Receipt& receipt, bool is_cached, c
                                 [&](const auto& listed) { return disk.seems_intact(listed.second); });
 }
 
-void install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file,
+/// Returns false if there was nothing to do.
+bool install_unless_there(Session& session, const Intent& intent, const LockFile& lock_file,
                           api::IfInUse if_in_use) {
     const auto root = sys::real_path(intent.target.prefix);
     const auto cache = cache::cache_of(root);
@@ -67,7 +68,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
     const bool is_usable = receipt && !needs_mending && change::meets(*receipt, goal) &&
                            (!goal.hides_from_git || sys::is_present(root / ".gitignore"));
     const auto extra = is_usable ? first_extra_lacking(*receipt, change::make_plan(goal, receipt)) : "";
-    if (is_usable && extra.empty()) return;
+    if (is_usable && extra.empty()) return false;
     // The toolkit works without the extra, so the command neither waits for retries nor fails for it.
     if (is_usable) session.stop_retrying();
     try {
@@ -77,6 +78,7 @@ void install_unless_there(Session& session, const Intent& intent, const LockFile
         if (!is_usable || error.cause() == ErrorCause::cancelled) throw;
         reporter.warn(fmt::format("going on without {}: {}", extra, error.what()));
     }
+    return true;
 }
 
 /// Bundles the locks for `SharedToolkit::use`. They stay held in the command that this process becomes.
@@ -104,12 +106,12 @@ SharedToolkit make_current(const Request& request, const Target& target, const S
         const auto root = sys::real_path(intent.target.prefix);
         auto prune_guard = cache::use_toolkit(root, session.reporter());
         const auto receipt_before = receipt_text(root);
-        install_unless_there(session, intent, lock_file, if_in_use);
+        const bool has_installed = install_unless_there(session, intent, lock_file, if_in_use);
         if (if_in_use == api::IfInUse::change) return {.prefix = root};
         // This lock comes last, so that a run holds it only once the toolkit is up to date. Another run may
         // have changed the toolkit just before it was taken.
         auto running = prefix::lock_for_running(root, session.reporter());
-        if (receipt_text(root) != receipt_before &&
+        if ((has_installed || receipt_text(root) != receipt_before) &&
             !change::meets(prefix::require_receipt(root), api::goal_of(intent, lock_file)))
             throw failed(fmt::format("another run has changed {} meanwhile", sys::text(root)), "run again");
         return {.prefix = root, .use = for_command(std::move(prune_guard), std::move(running))};

@@ -57,7 +57,6 @@ void Store::share(const sys::Path& from, const sys::Path& to, const Entry& file)
             copy.write(bytes);
         });
     }
-    // The time comes last, so that `find` refuses a copy that a killed run left unfinished.
     copy.set_mtime(std::chrono::seconds(file.mtime));
     copy.close();
     sys::make_read_only(to);
@@ -77,7 +76,10 @@ void Store::keep(const Artifact& artifact, const FileIndex& index,
             sys::move(fresh.path(), *unpacked_path);
         } else {
             sys::make_read_only(*unpacked_path);
-            share(*unpacked_path, folder / stored_name(file), file);
+            // A run for another release may be storing the same archive.
+            const sys::Temporary fresh(folder / sys::unique_name());
+            share(*unpacked_path, fresh.path(), file);
+            sys::move(fresh.path(), folder / stored_name(file));
         }
     }
     archive::write_index(folder, {.archive = artifact.sha256, .files = index});

@@ -22,13 +22,13 @@ public:
 
     /// Stages the components whose files are all in the store, and takes them off `to_fetch`.
     void take_from_store(Session& session) {
-        std::vector<PlannedComponent> lacking;
-        const auto take = [&](std::size_t i) {
-            if (try_store(to_fetch_[i], session.reporter())) return;
-            const std::lock_guard guard(mutex_);
-            lacking.push_back(to_fetch_[i]);
-        };
+        std::vector<std::atomic<bool>> is_taken(to_fetch_.size());
+        const auto take = [&](std::size_t i) { is_taken[i] = try_store(to_fetch_[i], session.reporter()); };
         run_numbered(to_fetch_.size(), session.budget().jobs, take, [&] { session.reporter().abort(); });
+        std::vector<PlannedComponent> lacking;
+        for (std::size_t i = 0; i < to_fetch_.size(); ++i) {
+            if (!is_taken[i]) lacking.push_back(to_fetch_[i]);
+        }
         to_fetch_ = std::move(lacking);
     }
 

@@ -62,7 +62,7 @@ std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hos
 /// A warning if `platform` is for Arm servers and `machine` is a Jetson that has builds of its own.
 std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view machine);
 
-/// `mini-ctk-VERSION-PLATFORM-<hash of the components>-m<hash of the manifest>`; see docs/cache.md.
+/// `mini-ctk-VERSION-PLATFORM-<hash of the components>-m<hash of the manifest>`; see docs/reference/cache.md.
 /// A lock file can be edited apart from its manifests, so with `from_lock` every archive's hashes count too.
 std::string cache_key(const Selection& selection, bool from_lock = false);
 

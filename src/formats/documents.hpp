@@ -9,7 +9,7 @@
 #include "model/receipt.hpp"
 #include "model/relative_path.hpp"
 
-// The JSON documents that minictk writes. docs/formats.md has their keys.
+// The JSON documents that minictk writes. docs/reference/formats.md has their keys.
 namespace minictk::formats {
 
 /// A receipt holds no host or absolute path, so that a fresh install always gives the same bytes.

@@ -108,7 +108,8 @@ private:
                 return refuse(at, fmt::format("'{}' in [env] {}", name.substr(0, 100), problem), hint);
             };
             const auto lowered = lowercase(name);
-            if (project_keys.contains(name)) throw refused("is a key of the project's", "move it above [env]");
+            if (project_keys.contains(name))
+                throw refused("is a key of the project's", "move it above [env]");
             const auto is_same_name = [&](const auto& other) { return lowered == lowercase(other); };
             if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
                 lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)

@@ -57,7 +57,8 @@ Artifact read_artifact(const JsonView& json, Release release) {
     if (const auto contents = json.find("contents_sha256")) artifact.contents = contents->digest();
     if (const auto pack = json.find("pack_sha256")) {
         artifact.pack = {.sha256 = pack->digest(), .size = json.at("pack_size").count()};
-        if (artifact.pack->size > limits::index_bytes) json.at("pack_size").fail("is too large for an index");
+        if (artifact.pack->size > limits::pack_index_bytes)
+            json.at("pack_size").fail("is too large for an index");
     }
     if (const auto parts = json.find("parts")) {
         for (const auto& part : parts->items()) {

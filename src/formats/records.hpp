@@ -4,7 +4,7 @@
 #include "model/entry.hpp"
 #include "model/selection.hpp"
 
-// The records that receipts, lock files and pack indexes share. docs/formats.md describes them.
+// The records that receipts, lock files and pack indexes share. docs/reference/formats.md describes them.
 namespace minictk::formats {
 
 Json write_release(const Release& release);

@@ -31,7 +31,7 @@ inline Digest sha256(std::string_view bytes) {
 }
 
 /// One hash for all that an archive unpacks to. Lock files and receipts store it, so it can never change;
-/// docs/formats.md defines it.
+/// docs/reference/formats.md defines it.
 Digest contents(const FileIndex& index);
 
 }  // namespace minictk::hash

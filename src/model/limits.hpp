@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// Bounds on input. Each lies well above real use, and docs/reliability.md lists them all.
+// Bounds on input. Each lies well above real use, and docs/reference/limits.md lists them all.
 namespace minictk::limits {
 
 inline constexpr std::uint64_t mib = std::uint64_t{1} << 20;

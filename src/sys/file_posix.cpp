@@ -105,7 +105,9 @@ bool File::try_clone(const File& source) const {
 
 std::pair<std::uint64_t, std::uint64_t> File::storage() const {
     alignas(fiemap) std::array<std::byte, sizeof(fiemap) + sizeof(fiemap_extent)> buffer{};
-    auto* map = new (buffer.data()) fiemap{.fm_length = FIEMAP_MAX_OFFSET, .fm_extent_count = 1};
+    auto* map = reinterpret_cast<fiemap*>(buffer.data());
+    map->fm_length = FIEMAP_MAX_OFFSET;
+    map->fm_extent_count = 1;
     if (::ioctl(fd(handle_), FS_IOC_FIEMAP, map) == 0 &&
         (map->fm_extents[0].fe_flags & FIEMAP_EXTENT_SHARED) != 0)
         return {0, map->fm_extents[0].fe_physical};

@@ -23,7 +23,7 @@ std::string from_utf16(std::string_view bytes) {
     std::string text;
     for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
         unsigned code = unit(at);
-        if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size()) {
+        if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
             at += 2;
             code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
         }

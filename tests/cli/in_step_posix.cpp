@@ -128,7 +128,8 @@ TEST_CASE_METHOD(InStep, "add and remove edit the project's file, and leave it a
     CHECK_THAT(file_text(file), contains("cuda_nvcc") && !contains("cupti") && !contains("mini"));
 }
 
-TEST_CASE_METHOD(InStep, "a build folder that is a link to outside the project finds it by PWD", "[project]") {
+TEST_CASE_METHOD(InStep, "a build folder that is a link to outside the project finds it by PWD",
+                 "[project]") {
     write("13.0.2");
     const auto link = box.work() / "build";
     std::filesystem::create_directories(box / "scratch/build");

@@ -187,6 +187,23 @@ TEST_CASE_METHOD(Projects, "ten runs at once fetch each archive once and all get
     for (int i = 0; i < 5; ++i) check_whole(std::to_string(i));
 }
 
+TEST_CASE_METHOD(Projects, "runs for two releases that have the same archives store them at once",
+                 "[store]") {
+    auto twin = MockRelease::toolkit("13.0.1");
+    auto release = MockRelease::toolkit("13.0.2");
+    for (int i = 0; i < 200; ++i)
+        release.build("cuda_cccl").files.file(fmt::format("include/{}.h", i), std::to_string(i));
+    twin.build("cuda_cccl") = release.build("cuda_cccl");
+    box.publish(twin);
+    box.publish(release);
+    write("a", "13.0.1", "cccl");
+    write("b", "13.0.2", "cccl");
+    const auto first = box.start({"env"}, in("a"));
+    CHECK_THAT(run("b", {"env"}).err, !contains("going on without"));
+    CHECK_THAT(first->wait().err, !contains("going on without"));
+    for (const auto* project : {"a", "b"}) CHECK(run(project, {"verify"}) == exits(0));
+}
+
 TEST_CASE_METHOD(Projects, "a kill at any step leaves nothing wrong for this project or the next",
                  "[store][kills]") {
     const auto whole = snapshot(toolkit("a"));

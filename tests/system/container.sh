@@ -40,8 +40,17 @@ import_root() {
 import_root "$rootfs" bare
 import_root "$kept/rootfs-g++" compiler
 
+cp -r "$root/packaging" .
+mkdir dist && cp "$dist/minictk-linux-x86_64" dist
+# as_documented N FLAGS: the guide's Nth build, with flags that name a local base and source.
+as_documented() {
+  local words
+  read -ra words < <(example guide/image.md sh | sed -n "$1s/^buildah build //p")
+  build "${@:2}" "${words[@]}"
+}
+
 say "one image holds just the binary and the certificates"
-build -f "$root/packaging/Containerfile.minictk" --build-arg BASE=bare -t minictk "$dist"
+as_documented 1 --build-arg BASE=bare
 start tool minictk
 files=$(buildah mount tool)
 [[ $(find "$files" ! -type d -printf '%P\n' | sort | xargs) == 'etc/ssl/cert.pem usr/local/bin/minictk' ]] ||
@@ -53,7 +62,7 @@ expect 0 cuda_cudart buildah run tool /usr/local/bin/minictk install 13.0.2 -c c
 
 say "the other bootstraps a toolkit"
 toolkit=(-f "$root/packaging/Containerfile" --build-arg COMPONENTS=nvcc "${source[@]}")
-build "${toolkit[@]}" --build-arg BASE=compiler -t cuda context
+as_documented 2 --build-arg BASE=compiler "${source[@]}"
 requests=nginx-$port/access.log
 expect 0 'cuda_nvcc.*\.tar\.xz' cat "$requests"
 
@@ -64,7 +73,7 @@ expect 0 'redistrib_13\.0\.2\.json' cat "$requests"
 if grep '\.tar\.xz' "$requests"; then fail "it fetched archives again"; fi
 
 say "a later layer adds a component"
-example containers.md dockerfile > context/Containerfile
+example guide/image.md dockerfile > context/Containerfile
 build "${source[@]}" -t profiling context
 start result profiling
 expect 0 cuda_profiler_api buildah run result minictk list -p /usr/local/cuda
@@ -94,7 +103,7 @@ expect 0 '^mounted$' buildah run -v "$work/driver:/usr/local/nvidia" result sh -
 
 say "a program that was built there runs in the runtime image"
 buildah run result nvcc -cudart shared /kernel.cu -o /kernel
-build "${toolkit[@]}" --build-arg BASE=bare --target runtime -t runtime context
+as_documented 3 --build-arg BASE=bare "${source[@]}"
 start slim runtime
 files=$(buildah mount slim)
 cp "$(buildah mount result)/kernel" "$files/"

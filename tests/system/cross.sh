@@ -2,6 +2,8 @@
 # A cross toolkit links Arm programs, with nvcc and CMake, that run under qemu; and it still builds native ones.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
+# shellcheck source=tests/system/packaging/support.sh
+source "$root/tests/system/packaging/support.sh"
 
 [[ $HOSTTYPE == x86_64 ]] || skip "the stand-in's nvcc is for x86-64"
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH PKG_CONFIG_PATH
@@ -10,7 +12,8 @@ need_arm_standin
 project=$root/tests/system/consumers
 export MINICTK_BASE_URL=$standin
 
-minictk install 12.4.1 -c nvcc --files build --target-platform linux-aarch64 --quiet
+cp "$project"/{kernel.cu,CMakeLists.txt} .
+eval "$(example reference/toolkit.md sh)" > /dev/null
 minictk install 12.4.1 -c nvcc --files runtime --host-platform linux-aarch64 -p arm --quiet
 [[ $(cd cuda_toolkit/targets/sbsa-linux && echo *) == 'include lib' ]] || fail "the target has more than headers and libraries"
 [[ ! -e arm/include && ! -e arm/bin ]] || fail "the runtime toolkit has headers or programs"

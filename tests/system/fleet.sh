@@ -5,7 +5,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 need_standin 13.0.2
 need_conda rclone
-request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,cuda_cupti' --no-deps)
+# Clients take a small archive as it is, so one component is made just large enough for its pack to be used.
+cp -rs "$standin" source
+mkdir -p nvtx/lib
+head -c 3M /dev/urandom > nvtx/lib/libnvtx.so
+publish source 13.0.2 cuda_nvtx nvtx
+standin=$work/source
+request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,cuda_nvtx' --no-deps)
 pin=(--manifest-sha256 "$(sha256_of "$standin/redistrib_13.0.2.json")")
 expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
 expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
@@ -34,10 +40,10 @@ archives_that_say() { cat ./*.log | grep -c "$1)"; }
 fleet_agrees() {
   all_agree "${request[@]}" "${pin[@]}" --mirror "$1" --no-cache
   all_agree --lock minictk.lock --mirror "$1" --no-cache
-  [[ $(archives_that_say packed) == 150 ]] || fail "not every client took the packs"
+  [[ $(archives_that_say packed) == 50 ]] || fail "not every client took the pack"
   rm -rf "$MINICTK_CACHE_DIR"
   all_agree --lock minictk.lock --mirror "$1"
-  [[ $(archives_that_say packed) == 3 ]] || fail "clients that share a cache did not fetch each pack once"
+  [[ $(archives_that_say packed) == 1 ]] || fail "clients that share a cache did not fetch the pack once"
 }
 
 say "nginx"

@@ -30,8 +30,8 @@ check_toolkit by-program
 
 say "the library's documented example installs a toolkit"
 mkdir consumer
-example library.md cmake > consumer/CMakeLists.txt
-example library.md cpp > consumer/main.cpp
+example reference/library.md cmake > consumer/CMakeLists.txt
+example reference/library.md cpp > consumer/main.cpp
 (($(wc -l < consumer/main.cpp) <= 10)) || fail "the example has more than ten lines"
 cmake -S consumer -B consumer/build -G Ninja -DCMAKE_PREFIX_PATH="$work/installed" > /dev/null
 cmake --build consumer/build

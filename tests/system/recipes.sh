@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The commands in docs/recipes.md, taken from the page, build a kernel with a real toolkit.
+# The guide's recipes for CI, taken from its pages, build a kernel with a real toolkit.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 # shellcheck source=tests/system/packaging/support.sh
@@ -25,28 +25,29 @@ in_clone() {
 exports='to_entries[] | "export \(.key)=\"\(.value)\""'
 
 say "GitLab CI"
-example recipes.md yaml | yq -r ".build | (.variables | $exports), .script[]" | in_clone gitlab
-[[ -d gitlab/$(example recipes.md yaml | yq -r '.build.cache.paths[0]')/packed-v2 ]] || fail "GitLab would cache nothing"
+example guide/ci.md yaml 2 | yq -r ".build | (.variables | $exports), .script[]" | in_clone gitlab
+[[ -d gitlab/$(example guide/ci.md yaml 2 | yq -r '.build.cache.paths[0]')/packed-v2 ]] || fail "GitLab would cache nothing"
 
 say "cibuildwheel"
 {
-  example recipes.md toml | tomlq -r ".tool.cibuildwheel.linux | (.environment | $exports), .\"before-all\"[]"
+  example guide/ci.md toml | tomlq -r ".tool.cibuildwheel.linux | (.environment | $exports), .\"before-all\"[]"
   echo 'nvcc kernel.cu -o kernel'
 } | sed "s|/opt/cuda|$work/opt/cuda|g" | in_clone cibuildwheel
 
+# as_action: runs the first of the steps on standard input, as the runner would after the action has found minictk.
+as_action() {
+  local inputs
+  mapfile -t inputs < <(yq -r '.[0].with | to_entries[] | "INPUT_\(.key | ascii_upcase | gsub("-"; "_"))=\(.value)"')
+  env "${inputs[@]}" GITHUB_ENV=/dev/null GITHUB_PATH=paths GITHUB_OUTPUT=outputs "$MINICTK" action install &> action.log ||
+    fail "$(< action.log)"
+}
+
 say "Jimver/cuda-toolkit"
-example recipes.md diff | sed '/^-/d; s/^.//' |
-  yq -r '.[0].with | to_entries[] | "INPUT_\(.key | ascii_upcase | gsub("-"; "_"))=\(.value)"' > inputs
-mapfile -t inputs < inputs
-env "${inputs[@]}" GITHUB_{ENV,PATH}=/dev/null GITHUB_OUTPUT=outputs "$MINICTK" action install > action.log 2>&1
+example guide/migrating.md diff | sed '/^-/d; s/^.//' | as_action
 expect 0 '^components=.*cuda_cudart,cuda_nvcc,libnvjitlink' cat outputs
 
-say "a cluster with no network"
-mkdir bin
-cp "$dist/minictk-linux-$HOSTTYPE" bin/minictk
-PATH=$work/bin:$PATH
-example recipes.md sh 1 | env -C origin sh -e > mirror.log 2>&1 || fail "$(< mirror.log)"
-kill "${servers[@]}"
-unset MINICTK_BASE_URL
-example recipes.md sh 2 | in_clone cluster
-grep -q 'packed)' cluster.log || fail "the packs were not used"
+say "GitHub"
+cd origin
+example guide/ci.md yaml | as_action
+PATH=$(paste -sd : paths):$PATH sh -ec "$(example guide/ci.md yaml | yq -r '.[1].run')"
+expect 0 '^runtime 13.0$' ./kernel

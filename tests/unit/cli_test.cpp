@@ -30,7 +30,8 @@ TEST_CASE("foreign text stays text") {
 
 TEST_CASE("PowerShell gets only ASCII") {
     CHECK(cli::quote("it's 100%", "powershell") == "'it''s 100%'");
-    CHECK(cli::quote("J\xC3\xB6rg's %41", "powershell") == "([Uri]::UnescapeDataString('J%C3%B6rg''s %2541'))");
+    CHECK(cli::quote("J\xC3\xB6rg's %41", "powershell") ==
+          "([Uri]::UnescapeDataString('J%C3%B6rg''s %2541'))");
 }
 
 TEST_CASE("a progress bar shows bytes, rate and time left, and fits the terminal") {

@@ -11,33 +11,33 @@ using namespace minictk::test;
 namespace {
 
 const std::vector<Strings> layers{
-    {"minictk"},  // the public API, in include/
-    {"text"},     // strings and encodings
-    {"model",     // values: paths, digests, versions, selections, receipts, hints; limits
-     "work"},     // threads, events and cancellation
-    {"sys",       // files, folders, locks and processes, as *_posix.cpp and *_windows.cpp
-     "hash",      // SHA-256
-     "json"},     // checked reading, and writing
-    {"catalog"},  // what pins/ says
-    {"formats"},  // text to model and back
-    {"net",       // one transfer; a URL that is safe to print
-     "archive",   // verification, checked entries, packs
-     "choose",    // pure: versions, names, dependencies, variants, cache keys, what fits a machine
-     "layout"},   // pure: where an entry goes, links, collisions
-    {"cache",     // entries by digest, the store, and the toolkits that share it
-     "prefix"},   // inspect, stage, commit, recover
-    {"acquire",   // sources, trust, retry, resume; the Session
-     "probe"},    // facts about this machine, a Python environment or a program
-    {"intent",    // from what was given to what is meant
-     "resolve",   // from manifests to archives
-     "unpack",    // from archives to files
+    {"minictk"},      // the public API, in include/
+    {"text"},         // strings and encodings
+    {"model",         // values: paths, digests, versions, selections, receipts, hints; limits
+     "work"},         // threads, events and cancellation
+    {"sys",           // files, folders, locks and processes, as *_posix.cpp and *_windows.cpp
+     "hash",          // SHA-256
+     "json"},         // checked reading, and writing
+    {"catalog"},      // what pins/ says
+    {"formats"},      // text to model and back
+    {"net",           // one transfer; a URL that is safe to print
+     "archive",       // verification, checked entries, packs
+     "choose",        // pure: versions, names, dependencies, variants, cache keys, what fits a machine
+     "layout"},       // pure: where an entry goes, links, collisions
+    {"cache",         // entries by digest, the store, and the toolkits that share it
+     "prefix"},       // inspect, stage, commit, recover
+    {"acquire",       // sources, trust, retry, resume; the Session
+     "probe"},        // facts about this machine, a Python environment or a program
+    {"intent",        // from what was given to what is meant
+     "resolve",       // from manifests to archives
+     "unpack",        // from archives to files
      "environment"},  // a toolkit's variables
-    {"lockfile",  // reading and updating lock files
-     "change",    // from a goal to a changed prefix
-     "doctor"},   // judging a toolkit
-    {"mirror"},   // filling a mirror
-    {"api"},      // the public functions, which call the steps in order
-    {"cli"}};     // invocation, commands (a file each), output and action
+    {"lockfile",      // reading and updating lock files
+     "change",        // from a goal to a changed prefix
+     "doctor"},       // judging a toolkit
+    {"mirror"},       // filling a mirror
+    {"api"},          // the public functions, which call the steps in order
+    {"cli"}};         // invocation, commands (a file each), output and action
 
 std::size_t layer_of(const std::string& module) {
     std::size_t layer = 0;

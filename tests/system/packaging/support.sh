@@ -54,6 +54,6 @@ install_in_root() {
 
 # example PAGE LANGUAGE [N]: prints the Nth block of code in that language from a page in docs/.
 example() {
-  awk -v fence="\`\`\`$2" -v wanted="${3:-1}" '/^```/ { inside = $0 == fence && ++seen == wanted; next } inside' \
+  awk -v fence="\`\`\`$2" -v wanted="${3:-1}" '/^```/ { inside = $1 == fence && ++seen == wanted; next } inside' \
     "$root/docs/$1"
 }
