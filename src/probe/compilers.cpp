@@ -68,8 +68,9 @@ std::vector<Compiler> installed_compilers(const Variables& environment) {
     }
     auto folders = split(sys::variable(environment, "PATH"), sys::path_separator);
     std::error_code unreadable;
-    for (const auto& toolset : std::filesystem::directory_iterator("/opt/rh", unreadable))
-        folders.push_back(sys::text(toolset.path() / "root/usr/bin"));
+    for (std::filesystem::directory_iterator toolset("/opt/rh", unreadable), end;
+         !unreadable && toolset != end; toolset.increment(unreadable))
+        folders.push_back(sys::text(toolset->path() / "root/usr/bin"));
     for (const auto& folder : folders) {
         std::vector<std::string> found;
         for (std::filesystem::directory_iterator at(sys::native(folder), unreadable), end;

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <malloc.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -111,6 +112,9 @@ bool write(Stream stream, std::string_view utf8) {
         // A closed pipe is not a failure: a reader such as `head` has simply seen enough.
         if (count < 0 && errno != EINTR && errno != EAGAIN) return errno == EPIPE;
         if (count > 0) utf8.remove_prefix(static_cast<std::size_t>(count));
+        // A parent may have made the pipe non-blocking.
+        pollfd room{.fd = descriptor, .events = POLLOUT, .revents = 0};
+        if (count < 0 && errno == EAGAIN) ::poll(&room, 1, -1);
     }
     return true;
 }
