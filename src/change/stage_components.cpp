@@ -174,8 +174,8 @@ private:
             if (layout::is_pkg_config({.path = path, .size = file.size}, platform_)) {
                 add_relocated(file, path, sys::read_file(stored, file.size));
             } else {
-                stage_.add(file, [&, file = &file, from = &stored](const sys::Path& to) {
-                    store_->share(*from, to, *file);
+                stage_.add(file, [&, wanted = &file, from = &stored](const sys::Path& to) {
+                    store_->share(*from, to, *wanted);
                 });
             }
         }
