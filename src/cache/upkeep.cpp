@@ -74,6 +74,10 @@ std::vector<Item> items(const sys::Path& root) {
 }
 
 std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(const Item&)>& is_unwanted) {
+    // Windows can neither list nor move a folder that another run is removing, so runs take turns there.
+    std::optional<sys::FileLock> turn;
+    if (sys::on_windows && sys::is_present(root))
+        turn = sys::FileLock::acquire(root / "prune.lock", sys::FileLock::Kind::transient, Reporter(), "");
     std::vector<Item> removed;
     for (const auto& item : items(root)) {
         if (is_unwanted(item) && remove_item(item)) removed.push_back(item);

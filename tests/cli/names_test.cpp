@@ -169,14 +169,14 @@ TEST_CASE_METHOD(NamedFiles, "the hint for another product's file can be followe
 
 TEST_CASE("init writes no file that run would refuse") {
     const Sandbox box;
-    for (const auto& [arguments, phrase] :
-         std::map<Strings, std::string>{{{"12.4.131"}, "12.4.1"},
-                                        {{"12.4.7"}, "not pinned"},
-                                        {{"12.8", "-c", "cuda-nvcc-12-4"}, "is for CUDA 12.4"},
-                                        {{"12.8.1", "-c", "libcublas.so.11"}, "CUDA 11.8"},
-                                        {{"12.8", "-c", "cudnn.h"}, "--with"},
-                                        {{"12.8", "--with", "cudnn=9.x", "-c", "cublsa"}, "libcublas"},
-                                        {{"12.8", "--target-platform", "linux-ppc64le"}, "cannot build"}})
+    for (const auto& [arguments, phrase] : std::map<Strings, std::string>{
+             {{"12.4.131"}, "12.4.1"},
+             {{"12.4.7"}, "not pinned"},
+             {{"12.8", "-c", "cuda-nvcc-12-4"}, "is for CUDA 12.4"},
+             {{"12.8.1", "-c", sys::on_windows ? "cublas64_11.dll" : "libcublas.so.11"}, "CUDA 11.8"},
+             {{"12.8", "-c", "cudnn.h"}, "--with"},
+             {{"12.8", "--with", "cudnn=9.x", "-c", "cublsa"}, "libcublas"},
+             {{"12.8", "--target-platform", "linux-ppc64le"}, "cannot build"}})
         CHECK(box.run(Strings{"init"} + arguments) == exits(2, {phrase}));
     CHECK(names_in(box.work()).empty());
     REQUIRE(box.run({"init", "12.8", "-c", "- cuda-toolkit[nvcc, cublas] >= 12, <13 # ours"}) == exits(0));

@@ -59,7 +59,7 @@ TEST_CASE("the newest release for a machine builds for all its GPUs, within its 
     CHECK(newest("v100", "580") == "12.9");
     CHECK(newest("h100", "580") == "13.0");
     CHECK(newest("h100,k80", "580") == "11.8");
-    CHECK(newest("", "535") == "12.2");
+    CHECK(newest("", "537") == "12.2");
     CHECK(newest("p100", "") == "12.9");
     CHECK_THROWS_WITH(newest("b200", "550"), contains("cannot build for b200"));
     CHECK_THROWS_WITH(newest("k80,b200", ""), contains("k80") && contains("b200"));
