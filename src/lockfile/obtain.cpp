@@ -124,9 +124,10 @@ LockFile as_named(const Request& request, const std::vector<Platform>& platforms
                          hint::set("name one of those with {}", "--host-platform"));
     }
     const auto& cuda = lock_file.releases.front();
+    const formats::Pins only_the_locked{{.release = cuda}};
     try {
         if (request.version.empty() ||
-            choose::release_version(cuda_product, request.version, {{.release = cuda}}) == cuda.version)
+            choose::release_version(cuda_product, request.version, only_the_locked) == cuda.version)
             return lock_file;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is not the locked version either way
     }

@@ -88,8 +88,10 @@ Needs needs_of_program(const sys::Path& file, const std::string& shown, const Va
 
 std::string Needs::misfit(const Version& release) const {
     if (std::ranges::count(majors, release.number(0)) > 0) return {};
-    return fmt::format("{} is built for CUDA {}, and this is {}", who, fmt::join(majors, " or "),
-                       release.label());
+    std::vector<std::string> labels;
+    labels.reserve(majors.size());
+    for (const auto major : majors) labels.push_back(std::to_string(major));
+    return fmt::format("{} is built for CUDA {}, and this is {}", who, join(labels, " or "), release.label());
 }
 
 std::string Needs::other_minor(const Version& release) const {
