@@ -93,6 +93,7 @@ END
 expect 0 '^built for 13000$' buildah run result sh -c 'nvcc /kernel.cu -o /kernel && /kernel'
 # shellcheck disable=SC2016 # for the container's shell to expand
 expect 0 '^/usr/local/cuda cuda>=13.0$' buildah run result sh -c 'echo "$CUDA_PATH" "$NVIDIA_REQUIRE_CUDA"'
+expect 0 '^/usr/local/cuda/lib64:/usr/local/nvidia/lib64$' buildah run result printenv LD_LIBRARY_PATH
 
 say "it finds a driver where GKE mounts one"
 mkdir -p driver/{bin,lib64}
