@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -108,7 +109,8 @@ std::pair<std::uint64_t, std::uint64_t> File::storage() const {
     auto* map = reinterpret_cast<fiemap*>(buffer.data());
     map->fm_length = FIEMAP_MAX_OFFSET;
     map->fm_extent_count = 1;
-    if (::ioctl(fd(handle_), FS_IOC_FIEMAP, map) == 0 &&
+    // musl's ioctl takes an int, which this request's number does not fit.
+    if (::syscall(SYS_ioctl, fd(handle_), FS_IOC_FIEMAP, map) == 0 &&
         (map->fm_extents[0].fe_flags & FIEMAP_EXTENT_SHARED) != 0)
         return {0, map->fm_extents[0].fe_physical};
     struct stat info {};
