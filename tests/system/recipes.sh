@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The guide's recipes for CI, taken from its pages, build a kernel with a real toolkit.
+# The guide's recipes for CI and clusters, taken from its pages, build a kernel with a real toolkit.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 # shellcheck source=tests/system/packaging/support.sh
@@ -33,6 +33,15 @@ say "cibuildwheel"
   example guide/ci.md toml | tomlq -r ".tool.cibuildwheel.linux | (.environment | $exports), .\"before-all\"[]"
   echo 'nvcc kernel.cu -o kernel'
 } | sed "s|/opt/cuda|$work/opt/cuda|g" | in_clone cibuildwheel
+
+say "a cluster with no network, to which only the mirror's packs were carried"
+mkdir bin
+ln -s "$dist/minictk-linux-$HOSTTYPE" bin/minictk
+{
+  example guide/mirror.md sh 1
+  echo "find cuda-mirror -name '*.tar.xz' -print -delete | grep -q .; unset MINICTK_BASE_URL"
+  example guide/mirror.md sh 2
+} | PATH=$work/bin:$PATH in_clone cluster
 
 # as_action: runs the first of the steps on standard input, as the runner would after the action has found minictk.
 as_action() {
