@@ -24,6 +24,8 @@ TEST_CASE_METHOD(InStep, "a damaged toolkit in the cache is made again", "[proje
     const auto header = file_text(root / "include/cuda_nvcc.h");
     const std::string damaged = GENERATE("bin/nvcc", "include/cuda_nvcc.h", ".minictk/receipt.json");
     const bool is_deleted = GENERATE(false, true);
+    std::filesystem::permissions(root / damaged, std::filesystem::perms::owner_write,
+                                 std::filesystem::perm_options::add);
     put_file(root / damaged, "");
     if (is_deleted) std::filesystem::remove(root / damaged);
     REQUIRE(run(env) == exits(0));

@@ -3,6 +3,7 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
+need_packages cmake make
 for release in 13.90.0 13.91.0; do
   mkdir -p "tree-$release/bin"
   echo "$release" > "tree-$release/bin/nvcc"
