@@ -100,6 +100,26 @@ void require_gone(const Words& names, const Outcome& outcome) {
     }
 }
 
+/// `current` without the edit that turned `before` into `after`. Nothing if the edited lines have changed
+/// since.
+std::optional<std::string> without_edit(std::string current, const std::string& before,
+                                        const std::string& after) {
+    if (current == after) return before;
+    // The edit, widened to whole lines on both sides, so that it is never empty.
+    auto start = static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+    const auto tail = static_cast<std::size_t>(
+        std::mismatch(before.rbegin(), before.rend() - static_cast<std::ptrdiff_t>(start), after.rbegin(),
+                      after.rend() - static_cast<std::ptrdiff_t>(start))
+            .first -
+        before.rbegin());
+    start = start < 2 ? 0 : after.rfind('\n', start - 2) + 1;
+    const auto kept = after.size() - std::min(after.find('\n', after.size() - tail), after.size());
+    const auto edited = after.substr(start, after.size() - kept - start);
+    const auto at = current.find(edited);
+    if (at == std::string::npos || at != current.rfind(edited)) return std::nullopt;
+    return current.replace(at, edited.size(), before.substr(start, before.size() - kept - start));
+}
+
 }  // namespace
 
 Outcome change_project(const std::filesystem::path& file, const ProjectChange& change,
@@ -122,12 +142,18 @@ Outcome change_project(const std::filesystem::path& file, const ProjectChange& c
 
     // The file keeps its byte order mark, which `decode_text` took off.
     const std::string mark = "\xEF\xBB\xBF";
-    output.write((before.starts_with(mark) ? mark : "") + draft.text);
+    const auto after = (before.starts_with(mark) ? mark : "") + draft.text;
+    output.write(after);
     try {
         if (!removed.empty()) require_gone(removed, resolve({.project = file}, {}, settings, observer));
-        return install({.project = file}, {}, settings, observer);
+        return api::with_intent({.request = {.project = file}, .target = {}, .settings = settings}, observer,
+                                [](Session& session, Intent& intent) {
+                                    const auto locked = api::lock_file_for(session, intent);
+                                    api::follow_release(intent, locked);
+                                    return api::install_in(session, intent, &locked, api::IfInUse::refuse);
+                                });
     } catch (...) {
-        output.write(before);
+        if (const auto text = without_edit(output.read(), before, after)) output.write(*text);
         if (lock_file_before) prefix::OutputFile(lock_file, Reporter()).write(*lock_file_before);
         if (!lock_file_before) sys::try_remove_file(lock_file);
         throw;

@@ -128,7 +128,10 @@ change::Goal api::goal_of(const Intent& intent, const LockFile& lock_file, const
     auto patterns = lock_file.exclude;
     patterns.insert(patterns.end(), intent.target.exclude.begin(), intent.target.exclude.end());
     patterns = choose::exclusions(patterns);
-    for (const auto& artifact : selection.artifacts) goal.components.push_back({artifact, patterns});
+    for (auto artifact : selection.artifacts) {
+        if (intent.request.relock == Relock::never) artifact.optional_for.clear();
+        goal.components.push_back({std::move(artifact), patterns});
+    }
     return goal;
 }
 

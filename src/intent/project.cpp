@@ -29,17 +29,19 @@ void intent::check_values(const Project& project, const formats::Pins& pins) {
     });
 }
 
-std::optional<Project> find_project(const std::filesystem::path& folder, const Observer& observer) {
+std::optional<Project> find_project(const std::filesystem::path& folder, const Observer& /*observer*/) {
     // The second way up is for a build folder that is a link to outside its project.
     for (auto at : {sys::real_path(folder), std::filesystem::absolute(folder).lexically_normal()}) {
         while (at.has_relative_path() && !sys::is_present(at / formats::project_file_name))
             at = at.parent_path();
         const auto file = sys::real_path(at) / formats::project_file_name;
         if (!sys::is_present(file)) continue;
-        if (sys::is_ours_or_roots(file)) return intent::load_project(file);
-        Reporter(observer).warn(
-            fmt::format("ignoring {}, which is another user's; to use it, make it yours", sys::text(file)));
-        break;
+        if (sys::has_trusted_owner(file, folder)) return intent::load_project(file);
+        throw failed(
+            fmt::format("{} belongs to another user than you, root or the owner of the working folder",
+                        sys::text(file)),
+            hint::because("it chooses the programs that minictk runs",
+                          Hint("make it yours if you trust it") | "work in a folder outside it"));
     }
     return std::nullopt;
 }

@@ -33,6 +33,11 @@ LockFile update(Session& session, const Update& how);
 /// An update that stores `lock_file` in `file`.
 Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock);
 
+/// Judges the hash of each locked manifest as the manifest would be judged if it came from the sources in
+/// use. Otherwise a lock file that was made from a --base-url would carry that source's hashes past every
+/// check.
+void judge_manifests(Session& session, const LockFile& lock_file);
+
 /// What the intent comes to: the project's lock file, brought up to date as `for_project` says; the named
 /// one; or one that is made of manifests. With no platforms, it is for all that a lock file has, or else for
 /// this machine's.

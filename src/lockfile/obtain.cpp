@@ -137,6 +137,27 @@ LockFile as_named(const Request& request, const std::vector<Platform>& platforms
 
 }  // namespace
 
+void judge_manifests(Session& session, const LockFile& lock_file) {
+    const auto& sources = session.fetcher().sources();
+    for (const auto& [product, version, digest] : lock_file.releases) {
+        const choose::ReleaseName release{.product = product, .version = version};
+        const acquire::Trust trust(release, session.own_pins(), session.settings(),
+                                   sources.serve_nvidias_releases());
+        const auto objection = trust.judge(digest);
+        if (!objection) continue;
+        const auto title = release_title(product, version);
+        if (objection->is_fatal) {
+            throw Error(ErrorKind::check,
+                        fmt::format("refusing the locked manifest of {}: {}", title, objection->problem),
+                        objection->hint | "delete the lock file and lock again");
+        }
+        // Worded as for the manifest itself, so that a run which has just read that warns only once.
+        const auto url = sources.folders(product).front() / formats::Manifest::file_name(version);
+        session.reporter().warn(
+            fmt::format("using the manifest of {} ({}): {}", title, url.display(), objection->problem));
+    }
+}
+
 resolver::Resolved obtain(Session& session, const Intent& intent, resolver::Options options,
                           Update for_project) {
     const auto& request = intent.request;
@@ -152,16 +173,7 @@ resolver::Resolved obtain(Session& session, const Intent& intent, resolver::Opti
     auto lock_file = request.project.empty()
                          ? as_named(request, options.platforms)
                          : of_project(session, *intent.project, options.platforms, for_project);
-    // A lock file needs no pin, but if the user gives one too, the two must agree.
-    for (const auto& [product, version, digest] : lock_file.releases) {
-        const acquire::Trust trust({.product = product, .version = version}, session.own_pins(),
-                                   session.settings(), false);
-        if (const auto objection = trust.is_known_by_pin() ? trust.judge(digest) : std::nullopt) {
-            throw Error(ErrorKind::check,
-                        fmt::format("refusing the locked manifest of {}: {}", product, objection->problem),
-                        "write the lock file again, or drop the pin");
-        }
-    }
+    judge_manifests(session, lock_file);
     return {.lock_file = std::move(lock_file)};
 }
 

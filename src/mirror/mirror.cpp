@@ -6,6 +6,7 @@
 #include "acquire/download.hpp"
 #include "choose/names.hpp"
 #include "lockfile/lockfile.hpp"
+#include "prefix/disk.hpp"
 #include "prefix/workspace.hpp"
 #include "unpack/unpack_all.hpp"
 #include "work/workers.hpp"
@@ -33,6 +34,25 @@ bool is_mirrored(const Artifact& artifact, const sys::Path& folder, const Report
            sys::status(sys::real_path(path)).size == artifact.size;
 }
 
+/// Throws if the mirror has another archive at the artifact's path. NVIDIA gives NCCL's builds for two majors
+/// of CUDA one path. A file that none of the mirror's manifests names is only damaged, and may be replaced.
+void refuse_replacing(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter) {
+    const auto path = path_in_mirror(folder, artifact.release, artifact.path);
+    if (!sys::status(sys::real_path(path)).is_file()) return;
+    const auto digest = prefix::hash_file(path, reporter);
+    const auto manifests = path_in_mirror(folder, artifact.release, {});
+    for (const auto& name : digest != artifact.sha256 ? sys::list(manifests) : std::vector<std::string>()) {
+        if (!glob_matches("redistrib_*.json", name)) continue;
+        const auto text = sys::read_plain_file(manifests / sys::native(name), limits::manifest_bytes);
+        if (lowercase(text).find(digest.hex()) == std::string::npos) continue;
+        throw Error(
+            ErrorKind::check,
+            fmt::format("two different archives have the path {}: the mirror has the one that {} names",
+                        place_of(artifact).str(), name),
+            "mirror them into separate folders");
+    }
+}
+
 void count(const Artifact& artifact, bool is_present, MirrorOutcome& result) {
     ++(is_present ? result.present : result.fetched);
     result.fetched_bytes += is_present ? 0 : artifact.size;
@@ -48,6 +68,7 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
         const auto path = path_in_mirror(result.folder, artifact.release, artifact.path);
         const bool is_present = is_mirrored(artifact, result.folder, reporter);
         if (!is_present) {
+            refuse_replacing(artifact, result.folder, reporter);
             const auto partial = work / hash::sha256(place_of(artifact).str() + artifact.sha256.hex()).hex();
             try {
                 acquire::download(session.fetcher(), acquire::archive_of(artifact), partial, jobs > 1);
@@ -123,7 +144,10 @@ MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& 
     std::erase_if(lock_file.artifacts, [&](const auto& own) {
         return !platforms.empty() && std::ranges::count(platforms, own.first, &Platform::name) == 0;
     });
-    const auto artifacts = lock_file.archives();
+    auto artifacts = lock_file.archives();
+    for (auto& artifact : artifacts) {
+        if (is_locked) artifact.optional_for.clear();
+    }
     std::map<Digest, std::optional<Checksum>> packs;
     for (const auto& artifact : artifacts) packs[artifact.sha256];
     if (options.pack && is_locked) record_packs(session, intent, packs);

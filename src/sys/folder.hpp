@@ -30,8 +30,9 @@ Status status(const Path& path);
 bool is_present(const Path& path) noexcept;
 /// Whether both exist and, with links followed, are one file or folder.
 bool is_same(const Path& one, const Path& other);
-/// Whether the file, and any link at `path`, belong to this user or to root. Always true on Windows.
-bool is_ours_or_roots(const Path& path);
+/// Whether the file, and any link at `path`, belong to this user, to root or to the owner of `folder`. Always
+/// true on Windows.
+bool has_trusted_owner(const Path& path, const Path& folder);
 /// Sorted names; none if the folder is missing.
 std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);

@@ -102,12 +102,16 @@ Path real_path(const Path& path) {
                         limits::link_hops);
 }
 
-bool is_ours_or_roots(const Path& path) {
+bool has_trusted_owner(const Path& path, const Path& folder) {
     struct stat link {};
     struct stat file {};
-    if (::lstat(path.c_str(), &link) != 0 || ::stat(path.c_str(), &file) != 0)
+    struct stat place {};
+    if (::lstat(path.c_str(), &link) != 0 || ::stat(path.c_str(), &file) != 0 ||
+        ::stat(folder.c_str(), &place) != 0)
         throw failure("read", path, last_error());
-    const auto is_trusted = [](uid_t owner) { return owner == 0 || owner == ::geteuid(); };
+    const auto is_trusted = [&](uid_t owner) {
+        return owner == 0 || owner == ::geteuid() || owner == place.st_uid;
+    };
     return is_trusted(link.st_uid) && is_trusted(file.st_uid);
 }
 

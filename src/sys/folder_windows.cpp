@@ -101,7 +101,7 @@ Path real_path(const Path& path) {
     return full.has_relative_path() ? real_path(full.parent_path()) / full.filename() : full;
 }
 
-bool is_ours_or_roots(const Path& /*path*/) {
+bool has_trusted_owner(const Path& /*path*/, const Path& /*folder*/) {
     return true;
 }
 

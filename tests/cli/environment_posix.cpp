@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Toolkit, "env refuses a prefix that PATH cannot hold", "[manage
     std::filesystem::rename(prefix, moved);
     const auto result = box.run({"env", "-p", text(moved)});
     CHECK(result == exits(1, {"PATH"}));
-    CHECK(result.out.empty());
+    CHECK(result.out.starts_with("false "));
 }
 
 TEST_CASE_METHOD(Toolkit, "verify and owner know links and the executable bit", "[manage]") {

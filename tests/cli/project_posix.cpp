@@ -8,11 +8,11 @@
 
 namespace minictk::test {
 
-TEST_CASE_METHOD(Served, "another user's project file is ignored", "[project]") {
+TEST_CASE_METHOD(Served, "another user's project file is refused", "[project]") {
     if (::geteuid() != 0) SKIP_TEST("only root can give a file away");
     put_file(box.work() / "minictk.toml", "cuda = \"13.0.2\"\n");
     REQUIRE(::chown((box.work() / "minictk.toml").c_str(), nobody, nobody) == 0);
-    CHECK(box.run(served({"install"})) == exits(2, {"another user's", "no CUDA version"}));
+    CHECK(box.run(served({"install"})) == exits(1, {"another user", "make it yours"}));
     CHECK(server.count() == 0);
 }
 

@@ -130,8 +130,6 @@ Inputs::Inputs(const Call& call)
         throw bad_usage("cuda-path has a line end or another control character");
     if (!target.prefix.has_filename())
         target.prefix = target.prefix.parent_path();  // "link/" is still the link
-    // A project's file may name any of its folders, so only one that the workflow names is emptied.
-    target.force = target.mode == Mode::replace && where != Origin::project;
     if (target.mode == Mode::add && stubs) {
         throw bad_usage("stubs cannot be set with install-mode 'add', which leaves the environment as it is",
                         "set it on the call that made the toolkit");

@@ -38,6 +38,17 @@ bool asks_for_json(std::vector<std::string> words) {
     return is_among("--json", words) && (name == words.end() || !is_among(*name, ignoring));
 }
 
+/// What a failed `env` prints, so that a shell which evaluates its output fails too.
+std::string failing_line(std::vector<std::string> words) {
+    words = split(join(words, "\n"), "\n=");
+    const auto name = std::ranges::find_if(words, [](const auto& word) { return !word.starts_with('-'); });
+    const auto flag = std::ranges::find(words, "--shell");
+    const auto shell = words.end() - flag > 1 ? flag[1] : sys::on_windows ? "powershell" : "sh";
+    if (name == words.end() || *name != "env" || shell == "github") return {};
+    return is_among(shell, {"powershell", "pwsh"}) ? "throw 'minictk env failed'\n"
+                                                   : "false # minictk env failed\n";
+}
+
 int fail(const Error& error, const std::vector<std::string>& words, Console& console) {
     const auto hint = error.remedies().text(console.wording);
     console.error(error.what(), hint);
@@ -46,6 +57,8 @@ int fail(const Error& error, const std::vector<std::string>& words, Console& con
     if (!console.has_printed() && asks_for_json(words)) {
         auto fields = Json::object().set("message", error.what()).set("hint", hint).set("exit_code", code);
         sys::write(sys::Stream::out, Json::object().set("error", std::move(fields)).dump());
+    } else if (!console.has_printed()) {
+        sys::write(sys::Stream::out, failing_line(words));
     }
     return code;
 }
