@@ -18,9 +18,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
-file(GLOB library_folders CONFIGURE_DEPENDS src/*)
-list(FILTER library_folders EXCLUDE REGEX "/src/cli$")
-minictk_sources(library_sources ${library_folders})
+minictk_sources(library_sources src/base src/model src/spec src/detect src/fetch src/resolve src/install src/project
+                src/toolkit)
 minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json
               pins/names.json pins/layout.json pins/compatibility.json
               pins/files.tsv pins/versions.tsv)

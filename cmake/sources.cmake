@@ -1,8 +1,8 @@
-# Sets `out` to the C++ sources in the given folders, without those of the other operating system.
+# Sets `out` to the C++ sources in and below the given folders, without those of the other operating system.
 # Each folder is a group for minictk_compile_by_folder.
 function(minictk_sources out)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   if(WIN32)
     list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
   else()
@@ -22,10 +22,10 @@ function(minictk_compile_by_folder)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${MINICTK_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# Sets `out` to a generated source that defines what src/catalog/embedded.hpp declares: the bytes of each given
+# Sets `out` to a generated source that defines what src/model/catalog/embedded.hpp declares: the bytes of each given
 # file, under its name. They are arrays, because MSVC limits the length of a string literal.
 function(minictk_embed out)
-  set(code "#include \"catalog/embedded.hpp\"\nnamespace minictk::embedded {\n")
+  set(code "#include \"model/catalog/embedded.hpp\"\nnamespace minictk::embedded {\n")
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM name)
     file(READ ${file} bytes HEX)

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/digest.hpp"
-#include "model/relative_path.hpp"
+#include "base/digest.hpp"
+#include "base/relative_path.hpp"
 
 namespace minictk {
 
@@ -39,6 +39,10 @@ struct Entry {
 
 /// The entries that an archive holds below its top folder, sorted by path.
 using FileIndex = std::vector<Entry>;
+
+/// One hash for all that an archive unpacks to. Lock files and receipts store it, so it can never change;
+/// docs/reference/formats.md defines it.
+Digest content_hash(const FileIndex& index);
 
 /// Returns true for the entries of an archive that are to be kept.
 using EntryFilter = std::function<bool(const Entry&)>;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/version.hpp"
-#include "text/text.hpp"
+#include "base/text/text.hpp"
+#include "base/version.hpp"
 
 namespace minictk {
 

@@ -8,10 +8,10 @@
 #include <tuple>
 #include <vector>
 
-#include "model/digest.hpp"
+#include "base/digest.hpp"
+#include "base/relative_path.hpp"
+#include "base/version.hpp"
 #include "model/platform.hpp"
-#include "model/relative_path.hpp"
-#include "model/version.hpp"
 
 namespace minictk {
 

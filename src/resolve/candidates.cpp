@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "acquire/manifests.hpp"
-#include "choose/components.hpp"
+#include "fetch/acquire/manifests.hpp"
+#include "resolve/components.hpp"
 
 namespace minictk::resolver {
 

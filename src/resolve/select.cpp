@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "choose/components.hpp"
-#include "choose/names.hpp"
-#include "choose/releases.hpp"
+#include "resolve/components.hpp"
+#include "spec/names.hpp"
+#include "spec/releases.hpp"
 
 namespace minictk::resolver {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "acquire/session.hpp"
-#include "formats/manifest.hpp"
+#include "fetch/acquire/session.hpp"
+#include "model/formats/manifest.hpp"
 #include "model/lock_file.hpp"
 #include "model/receipt.hpp"
 

@@ -1,5 +1,5 @@
+#include "base/text/text.hpp"
 #include "support/all.hpp"
-#include "text/text.hpp"
 
 // The action's own step, as the runner starts it. tests/system/action.sh runs the whole action under act.
 namespace minictk::test {

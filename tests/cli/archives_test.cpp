@@ -1,6 +1,6 @@
+#include "base/text/text.hpp"
 #include "support/all.hpp"
 #include "support/one_archive.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

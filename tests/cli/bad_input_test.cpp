@@ -1,5 +1,5 @@
+#include "base/text/text.hpp"
 #include "support/all.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

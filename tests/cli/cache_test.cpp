@@ -1,6 +1,6 @@
+#include "base/sys/folder.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::test {
 namespace {

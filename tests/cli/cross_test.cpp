@@ -1,4 +1,4 @@
-#include "choose/components.hpp"
+#include "resolve/components.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
 

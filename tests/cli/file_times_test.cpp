@@ -1,8 +1,8 @@
 #include <ctime>
 
+#include "base/sys/folder.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,7 +1,7 @@
+#include "base/sys/api_windows.hpp"
+#include "base/sys/folder.hpp"
+#include "base/text/text.hpp"
 #include "support/all.hpp"
-#include "sys/api_windows.hpp"
-#include "sys/folder.hpp"
-#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

@@ -1,6 +1,6 @@
+#include "base/text/text.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "text/text.hpp"
 
 // tests/system/distributions.sh has the same with real compilers.
 namespace minictk::test {

@@ -1,6 +1,6 @@
+#include "base/text/text.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

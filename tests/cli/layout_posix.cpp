@@ -1,6 +1,6 @@
+#include "base/sys/folder.hpp"
+#include "base/sys/process.hpp"
 #include "support/all.hpp"
-#include "sys/folder.hpp"
-#include "sys/process.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,5 +1,5 @@
+#include "base/sys/folder.hpp"
 #include "support/all.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::test {
 

@@ -1,4 +1,4 @@
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 
 #include "support/all.hpp"
 #include "support/one_archive.hpp"

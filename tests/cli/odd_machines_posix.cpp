@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "base/sys/folder.hpp"
+#include "base/sys/lock.hpp"
+#include "base/text/text.hpp"
 #include "support/all.hpp"
 #include "support/privileges_posix.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
-#include "sys/lock.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

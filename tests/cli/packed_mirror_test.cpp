@@ -1,10 +1,10 @@
-#include "archive/pack_reader.hpp"
-#include "archive/pack_writer.hpp"
-#include "formats/documents.hpp"
+#include "base/sys/folder.hpp"
+#include "base/text/text.hpp"
+#include "fetch/archive/pack_reader.hpp"
+#include "fetch/archive/pack_writer.hpp"
+#include "model/formats/documents.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/sys/folder.hpp"
 #include "minictk/minictk.hpp"
 #include "support/all.hpp"
 #include "support/privileges_posix.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::test {
 namespace {

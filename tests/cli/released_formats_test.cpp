@@ -1,5 +1,5 @@
-#include "formats/documents.hpp"
-#include "formats/pins.hpp"
+#include "model/formats/documents.hpp"
+#include "model/formats/pins.hpp"
 #include "support/all.hpp"
 
 using namespace minictk;

@@ -1,7 +1,7 @@
+#include "base/text/text.hpp"
 #include "minictk/minictk.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "text/text.hpp"
 
 // What flags, a project and a lock file mean together, for every command.
 namespace minictk::test {

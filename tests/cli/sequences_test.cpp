@@ -3,10 +3,10 @@
 #include <random>
 #include <regex>
 
+#include "base/sys/folder.hpp"
+#include "base/text/text.hpp"
 #include "support/all.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
-#include "text/text.hpp"
 
 namespace minictk::test {
 namespace {

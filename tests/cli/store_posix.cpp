@@ -1,7 +1,7 @@
+#include "base/sys/folder.hpp"
 #include "support/all.hpp"
 #include "support/privileges_posix.hpp"
 #include "support/served.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/pins.hpp"
+#include "model/formats/pins.hpp"
 #include "support/all.hpp"
 
 namespace minictk::test {

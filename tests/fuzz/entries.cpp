@@ -1,10 +1,10 @@
 #include <array>
 
-#include "archive/reader.hpp"
+#include "base/sha256.hpp"
+#include "fetch/archive/reader.hpp"
 #include "fuzz/target.hpp"
-#include "hash/sha256.hpp"
-#include "layout/merge.hpp"
-#include "layout/placement.hpp"
+#include "install/layout/merge.hpp"
+#include "install/layout/placement.hpp"
 #include "unit/tree_rules.hpp"
 
 // Each line is an entry of one of two archives: a letter for its type, whose case picks the archive, then its

@@ -1,6 +1,6 @@
-#include "choose/components.hpp"
-#include "formats/documents.hpp"
 #include "fuzz/target.hpp"
+#include "model/formats/documents.hpp"
+#include "resolve/components.hpp"
 
 // Whatever resolves must survive being written to a lock file.
 void minictk::fuzz::try_input(std::string_view bytes) {

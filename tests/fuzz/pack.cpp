@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "archive/pack_reader.hpp"
+#include "base/sys/folder.hpp"
+#include "fetch/archive/pack_reader.hpp"
 #include "fuzz/target.hpp"
 #include "support/gathered.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::fuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/pins.hpp"
+#include "model/formats/pins.hpp"
 #include "fuzz/target.hpp"
 
 // Adding a pin to any table that can be read loses none and adds that one.

@@ -1,4 +1,4 @@
-#include "formats/programs.hpp"
+#include "detect/programs.hpp"
 #include "fuzz/target.hpp"
 
 // Any bytes, read as an ELF file or as PyTorch's version file, are understood or refused.

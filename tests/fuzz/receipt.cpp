@@ -1,4 +1,4 @@
-#include "formats/documents.hpp"
+#include "model/formats/documents.hpp"
 
 #include "fuzz/target.hpp"
 

@@ -9,8 +9,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "sys/machine.hpp"
-#include "text/text.hpp"
+#include "base/sys/machine.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <random>
 
-#include "hash/sha256.hpp"
-#include "sys/file.hpp"
-#include "sys/folder.hpp"
+#include "base/sha256.hpp"
+#include "base/sys/file.hpp"
+#include "base/sys/folder.hpp"
 
 namespace minictk::test {
 namespace {

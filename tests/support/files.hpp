@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sys/path.hpp"
+#include "base/sys/path.hpp"
 
 namespace minictk::test {
 

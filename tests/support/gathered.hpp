@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "archive/unpacker.hpp"
+#include "fetch/archive/unpacker.hpp"
 
 namespace minictk::test {
 

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "sys/file.hpp"
-#include "sys/folder.hpp"
-#include "text/text.hpp"
+#include "base/sys/file.hpp"
+#include "base/sys/folder.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <iostream>
 
-#include "sys/process.hpp"
+#include "base/sys/process.hpp"
 
 namespace {
 bool skipped = false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::test {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "json/json.hpp"
+#include "base/json/json.hpp"
 #include "support/process.hpp"
 
 namespace minictk::test {

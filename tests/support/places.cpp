@@ -1,6 +1,6 @@
 #include "support/places.hpp"
 
-#include "sys/process.hpp"
+#include "base/sys/process.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sys/path.hpp"
+#include "base/sys/path.hpp"
 
 namespace minictk::test {
 

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <thread>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::test {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "base/sys/api_windows.hpp"
 #include "support/process.hpp"
-#include "sys/api_windows.hpp"
 
 namespace minictk::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sys/machine.hpp"
-#include "text/text.hpp"
+#include "base/sys/machine.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::test {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/sys/process.hpp"
 #include "support/guard.hpp"
 #include "support/places.hpp"
-#include "sys/process.hpp"
 
 namespace minictk::test {
 namespace {

@@ -1,8 +1,8 @@
-#include "choose/advice.hpp"
+#include "spec/advice.hpp"
 
 #include <random>
 
-#include "formats/programs.hpp"
+#include "detect/programs.hpp"
 #include "support/all.hpp"
 #include "support/elf.hpp"
 

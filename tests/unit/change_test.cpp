@@ -1,7 +1,7 @@
-#include "change/change.hpp"
-#include "formats/documents.hpp"
-#include "hash/sha256.hpp"
+#include "install/change/change.hpp"
+#include "base/sha256.hpp"
 #include "minictk/toolkit.hpp"
+#include "model/formats/documents.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

@@ -1,3 +1,4 @@
+#include "base/text/text.hpp"
 #include "cli/action/action.hpp"
 #include "cli/invocation/command.hpp"
 #include "cli/invocation/options.hpp"
@@ -6,7 +7,6 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
-#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "catalog/catalog.hpp"
-#include "formats/documents.hpp"
-#include "formats/pins.hpp"
-#include "hash/sha256.hpp"
-#include "json/json.hpp"
+#include "base/json/json.hpp"
+#include "base/sha256.hpp"
+#include "base/text/text.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/formats/documents.hpp"
+#include "model/formats/pins.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
-#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::formats;

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <random>
 
-#include "formats/documents.hpp"
-#include "hash/sha256.hpp"
-#include "layout/merge.hpp"
-#include "layout/placement.hpp"
+#include "base/sha256.hpp"
+#include "base/text/text.hpp"
+#include "install/layout/merge.hpp"
+#include "install/layout/placement.hpp"
 #include "minictk/error.hpp"
+#include "model/formats/documents.hpp"
 #include "support/catch.hpp"
-#include "text/text.hpp"
 #include "unit/tree_rules.hpp"
 
 using namespace minictk;

@@ -1,14 +1,14 @@
 #include <map>
 #include <set>
 
-#include "catalog/catalog.hpp"
+#include "base/sys/process.hpp"
+#include "base/text/text.hpp"
 #include "cli/invocation/options.hpp"
-#include "formats/project.hpp"
+#include "model/catalog/catalog.hpp"
+#include "project/file.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
-#include "sys/process.hpp"
-#include "text/text.hpp"
 
 // What can be checked of the manual without running it. tests/system/manual.sh runs its examples.
 namespace minictk::test {

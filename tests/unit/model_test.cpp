@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <random>
 
+#include "base/digest.hpp"
+#include "base/relative_path.hpp"
+#include "base/sys/path.hpp"
+#include "base/text/text.hpp"
+#include "base/version.hpp"
+#include "base/workers.hpp"
 #include "minictk/error.hpp"
-#include "model/digest.hpp"
-#include "model/relative_path.hpp"
-#include "model/version.hpp"
 #include "support/catch.hpp"
-#include "sys/path.hpp"
-#include "text/text.hpp"
-#include "work/workers.hpp"
 
 using namespace minictk;
 

@@ -1,10 +1,10 @@
-#include "choose/names.hpp"
+#include "spec/names.hpp"
 
 #include <random>
 
-#include "catalog/catalog.hpp"
-#include "choose/components.hpp"
-#include "choose/releases.hpp"
+#include "model/catalog/catalog.hpp"
+#include "resolve/components.hpp"
+#include "spec/releases.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"

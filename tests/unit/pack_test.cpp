@@ -1,7 +1,7 @@
 #include <random>
 
-#include "archive/pack_reader.hpp"
-#include "archive/pack_writer.hpp"
+#include "fetch/archive/pack_reader.hpp"
+#include "fetch/archive/pack_writer.hpp"
 #include "support/all.hpp"
 #include "support/gathered.hpp"
 

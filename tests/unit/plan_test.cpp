@@ -1,4 +1,4 @@
-#include "change/plan.hpp"
+#include "install/change/plan.hpp"
 
 #include "support/catch.hpp"
 #include "support/files.hpp"

@@ -1,4 +1,4 @@
-#include "formats/project.hpp"
+#include "project/file.hpp"
 #include "support/all.hpp"
 
 namespace minictk::test {

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "catalog/catalog.hpp"
-#include "choose/components.hpp"
-#include "choose/releases.hpp"
-#include "formats/pins.hpp"
-#include "hash/sha256.hpp"
+#include "base/sha256.hpp"
+#include "base/text/text.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/formats/pins.hpp"
+#include "resolve/components.hpp"
+#include "spec/releases.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/places.hpp"
-#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

@@ -1,9 +1,9 @@
+#include "base/sys/folder.hpp"
+#include "base/sys/lock.hpp"
+#include "base/sys/machine.hpp"
+#include "base/text/text.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "sys/folder.hpp"
-#include "sys/lock.hpp"
-#include "sys/machine.hpp"
-#include "text/text.hpp"
 
 using namespace minictk;
 using namespace minictk::test;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text/text.hpp"
 #include "model/receipt.hpp"
-#include "text/text.hpp"
 
 // What every merged tree must satisfy, worked out apart from the code that makes it. The fuzzer uses it too.
 namespace minictk::test {

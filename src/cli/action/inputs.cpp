@@ -1,7 +1,7 @@
 #include "cli/action/action.hpp"
 
+#include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::cli::action {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/sys/folder.hpp"
 #include "cli/action/action.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/github.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::cli {
 // The two steps of action/action.yml, on either side of its cache restore.

@@ -1,5 +1,5 @@
+#include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {

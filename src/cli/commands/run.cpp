@@ -1,6 +1,6 @@
+#include "base/sys/file.hpp"
+#include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
-#include "sys/file.hpp"
-#include "sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/text/text.hpp"
 #include "cli/output/console.hpp"
 #include "minictk/minictk.hpp"
-#include "text/text.hpp"
 
 // Commands are described as data, from which come the parser, the help, the man page and the completions.
 namespace minictk::cli {

@@ -1,5 +1,5 @@
+#include "base/sys/file.hpp"
 #include "cli/invocation/options.hpp"
-#include "sys/file.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "sys/folder.hpp"
+#include "base/sys/folder.hpp"
 
 namespace minictk::cli {
 namespace {

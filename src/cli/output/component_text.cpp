@@ -1,6 +1,6 @@
 #include "cli/output/text.hpp"
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::cli {
 

@@ -1,7 +1,7 @@
 #include "cli/output/console.hpp"
 
+#include "base/text/text.hpp"
 #include "cli/output/text.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/json/json.hpp"
+#include "base/sys/process.hpp"
 #include "cli/output/progress_bars.hpp"
-#include "json/json.hpp"
-#include "sys/process.hpp"
 
 namespace minictk::cli {
 

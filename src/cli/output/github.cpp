@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/sys/file.hpp"
+#include "base/text/text.hpp"
 #include "cli/output/console.hpp"
-#include "sys/file.hpp"
-#include "text/text.hpp"
 
 namespace minictk::cli::github {
 

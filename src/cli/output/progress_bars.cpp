@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "text/text.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::cli {
 namespace {

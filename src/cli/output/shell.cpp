@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sys/path.hpp"
-#include "text/text.hpp"
+#include "base/sys/path.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::cli {
 namespace {

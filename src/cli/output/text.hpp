@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "json/json.hpp"
+#include "base/json/json.hpp"
 #include "minictk/minictk.hpp"
 #include "minictk/toolkit.hpp"
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "base/limits.hpp"
+#include "base/text/text.hpp"
+
+namespace minictk {
+
+/// The error for bytes that fail their own check, such as a damaged or unsafe archive.
+inline Error bad_content(const std::string& message) {
+    return {ErrorKind::check, message, {}, ErrorCause::bad_content};
+}
+
+inline Error newer_format(const std::string& origin, std::uint64_t found, std::uint64_t newest) {
+    return {ErrorKind::failure,
+            fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin, found,
+                        newest),
+            "upgrade minictk", ErrorCause::newer_format};
+}
+
+inline Error out_of_memory(const std::string& doing = {}) {
+    return {ErrorKind::failure, doing.empty() ? "out of memory" : "out of memory while " + doing,
+            "raise the limit (ulimit -v)" | hint::set("try {}", "--jobs", "1") |
+                hint::set("try {}", "--no-cache"),
+            ErrorCause::no_memory};
+}
+
+inline Error not_cached(const std::string& message) {
+    return {ErrorKind::fetch, message, hint::change("run once without {}", "--offline"), ErrorCause::offline};
+}
+
+/// Throws for a name, version or pattern past the limit, before any work is spent on it.
+inline void require_short(std::string_view text, std::size_t limit = limits::name_bytes) {
+    if (text.size() <= limit) return;
+    throw bad_usage(
+        fmt::format("'{}...' is longer than the length limit of {} bytes", text.substr(0, 40), limit),
+        "check that this is what you meant");
+}
+
+inline void require_few(std::size_t count, std::size_t limit) {
+    if (count <= limit) return;
+    throw bad_usage(fmt::format("a list has more than the limit of {} items", limit),
+                    "check that this is what you meant");
+}
+
+/// Whether the error is about one file or its disk, so that the same work may succeed in another place.
+/// Running out of memory or descriptors is not: that is about the whole process.
+inline bool is_about_a_file(const Error& error) {
+    using enum ErrorCause;
+    const auto cause = error.cause();
+    return cause == bad_content || cause == newer_format || cause == missing || cause == no_permission ||
+           cause == no_space || cause == file_system;
+}
+
+}  // namespace minictk

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/sys/path.hpp"
+
+// Making, moving and removing files and folders. Nothing here follows a link in the last name of a path
+// unless it says so. A function whose name starts with `try_` returns its error instead of throwing it.
+namespace minictk::sys {
+
+struct Status {
+    enum class Type { missing, file, link, folder, other };
+
+    Type type = Type::missing;
+    bool executable = false;  ///< always true where the system has no such bit
+    std::uint64_t size = 0;
+    std::int64_t mtime = 0;
+
+    [[nodiscard]] bool exists() const { return type != Type::missing; }
+    [[nodiscard]] bool is_file() const { return type == Type::file; }
+    [[nodiscard]] bool is_link() const { return type == Type::link; }
+    [[nodiscard]] bool is_folder() const { return type == Type::folder; }
+};
+
+Status status(const Path& path);
+/// As `status(path).exists()`, but false where that would throw.
+bool is_present(const Path& path) noexcept;
+/// Whether both exist and, with links followed, are one file or folder.
+bool is_same(const Path& one, const Path& other);
+/// Whether the file, and any link at `path`, belong to this user, to root or to the owner of `folder`. Always
+/// true on Windows.
+bool has_trusted_owner(const Path& path, const Path& folder);
+/// Sorted names; none if the folder is missing.
+std::vector<std::string> list(const Path& folder);
+std::string read_link(const Path& path);
+/// Absolute, with every link resolved, even one whose target does not exist yet.
+Path real_path(const Path& path);
+/// Whether `path` is `folder` or lies below it, or is reached by way of it, through any links and mounts.
+bool lies_in(const Path& path, const Path& folder);
+/// Whether writing to `path` means a device, a FIFO or an open descriptor, which no file may replace.
+bool is_stream(const Path& path);
+/// Whether a file system, or a folder of one, is mounted on this folder.
+bool is_mount_point(const Path& folder);
+/// The mount points strictly below `folder`, a resolved path, each as a path from it.
+std::vector<std::string> mounts_below(const Path& folder);
+
+struct Space {
+    std::uint64_t total = 0;
+    std::uint64_t free = 0;
+};
+/// The space on the file system that holds `path`, if it is known.
+std::optional<Space> space(const Path& path);
+
+/// A folder that is already there is no error.
+std::error_code try_make_folder(const Path& path);
+/// Makes the parents too, and returns the folders that it made, outermost first.
+std::vector<Path> make_folders(const Path& path);
+void make_link(const std::string& target, const Path& path);
+std::error_code try_hard_link(const Path& from, const Path& to);
+/// Replaces a file at `to`. On Windows it waits a few seconds if a virus scanner has the file open.
+std::error_code try_move(const Path& from, const Path& to);
+void move(const Path& from, const Path& to);
+/// Best effort: marks a file as used now.
+void touch(const Path& path);
+/// Best effort. It does nothing on Windows, where removing one link to a file would undo it for all.
+void make_read_only(const Path& path);
+/// Makes the names in a folder outlast a power cut.
+void sync_folder(const Path& folder);
+/// Best effort: gives `to` the mode, group, owner and access lists of `from`.
+void copy_permissions(const Path& from, const Path& to);
+/// False for a folder of this user's whose group the user could not give to another folder.
+bool can_copy_permissions(const Path& folder);
+/// Lets the owner list and change a folder. Returns whether that changed its mode.
+bool open_up(const Path& folder);
+
+/// Throws if a running program keeps the file from being deleted, which happens only on Windows.
+void require_unused(const Path& path);
+std::error_code try_remove_file(const Path& path);
+std::error_code try_remove_empty_folder(const Path& path);
+/// The one function that deletes trees. It removes as much as it can, never follows a link or enters a mount
+/// point, and returns whether `path` is gone.
+bool remove_tree(const Path& path) noexcept;
+
+/// Whether `exchange` can put a folder made in `scratch`, which lies beside `folder`, in its place.
+/// Finds out by trying, and changes nothing.
+bool can_exchange(const Path& folder, const Path& scratch);
+/// Swaps two folders in one step.
+void exchange(const Path& fresh, const Path& folder);
+/// Whether making a hard link to a file below `folder` may copy the file, as on an overlay file system.
+bool links_may_copy(const Path& folder);
+
+/// A file name that no other process will choose.
+std::string unique_name();
+
+/// Removes whatever is at a path when it goes out of scope.
+class Temporary {
+public:
+    explicit Temporary(Path path) : path_(std::move(path)) {}
+    Temporary(const Temporary&) = delete;
+    Temporary& operator=(const Temporary&) = delete;
+    ~Temporary() { remove_tree(path_); }
+
+    [[nodiscard]] const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
+}  // namespace minictk::sys

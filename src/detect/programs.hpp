@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/version.hpp"
+
+// The files of other people's programs that tell which CUDA they need.
+namespace minictk::formats {
+
+/// What the loader reads of a 64-bit, little-endian ELF file.
+struct Elf {
+    std::string processor;  ///< "x86_64", "aarch64" or "ppc64le"
+    std::vector<std::string> needed;
+    std::vector<std::string> search_path;  ///< RUNPATH or RPATH, as written
+};
+
+/// Gives up to `size` bytes from `offset`.
+using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t size)>;
+
+/// Returns nothing if the file does not start as an ELF file does. A damaged file is a usage error.
+std::optional<Elf> read_elf(const ReadAt& read, const std::string& origin);
+
+/// The CUDA in `torch/version.py`; nothing for a PyTorch that has none. A damaged file is a usage error.
+std::optional<Version> read_torch_cuda(std::string_view bytes, const std::string& origin);
+
+}  // namespace minictk::formats

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "fetch/archive/unpacker.hpp"
+#include "model/formats/pack_index.hpp"
+
+// Reading packs, whose format is in formats/pack_index.hpp. A flaw in their bytes is an error with the cause
+// `bad_content`.
+namespace minictk::archive {
+
+/// A pack's index, and the checksum of the file that it was read from.
+struct StoredIndex {
+    formats::PackIndex index;
+    Checksum checksum;
+};
+
+/// Reads the `index.zst` of the pack that was made of `archive`.
+StoredIndex read_index(const sys::File& file, const Digest& archive);
+StoredIndex read_index(const sys::Path& folder, const Digest& archive);
+
+/// Gives a chunk's file once it has matched its checksum.
+using OpenChunk = std::function<sys::File(const formats::PackChunk&)>;
+OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter);
+
+/// Reads as little of a pack as gives the files that the filter picks.
+class Pack final : public Unpacker {
+public:
+    /// The chunks' checksums show that the files are what the index's author meant. With `hashes_files`, that
+    /// author is not trusted: each file is checked against its hash, and so a stream is read by one thread.
+    Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_files, OpenChunk open);
+
+    /// False if a picked file was left out when the pack was made.
+    [[nodiscard]] bool lists_all_picked() const { return lists_all_picked_; }
+    [[nodiscard]] std::vector<formats::PackChunk> needed_chunks() const;
+
+    [[nodiscard]] std::vector<std::uint64_t> chunks() const override;
+    void prepare(std::size_t chunk) override;
+    void read(std::size_t chunk, Sink& sink, const OnProgress& progress) override;
+    [[nodiscard]] FileIndex index() const override { return files_; }
+
+private:
+    struct Piece : formats::PackPiece {
+        bool is_picked = false;
+    };
+    /// A chunk of the pack, up to its last picked piece.
+    struct Step {
+        formats::PackChunk chunk;
+        std::vector<Piece> pieces;
+        std::optional<sys::File> file;
+    };
+
+    std::set<std::size_t> choose_files(const std::vector<formats::PackStream>& streams,
+                                       const EntryFilter& filter);
+    void deliver(const Piece& piece, std::uint64_t offset, std::string_view bytes, Sink& sink,
+                 hash::Sha256& hasher) const;
+
+    FileIndex files_;
+    bool lists_all_picked_ = true;
+    bool hashes_files_;
+    OpenChunk open_;
+    std::vector<std::vector<Step>> steps_;  ///< for each of `chunks()`, which may span several of the pack's
+    std::uint64_t unpacked_size_ = 0;
+};
+
+}  // namespace minictk::archive

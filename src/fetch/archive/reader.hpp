@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/sys/machine.hpp"
+#include "fetch/archive/unpacker.hpp"
+#include "model/entry.hpp"
+
+struct archive;
+
+namespace minictk::archive {
+
+/// An entry as the archive states it.
+struct Header {
+    enum class Type { file, folder, link, hard_link, special };
+
+    std::string name;
+    Type type = Type::file;
+    std::string target;
+    std::uint64_t size = 0;
+    std::int64_t mtime = 0;
+    bool executable = false;
+};
+
+/// Checks one archive's entries, strips the top folder, and keeps to the limits. Whatever fails is a check
+/// error. Where links lead is judged later, on the merged tree.
+class IndexBuilder {
+public:
+    /// If the header is of a file with content, returns its entry, to be given to `add` with its hash.
+    std::optional<Entry> admit(const Header& header);
+    void add(const Entry& entry);
+    /// Counts bytes against the limit on unpacked size, such as those after the end of a tar.
+    void count_bytes(std::uint64_t bytes);
+    [[nodiscard]] FileIndex finish() const;
+
+private:
+    RelativePath strip(const std::string& name, bool is_folder);
+
+    std::optional<std::string> top_;
+    std::map<RelativePath, Entry> entries_;
+    std::size_t count_ = 0;
+    std::uint64_t bytes_ = 0;
+};
+
+/// One pass of libarchive over one format, on the thread that made it. libarchive only ever reads: its disk
+/// writer changes the umask and the working folder.
+class Reader {
+public:
+    /// A tar, from the bytes that `next` gives until it gives none.
+    explicit Reader(std::function<std::string_view()> next);
+    /// A zip, by its central directory.
+    explicit Reader(const sys::File& file);
+
+    /// The next header; nothing at the end.
+    std::optional<Header> next_header();
+    /// Sends the current entry's content to the sink, and returns `file` with its hash.
+    Entry read_content(Entry file, Sink& sink);
+    /// Where in the stream the last header, or the end, was looked for.
+    [[nodiscard]] std::uint64_t header_position() const;
+
+private:
+    void start();
+    [[noreturn]] void fail() const;
+
+    sys::Utf8Locale locale_;
+    std::function<std::string_view()> next_;
+    std::exception_ptr thrown_;
+    std::uint64_t position_ = 0;  ///< this and the next two are for a zip
+    std::uint64_t size_ = 0;
+    std::string buffer_;
+    hash::Sha256 hasher_;
+    std::unique_ptr<::archive, int (*)(::archive*)> handle_;
+};
+
+}  // namespace minictk::archive

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "base/reporter.hpp"
+#include "base/sys/path.hpp"
+#include "model/entry.hpp"
+#include "model/selection.hpp"
+
+namespace minictk::cache {
+
+/// Unpacked archives, whose files the cache's toolkits share. An archive's folder has its index, and those
+/// files that some toolkit has used, read-only and named by content, time and mode. A toolkit has clones,
+/// hard links or copies of them, so removing the folder harms no toolkit. Threads can share a `Store`.
+class Store {
+public:
+    Store(const sys::Path& cache, const Reporter& reporter);
+
+    /// The archive's entries, if they are stored and match any content hash. The archive then counts as used.
+    [[nodiscard]] std::optional<FileIndex> index(const Artifact& artifact) const;
+    /// Where the file lies, if its size, time and mode are unchanged. If the artifact has a content hash, as
+    /// it does in a repair, the file is hashed too. A file that has changed is removed.
+    [[nodiscard]] std::optional<sys::Path> find(const Artifact& artifact, const Entry& file) const;
+    /// Makes `to` a clone of `from`, else a hard link to it, else a copy.
+    void share(const sys::Path& from, const sys::Path& to, const Entry& file);
+
+    /// Stores the archive's index, and each file for which `unpacked` gives a path. The file at that path
+    /// then shares its bytes with the stored one.
+    void keep(const Artifact& artifact, const FileIndex& index,
+              const std::function<std::optional<sys::Path>(const Entry&)>& unpacked);
+    /// Keeps the archive from being pruned as unused.
+    void mark_as_used(const Artifact& artifact) const;
+
+private:
+    [[nodiscard]] sys::Path folder_of(const Artifact& artifact) const {
+        return folder_ / artifact.sha256.hex();
+    }
+
+    sys::Path folder_;
+    const Reporter& reporter_;
+    std::atomic<bool> may_clone_ = true;  ///< false once a clone has failed
+};
+
+}  // namespace minictk::cache

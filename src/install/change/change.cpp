@@ -1,0 +1,134 @@
+#include "install/change/change.hpp"
+
+#include <algorithm>
+
+#include "install/layout/placement.hpp"
+#include "spec/names.hpp"
+
+namespace minictk::change {
+namespace {
+
+sys::Time time_of_change(const Settings& settings) {
+    if (!settings.source_date_epoch) return std::chrono::system_clock::now().time_since_epoch();
+    return std::chrono::seconds(
+        std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
+}
+
+/// The result when the prefix is left as it is. `is_planned` means that a real run would fetch components.
+Change unmade_change(const Plan& plan, bool is_planned) {
+    Change change{.was_needed = is_planned};
+    for (const auto& component : plan.kept)
+        change.statuses[component.artifact.label()] = Component::Status::kept;
+    for (const auto& component : plan.to_fetch) {
+        if (is_planned) change.statuses[component.artifact.label()] = Component::Status::planned;
+    }
+    return change;
+}
+
+/// Whether the prefix has all that was asked for, and lacks at most the paths and optional components that an
+/// earlier minictk did not know of.
+bool lacks_only_extras(const Plan& plan, const ForeignPolicy& policy, const prefix::Disk& disk) {
+    const auto is_optional = [](const PlannedComponent& component) {
+        return !component.artifact.optional_for.empty();
+    };
+    return disk.receipt() && plan.kept.size() == disk.receipt()->components.size() && plan.damaged.empty() &&
+           std::ranges::all_of(plan.to_fetch, is_optional) && !deletes_any(disk, policy);
+}
+
+/// Notes each pattern that excludes nothing. A pattern that a kept component has is not judged, since its
+/// archive has not been read.
+void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const Assembly& assembly,
+                        const Reporter& reporter) {
+    paths.insert(paths.end(), assembly.excluded.begin(), assembly.excluded.end());
+    for (const auto& pattern : plan.to_fetch.front().exclude) {
+        const layout::Placement placement(plan.goal.platform, {}, {pattern});
+        if (std::ranges::none_of(plan.kept,
+                                 [&](const auto& kept) { return is_among(pattern, kept.exclude); }) &&
+            std::ranges::none_of(paths, [&](const auto& path) { return placement.is_excluded(path); }))
+            reporter.note(
+                fmt::format("the pattern '{}' excludes nothing; each is one path from the toolkit's folder, "
+                            "such as doc or *.a",
+                            pattern));
+    }
+}
+
+void require_named_files(const Goal& goal, const Receipt& receipt,
+                         const std::vector<RelativePath>& unexcluded) {
+    for (const auto& [artifact, exclude] : goal.components) {
+        for (const auto& name : artifact.named_files) {
+            const auto is_it = [&](const RelativePath& path) { return layout::is_named(path, name); };
+            const auto has_it = [&](const InstalledComponent& component) {
+                return std::ranges::any_of(component.files, is_it, &PlacedEntry::layout_path);
+            };
+            if (std::ranges::any_of(receipt.components, has_it) ||
+                std::ranges::any_of(receipt.generated, is_it, &Entry::path))
+                continue;
+            const bool may_be_excluded =
+                std::ranges::any_of(unexcluded, is_it) || (unexcluded.empty() && !exclude.empty());
+            throw bad_usage(
+                may_be_excluded
+                    ? fmt::format("{} is asked for, but '{}' is excluded", name, join(exclude, "' and '"))
+                    : fmt::format("{} {} of {} has no {}", artifact.label(), artifact.version,
+                                  release_title(artifact.release.product, artifact.release.version), name),
+                may_be_excluded ? "install the toolkit again without that pattern"
+                                : choose::releases_with(name));
+        }
+    }
+}
+
+Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
+                      prefix::Disk& disk) {
+    const auto open_stage = [&]() -> prefix::Stage& {
+        return prefix->open_stage(may_swap(disk, policy, !plan.kept.empty()));
+    };
+    const bool fetches = !plan.to_fetch.empty();
+    StagedComponents staged;
+    if (fetches && prefix == nullptr) return unmade_change(plan, true);
+    if (fetches) {
+        staged = stage_components(session, plan, open_stage(), disk.root());
+        disk.look_again();  // fetching can take minutes
+    }
+
+    const auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
+                                   time_of_change(session.settings()));
+    require_named_files(plan.goal, assembly.receipt, staged.unexcluded);
+    for (const auto& [text, components] : assembly.warnings) {
+        const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
+        if (std::ranges::any_of(components, is_new)) session.reporter().warn(text);
+    }
+    for (const auto& note : assembly.notes) session.reporter().note(note);
+    if (fetches && plan.goal.scope != Goal::Scope::amend)
+        note_idle_patterns(plan, std::move(staged.unexcluded), assembly, session.reporter());
+    Change change{.was_needed = differs(assembly, disk, policy)};
+    for (const auto& component : assembly.receipt.components) {
+        const auto label = component.artifact.label();
+        change.statuses[label] = staged.statuses.try_emplace(label, Component::Status::kept).first->second;
+    }
+    if (change.was_needed && prefix != nullptr) {
+        if (!fetches) open_stage();
+        commit(assembly, *prefix, disk, policy, session.reporter());
+    }
+    return change;
+}
+
+}  // namespace
+
+Change change_prefix(Session& session, const Plan& plan, const ForeignPolicy& policy, prefix::Prefix* prefix,
+                     prefix::Disk& disk) {
+    try {
+        return attempt_change(session, plan, policy, prefix, disk);
+    } catch (const Error& error) {
+        if (error.cause() == ErrorCause::no_permission && lacks_only_extras(plan, policy, disk)) {
+            session.reporter().note(
+                fmt::format("leaving the toolkit as an earlier run made it: {}", error.what()));
+            return unmade_change(plan, false);
+        }
+        auto* cache = session.cache();
+        const auto folder = sys::is_present(disk.root()) ? disk.root() : disk.root().parent_path();
+        if (error.cause() != ErrorCause::no_space || cache == nullptr || !cache->make_room_for(folder)) throw;
+    }
+    session.reporter().resume();
+    return attempt_change(session, plan, policy, prefix, disk);
+}
+
+}  // namespace minictk::change

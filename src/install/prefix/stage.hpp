@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "base/sys/file.hpp"
+#include "install/prefix/disk.hpp"
+
+namespace minictk::prefix {
+
+/// Holds new files on the prefix's own file system until the commit. They have numbers for names and are
+/// found by content, so no name from an archive reaches the disk until the merged tree has been checked.
+class Stage {
+public:
+    /// `folder` must exist.
+    explicit Stage(sys::Path folder) : folder_(std::move(folder)) {}
+
+    [[nodiscard]] const sys::Path& folder() const { return folder_; }
+
+    /// Lets files with this content be hard links to each other, where the file system has those.
+    void share(const Digest& content) { shared_.insert(content); }
+
+    /// Has a staged file copied if it needs another time, since it may be a hard link to the store's.
+    void keep_times() { may_change_times_ = false; }
+
+    // Any thread may call these six.
+    /// An empty file, with the entry's mode, that is about to get its content.
+    sys::File create(const Entry& entry);
+    /// Closes a file from `create`, which now holds the entry's content.
+    void add(sys::File file, const Entry& entry);
+    void add(std::string_view content, const Entry& entry);
+    /// `make` puts the entry's file, with its time and mode, at the path that it is given.
+    void add(const Entry& entry, const std::function<void(const sys::Path&)>& make);
+    /// A file that holds the content, if there is one.
+    [[nodiscard]] std::optional<sys::Path> find(const Digest& content) const;
+    /// A file that has the entry's content, time and mode, if there is one.
+    [[nodiscard]] std::optional<sys::Path> find(const Entry& entry) const;
+
+    /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
+    /// staged once and is needed twice is copied, and so is content that only the prefix has.
+    /// A file dated `now` gets its fraction of a second too, since a build may have ended in that second.
+    std::vector<sys::Path> take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
+                                const Reporter& reporter);
+
+private:
+    /// A file's content, whether it is executable, and its time.
+    using Kind = std::tuple<Digest, bool, sys::Time>;
+
+    sys::Path next_path();
+    void record(const sys::Path& path, const Entry& entry);
+    std::optional<sys::Path> link_twin(const Entry& entry, const Entry& twin, const sys::Path& source);
+    std::optional<sys::Path> take_staged(const Entry& entry, sys::Time mtime);
+    std::optional<sys::Path> copy(const sys::Path& source, const Entry& entry, sys::Time mtime,
+                                  const Reporter& reporter);
+
+    sys::Path folder_;
+    std::atomic<std::uint64_t> count_ = 0;
+    mutable std::mutex mutex_;
+    std::multimap<Kind, sys::Path> untaken_;
+    std::map<Digest, sys::Path> sources_;
+    std::set<Digest> shared_;
+    bool may_change_times_ = true;
+};
+
+}  // namespace minictk::prefix

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/json/json.hpp"
+#include "model/entry.hpp"
+#include "model/selection.hpp"
+
+// The records that receipts, lock files and pack indexes share. docs/reference/formats.md describes them.
+namespace minictk::formats {
+
+Json write_release(const Release& release);
+Release read_release(const JsonView& json);
+
+/// All but the artifact's release, which a lock file states once for many artifacts.
+Json write_artifact(const Artifact& artifact);
+Artifact read_artifact(const JsonView& json, Release release);
+/// The oldest format that can hold these artifacts. A minictk that reads only format 1 would take a part of
+/// an archive for the whole, or another platform's build for the toolkit's own; one that reads only format 2
+/// would drop a named file.
+int format_for(const std::vector<Artifact>& artifacts);
+/// `relative_path`, `sha256` and `size`, which manifests spell the same way.
+void read_archive_fields(const JsonView& json, Artifact& artifact);
+
+Json write_entry(const Entry& entry);
+Entry read_entry(const JsonView& json);
+
+Platform read_platform(const JsonView& json);
+/// Adds the key `idle_targets` to a receipt or lock file, unless there are no such targets.
+Json with_idle_targets(Json json, const std::vector<Platform>& targets);
+std::vector<Platform> read_idle_targets(const JsonView& json);
+
+}  // namespace minictk::formats

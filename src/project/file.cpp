@@ -1,0 +1,205 @@
+#include "project/file.hpp"
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include <array>
+
+#include "base/errors.hpp"
+#include "base/json/json.hpp"
+#include "base/sys/path.hpp"
+#include "base/text/text.hpp"
+#include "minictk/toolkit.hpp"
+
+namespace minictk::formats {
+namespace {
+
+/// The keys that take a list, in the order in which they are written. `P` is `Project`, perhaps const.
+template <class P>
+auto lists_of(P& project) {
+    return std::array{std::pair("components", &project.request.components),
+                      std::pair("with", &project.request.with),
+                      std::pair("platforms", &project.platforms),
+                      std::pair("target-platforms", &project.request.target_platforms),
+                      std::pair("exclude", &project.exclude),
+                      std::pair("mirrors", &project.mirrors)};
+}
+
+class ProjectReader {
+public:
+    explicit ProjectReader(const sys::Path& file) : project_{.file = file} {}
+
+    Project read(const std::string& text) {
+        const auto line_at = [&](std::size_t at) { return 1 + std::ranges::count(text.substr(0, at), '\n'); };
+        for (std::size_t at = 0, dots = 0; (at = text.find('.', at + 1)) != std::string::npos;) {
+            if (++dots > limits::project_dots)
+                throw refuse(line_at(at),
+                             fmt::format("the file has more than the limit of {} dots", limits::project_dots),
+                             "check that this is the file you meant");
+        }
+        toml::table table;
+        try {
+            table = toml::parse(text);
+        } catch (const toml::parse_error& error) {
+            throw refuse(error.source().begin.line, std::string(error.description().substr(0, 300)),
+                         syntax_hint);
+        }
+        for (const auto& [key, value] : table)
+            read_key(std::string(key.str()), key.source().begin.line, value);
+        if (project_.request.version.empty())
+            throw refuse(std::max(1U, project_.lines["cuda"]), "it names no version of CUDA",
+                         R"(add a line such as cuda = "12.8")");
+        if (project_.shared && project_.lines.contains("prefix"))
+            throw refuse(project_.lines["prefix"],
+                         "a shared project's toolkit lies in the cache, and has no prefix",
+                         "take out one of the two keys");
+        return project_;
+    }
+
+private:
+    static constexpr const char* syntax_hint =
+        R"(give each key once, with text in quotes, as in cuda = "12.8" or components = ["nvcc", "cublas"])";
+
+    [[nodiscard]] Error refuse(std::int64_t line, const std::string& problem, const Hint& hint) const {
+        return {ErrorKind::usage, fmt::format("{}, line {}: {}", sys::text(project_.file), line, problem),
+                hint};
+    }
+
+    std::string text_of(const std::string& key, const toml::node& value) {
+        const auto line = value.source().begin.line;
+        if (!value.is_string()) {
+            throw refuse(
+                line, key + " must be text",
+                key == "cuda" && value.is_floating_point()
+                    ? R"(put it in quotes, as in cuda = "12.10": TOML reads an unquoted 12.10 as 12.1)"
+                    : syntax_hint);
+        }
+        std::string text(trim(value.as_string()->get()));
+        for (const auto& item : split(text, ", \t\r\n")) {
+            if (item.size() > limits::path_bytes)
+                throw refuse(line,
+                             fmt::format("{} has a word longer than the length limit of {} bytes", key,
+                                         limits::path_bytes),
+                             "check that this is what you meant");
+            project_.lines.emplace(key + ' ' + item, line);
+        }
+        return text;
+    }
+
+    std::vector<std::string> list_of(const std::string& key, const toml::node& value) {
+        std::vector<std::string> items;
+        if (!value.is_array()) items.push_back(text_of(key, value));
+        for (std::size_t i = 0; value.is_array() && i < value.as_array()->size(); ++i)
+            items.push_back(text_of(key, *value.as_array()->get(i)));
+        // The other lists are split where they are used, as those of the command line are.
+        if (key == "exclude") items = split(join(items, ","), ",\r\n");
+        for (auto& item : items) item = std::string(trim(item));
+        std::erase(items, "");
+        return items;
+    }
+
+    void read_variables(unsigned line, const toml::node& table) {
+        constexpr const char* example = R"(below a last line [env], write each as in CUDAHOSTCXX = "g++-12")";
+        if (!table.is_table()) throw refuse(line, "env must be a table", example);
+        for (const auto& [key, value] : *table.as_table()) {
+            const std::string name(key.str());
+            const auto refused = [&, at = key.source().begin.line](std::string_view problem,
+                                                                   const Hint& hint) {
+                return refuse(at, fmt::format("'{}' in [env] {}", name.substr(0, 100), problem), hint);
+            };
+            const auto lowered = lowercase(name);
+            if (project_keys.contains(name))
+                throw refused("is a key of the project's", "move it above [env]");
+            const auto is_same_name = [&](const auto& other) { return lowered == lowercase(other); };
+            if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
+                lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+                throw refused("is no variable's name", "use letters, digits and _");
+            if (lowered.starts_with("minictk_") ||
+                std::ranges::any_of(Environment::search_paths, is_same_name) ||
+                is_among(lowered, {"cuda_home", "cuda_path", "cudatoolkit_root"}))
+                throw refused("is minictk's to read or set", "set it in the shell instead");
+            if (!value.is_string() || !is_plain_text(value.as_string()->get()))
+                throw refused("must be one line of text, in quotes", example);
+            project_.variables[name] = value.as_string()->get();
+        }
+    }
+
+    void read_key(const std::string& key, unsigned line, const toml::node& value) {
+        project_.lines[key] = line;
+        for (const auto& [name, list] : lists_of(project_)) {
+            if (key == name) *list = list_of(key, value);
+        }
+        if (key == "cuda") project_.request.version = text_of(key, value);
+        if (key == "files") project_.request.files = lowercase(text_of(key, value));
+        if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
+        if (key == "pins") project_.pins = sys::native(replace_all(text_of(key, value), "\\", "/"));
+        if (key == "env") read_variables(line, value);
+        if (key == "library-path" || key == "shared") {
+            if (!value.is_boolean())
+                throw refuse(line, key + " must be true or false", "write it without quotes");
+            (key == "shared" ? project_.shared : project_.library_path) = value.as_boolean()->get();
+        }
+        if (key == "cuda" && lowercase(project_.request.version) == "auto") {
+            throw refuse(
+                line, "'auto' would give each machine another toolkit",
+                R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
+        }
+        if (project_keys.contains(key)) return;
+        std::vector<std::string> known;
+        for (const auto& [name, meaning] : project_keys) known.push_back(name);
+        const auto nearest = closest(lowercase(key), known);
+        throw refuse(
+            line, fmt::format("unknown key '{}'", key.substr(0, 100)),
+            nearest ? fmt::format("did you mean '{}'?", *nearest) : "the keys are " + join(known, ", "));
+    }
+
+    Project project_;
+};
+
+}  // namespace
+
+/// JSON's strings are TOML's too.
+std::string toml_string(const std::string& text) {
+    return std::string(trim(Json(text).dump()));
+}
+
+Project read_project(std::string_view bytes, const sys::Path& file) {
+    return ProjectReader(file).read(decode_text(bytes, sys::text(file)));
+}
+
+Error blame(const Project& project, const std::string& key, const Error& error) {
+    const bool is_about_a_flag =
+        std::ranges::count(error.remedies().remedies, Remedy::Kind::change, &Remedy::kind) > 0;
+    if (error.kind() != ErrorKind::usage || is_about_a_flag || project.lines.empty()) return error;
+    // A list can take several lines, and an error quotes the item that it is about.
+    auto place = project.lines.find(key);
+    for (const auto& quoted : split(error.what(), "'")) {
+        if (project.lines.contains(key + ' ' + quoted)) place = project.lines.find(key + ' ' + quoted);
+    }
+    const auto line = place != project.lines.end() ? place->second : project.lines.at("cuda");
+    return {error.kind(), fmt::format("{}, line {}: {}", sys::text(project.file), line, error.what()),
+            error.remedies()};
+}
+
+std::string write_project(const Project& project) {
+    auto text = fmt::format("cuda = {}\n", toml_string(project.request.version));
+    for (const auto& [name, list] : lists_of(project)) {
+        std::vector<std::string> items;
+        for (const auto& item : *list) items.push_back(toml_string(item));
+        if (!items.empty()) text += fmt::format("{} = [{}]\n", name, join(items, ", "));
+    }
+    if (!project.request.files.empty())
+        text += fmt::format("files = {}\n", toml_string(project.request.files));
+    if (project.shared) text += "shared = true\n";
+    if (project.prefix != Project().prefix)
+        text += fmt::format("prefix = {}\n", toml_string(replace_all(sys::text(project.prefix), "\\", "/")));
+    if (!project.pins.empty())
+        text += fmt::format("pins = {}\n", toml_string(replace_all(sys::text(project.pins), "\\", "/")));
+    if (!project.library_path) text += "library-path = false\n";
+    if (!project.variables.empty()) text += "\n[env]\n";
+    for (const auto& [name, value] : project.variables)
+        text += fmt::format("{} = {}\n", name, toml_string(value));
+    return text;
+}
+
+}  // namespace minictk::formats

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <set>
+
+#include "base/sys/folder.hpp"
+#include "base/sys/machine.hpp"
+#include "fetch/acquire/manifests.hpp"
+#include "project/lockfile/lockfile.hpp"
+#include "project/project.hpp"
+#include "resolve/components.hpp"
+#include "spec/names.hpp"
+
+namespace minictk::lockfile {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// What in a project's file decides its lock file, spelt so that case, order and grouping make no difference.
+LockFile::Lists lock_inputs(const Project& project) {
+    const auto& request = project.request;
+    LockFile::Lists lists{{"cuda", {request.version}},
+                          {"components", request.components},
+                          {"with", request.with},
+                          {"platforms", project.platforms},
+                          {"target-platforms", request.target_platforms},
+                          {"files", {request.files == "all" ? "" : request.files}},
+                          {"exclude", project.exclude}};
+    for (auto& [key, list] : lists) {
+        if (key != "exclude")
+            list =
+                formats::using_key(project, key,
+                                   [split = key == "components" ? choose::split_names : choose::split_lists,
+                                    text = lowercase(join(list, "\n"))] { return split({text}); });
+        const std::set<std::string> sorted(list.begin(), list.end());
+        list.assign(sorted.begin(), sorted.end());
+    }
+    std::erase_if(lists, [](const auto& item) { return item.second.empty(); });
+    return lists;
+}
+
+/// The platforms that the project's lock file must have.
+std::vector<Platform> platforms_of(const Project& project, const std::vector<Platform>& asked) {
+    auto own =
+        formats::using_key(project, "platforms", [&] { return choose::platforms_named(project.platforms); });
+    if (own.empty()) return asked.empty() ? std::vector{choose::platform_or_own("")} : asked;
+    for (const auto platform : asked) {
+        if (std::ranges::count(own, platform) > 0) continue;
+        throw formats::blame(project, "platforms",
+                             {ErrorKind::usage, fmt::format("the project is not for {}", platform.name),
+                              fmt::format("add \"{}\" to its platforms", platform.name)});
+    }
+    return own;
+}
+
+/// Why the lock file does not follow from the project's `inputs` and `platforms`; empty if it does.
+Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, const LockFile& lock_file) {
+    auto locked = lock_file.project;
+    if (locked.empty()) return {"it was not written from the project's file"};
+    for (const auto& [key, list] : locked) inputs.try_emplace(key);
+    Names found;
+    const auto shown = [](const Names& list) { return list.empty() ? "not set" : join_some(list, 20); };
+    for (const auto& [key, list] : inputs) {
+        if (list != locked[key])
+            found.push_back(fmt::format("{} is {}, but was {}", key, shown(list), shown(locked[key])));
+    }
+    for (const auto platform : platforms) {
+        if (!lock_file.artifacts.contains(platform.name))
+            found.push_back(fmt::format("it lacks {}", platform.name));
+    }
+    return found;
+}
+
+LockFile of_project(Session& session, const Project& project, const std::vector<Platform>& asked,
+                    Update how) {
+    auto inputs = lock_inputs(project);
+    const auto platforms = platforms_of(project, asked);
+    how.file = project.lock_file();
+    if (sys::is_stream(how.file)) how.replaces_unreadable = false;
+    how.rewrite = hint::run("run {} and commit the result", how.contents ? "lock --contents" : "lock");
+    how.flaws = [&](const LockFile& lock_file) { return flaws_for(inputs, platforms, lock_file); };
+    how.make = [&](const std::optional<LockFile>& old) {
+        intent::check_values(project, session.all_pins());
+        resolver::Options options;
+        for (const auto platform : Platform::all()) {
+            // With no list in the file, the platforms of everyone who has used the project stay.
+            if (std::ranges::count(platforms, platform) > 0 ||
+                (project.platforms.empty() && old && old->artifacts.contains(platform.name)))
+                options.platforms.push_back(platform);
+        }
+        if (old && how.relock != Relock::update) options.preferred = old->releases;
+        formats::using_key(project, "target-platforms", [&] {
+            choose::targets_of(platforms.front(), options.platforms, project.request.target_platforms);
+        });
+        try {
+            auto lock_file = resolver::from_manifests(session, project.request, options).lock_file;
+            lock_file.project = inputs;
+            if (inputs.contains("exclude")) lock_file.exclude = inputs.at("exclude");
+            return lock_file;
+        } catch (const choose::NoBuild& failure) {
+            throw formats::blame(project, failure.product == cuda_product ? "cuda" : "with", failure);
+        } catch (const Error& error) {
+            throw formats::blame(project, "components", error);
+        }
+    };
+    return update(session, how);
+}
+
+/// A lock file that is no project's is taken as it is, so whatever else was asked must agree with it.
+LockFile as_named(const Request& request, const std::vector<Platform>& platforms) {
+    const auto origin = sys::text(request.lock);
+    const Hint rewrite = "write it again with `minictk lock VERSION`";
+    const auto refuse = [&](const std::string& problem, const Hint& hint) {
+        return bad_usage(fmt::format("the lock file {} {}", origin, problem), hint | rewrite);
+    };
+    auto lock_file = read(request.lock, rewrite, request.lock.filename() != "minictk.lock");
+    const auto files = lock_file.archives().front().file_set;
+    if (!request.files.empty() && choose::file_set_named(request.files) != files)
+        throw refuse(fmt::format("locks the set of files '{}', not '{}'", name_of(files), request.files),
+                     hint::change("leave out {}", "--files"));
+    Names locked;
+    for (const auto& [name, artifacts] : lock_file.artifacts) locked.emplace_back(name);
+    for (const auto platform : platforms) {
+        if (!is_among(platform.name, locked))
+            throw refuse(fmt::format("locks {}, but not {}", join(locked, ", "), platform.name),
+                         hint::set("name one of those with {}", "--host-platform"));
+    }
+    const auto& cuda = lock_file.releases.front();
+    const formats::Pins only_the_locked{{.release = cuda}};
+    try {
+        if (request.version.empty() ||
+            choose::release_version(cuda_product, request.version, only_the_locked) == cuda.version)
+            return lock_file;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is not the locked version either way
+    }
+    throw refuse(fmt::format("locks CUDA {}, not '{}'", cuda.version.label(), request.version),
+                 "leave the version out");
+}
+
+}  // namespace
+
+void judge_manifests(Session& session, const LockFile& lock_file) {
+    const auto& sources = session.fetcher().sources();
+    for (const auto& [product, version, digest] : lock_file.releases) {
+        const choose::ReleaseName release{.product = product, .version = version};
+        const acquire::Trust trust(release, session.own_pins(), session.settings(),
+                                   sources.serve_nvidias_releases());
+        const auto objection = trust.judge(digest);
+        if (!objection) continue;
+        const auto title = release_title(product, version);
+        if (objection->is_fatal) {
+            throw Error(ErrorKind::check,
+                        fmt::format("refusing the locked manifest of {}: {}", title, objection->problem),
+                        objection->hint | "delete the lock file and lock again");
+        }
+        // Worded as for the manifest itself, so that a run which has just read that warns only once.
+        const auto url = sources.folders(product).front() / formats::Manifest::file_name(version);
+        session.reporter().warn(
+            fmt::format("using the manifest of {} ({}): {}", title, url.display(), objection->problem));
+    }
+}
+
+resolver::Resolved obtain(Session& session, const Intent& intent, resolver::Options options,
+                          Update for_project) {
+    const auto& request = intent.request;
+    for (const auto platform : options.platforms) {
+        if (const auto warning = choose::wrong_arm_builds(platform, sys::host_platform()))
+            session.reporter().warn(*warning);
+    }
+    if (request.project.empty() && request.lock.empty()) {
+        if (options.platforms.empty()) options.platforms = {choose::platform_or_own("")};
+        return resolver::from_manifests(session, request, options);
+    }
+    for_project.relock = request.relock;
+    auto lock_file = request.project.empty()
+                         ? as_named(request, options.platforms)
+                         : of_project(session, *intent.project, options.platforms, for_project);
+    judge_manifests(session, lock_file);
+    return {.lock_file = std::move(lock_file)};
+}
+
+}  // namespace minictk::lockfile

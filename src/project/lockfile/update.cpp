@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "fetch/unpack/unpack_all.hpp"
+#include "install/prefix/workspace.hpp"
+#include "model/formats/documents.hpp"
+#include "project/lockfile/lockfile.hpp"
+
+namespace minictk::lockfile {
+namespace {
+
+/// Keeps no file, only each archive's content hash.
+struct ContentHasher final : unpack::Consumer {
+    std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
+        return std::make_unique<archive::NullSink>();
+    }
+    void finish(std::size_t artifact, const FileIndex& index, unpack::ArchiveFiles& /*files*/) override {
+        artifacts[artifact].contents = content_hash(index);
+    }
+
+    std::vector<Artifact> artifacts;
+};
+
+constexpr auto has_contents = [](const Artifact& artifact) { return artifact.contents.has_value(); };
+
+/// Gives each archive the hashes that it lacks and that the same archive has among `known`.
+LockFile with_hashes(LockFile lock_file, const std::vector<Artifact>& known) {
+    for (auto& [platform, artifacts] : lock_file.artifacts) {
+        for (auto& artifact : artifacts) {
+            const auto same = std::ranges::find(known, artifact.sha256, &Artifact::sha256);
+            if (same == known.end()) continue;
+            if (!artifact.contents) artifact.contents = same->contents;
+            if (!artifact.pack) artifact.pack = same->pack;
+        }
+    }
+    return lock_file;
+}
+
+/// Carries the old hashes over. If there were content hashes, new archives get theirs too, from the verified
+/// archive and never from a pack.
+LockFile complete(Session& session, LockFile next, std::vector<Artifact> old, const Update& how,
+                  const prefix::OutputFile* file) {
+    const bool had_contents = std::ranges::any_of(old, has_contents);
+    for (auto& artifact : old) {
+        if (how.contents && how.relock == Relock::update) artifact.contents.reset();
+    }
+    next = with_hashes(std::move(next), old);
+    ContentHasher hasher;
+    for (auto artifact : next.archives()) {
+        const bool is_new = std::ranges::count(old, artifact.sha256, &Artifact::sha256) == 0;
+        if (how.contents) artifact.optional_for.clear();
+        if (!artifact.contents && (how.contents || (had_contents && is_new && file != nullptr)))
+            hasher.artifacts.push_back(artifact);
+    }
+    if (hasher.artifacts.empty()) return next;
+    // With no file to write beside, downloads go where they would for the default one.
+    std::optional<prefix::OutputFile> fallback;
+    if (file == nullptr || !file->scratch()) file = &fallback.emplace("minictk.lock", session.reporter());
+    unpack::unpack_all(session, std::vector(hasher.artifacts), unpack::providers(session, false),
+                       file->scratch().value(), hasher);
+    return with_hashes(std::move(next), hasher.artifacts);
+}
+
+/// What is in the file now, and why that will not do.
+struct Stored {
+    std::optional<LockFile> lock_file;
+    std::vector<std::string> flaws;
+    bool is_unreadable = false;
+};
+
+Stored look_at(const Update& how) {
+    if (how.file.empty() || !sys::status(sys::real_path(how.file)).exists() ||
+        (how.replaces_unreadable && sys::is_stream(how.file)))
+        return {.flaws = {"it does not exist"}};
+    Stored stored;
+    try {
+        stored.lock_file = read(how.file, how.rewrite);
+    } catch (const Error& error) {
+        if (!how.replaces_unreadable || how.relock == Relock::never ||
+            error.cause() != ErrorCause::bad_content)
+            throw;
+        return {.flaws = {error.what()}, .is_unreadable = sys::status(how.file).size > 0};
+    }
+    stored.flaws = how.flaws(*stored.lock_file);
+    if (how.contents && !std::ranges::all_of(stored.lock_file->archives(), has_contents))
+        stored.flaws.emplace_back("it lacks content hashes");
+    if (how.relock == Relock::update) stored.flaws.emplace_back("it is to be updated");
+    return stored;
+}
+
+}  // namespace
+
+LockFile read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe) {
+    const auto bytes = (may_be_a_pipe ? sys::read_file : sys::read_plain_file)(file, limits::manifest_bytes);
+    return formats::read_lock_file(bytes, sys::text(file), rewrite);
+}
+
+LockFile update(Session& session, const Update& how) {
+    auto stored = look_at(how);
+    if (!stored.flaws.empty() && how.relock == Relock::never) {
+        throw Error(ErrorKind::check,
+                    fmt::format("{} does not match what it should lock: {}", sys::text(how.file),
+                                join_some(stored.flaws)),
+                    how.rewrite | hint::change("leave out {}", "--locked"));
+    }
+    std::optional<prefix::OutputFile> file;
+    if (how.writes && !how.file.empty() && !session.is_dry_run &&
+        (!stored.flaws.empty() || sys::is_present(prefix::OutputFile::workspace_of(how.file)))) {
+        file.emplace(how.file, session.reporter());
+        // Another run may have written the file while this one waited.
+        if (!stored.flaws.empty()) stored = look_at(how);
+    }
+    const auto& old = stored.lock_file;
+    if (stored.flaws.empty()) return *old;
+    auto next = complete(session, how.make(old), old ? old->archives() : std::vector<Artifact>(), how,
+                         file ? &*file : nullptr);
+    if (!file) return next;
+    file->write(formats::write_lock_file(next));
+    if (stored.is_unreadable) session.reporter().note("lock file: replaced one that could not be read");
+    for (const auto& change : changes(old.value_or(next), next))
+        session.reporter().note("lock file: " + change);
+    return next;
+}
+
+Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock) {
+    const auto flaws = [lock_file](const LockFile& old) {
+        auto lines = changes(old, lock_file);
+        if (lines.empty() &&
+            formats::write_lock_file(with_hashes(lock_file, old.archives())) != formats::write_lock_file(old))
+            lines.emplace_back("its details differ");
+        return lines;
+    };
+    return {.file = file,
+            .relock = relock,
+            .flaws = flaws,
+            .make = [lock_file](const auto& /*old*/) { return lock_file; },
+            .replaces_unreadable = true};
+}
+
+}  // namespace minictk::lockfile

@@ -1,0 +1,124 @@
+#include "spec/advice.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/catalog/compatibility.hpp"
+
+namespace minictk::choose {
+namespace {
+
+Gpu gpu_named(const std::string& text) {
+    require_short(text);
+    auto word = join(split(lowercase(text), " -_"), "");
+    for (const std::string_view prefix :
+         {"nvidia", "tesla", "geforce", "quadro", "jetson", "agx", "sm", "compute"}) {
+        if (word.starts_with(prefix)) word.erase(0, prefix.size());
+    }
+    for (const auto& [capability, patterns] : compatibility().gpu_names) {
+        if (any_glob_matches(patterns, word)) return {parse_number(capability).value(), text};
+    }
+    if (word.ends_with('a') || word.ends_with('f')) word.pop_back();
+    const auto version = Version::parse(word).value_or(Version());
+    const bool has_point = version.numbers().size() == 2 && version.number(0) < 20 && version.number(1) < 10;
+    const auto capability =
+        has_point ? version.number(0) * 10 + version.number(1) : parse_number(word).value_or(0);
+    if (capability >= 20 && capability < 200) return {capability};
+    throw bad_usage(fmt::format("'{}' is no GPU that minictk knows", text),
+                    "give its compute capability, such as 7.0 or sm_70, which `nvidia-smi "
+                    "--query-gpu=compute_cap --format=csv` shows");
+}
+
+Version driver_named(const std::string& text, Platform platform) {
+    require_short(text);
+    const auto word = lowercase(trim(text));
+    const auto version = Version::parse(word.substr(word.starts_with('r') ? 1 : 0)).value_or(Version());
+    if (version.number(0) >= 300 && version.number(0) < 2000) return cuda_for_driver(version, platform);
+    if (version.number(0) < 30 && version.numbers().size() == 2) return version.first(2);
+    throw bad_usage(
+        fmt::format("'{}' is not the version of a driver", text),
+        "give one such as 535 or 535.104.05, or the CUDA version that nvidia-smi shows, such as 12.2");
+}
+
+}  // namespace
+
+Machine machine_named(const std::vector<std::string>& gpus, const std::string& driver, Platform platform) {
+    Machine machine;
+    if (!trim(driver).empty()) machine.cuda = driver_named(driver, platform);
+    for (const auto& item : split(join(gpus, ","), ",;\r\n")) {
+        // Spaces separate capabilities, as in TORCH_CUDA_ARCH_LIST, and not the words of a name.
+        const bool is_list = item.find_first_of("._") != std::string::npos;
+        for (const auto& text : split(trim(item), is_list ? " \t" : ""))
+            machine.gpus.push_back(gpu_named(text));
+    }
+    return machine;
+}
+
+Version cuda_for_driver(const Version& driver, Platform platform) {
+    auto newest = Version::parse("0").value();
+    for (const auto& series : compatibility().series) {
+        const auto& least = platform.is_windows() ? series.windows_driver : series.linux_driver;
+        if (least && least->first(driver.numbers().size()).numbers() <= driver.numbers())
+            newest = series.cuda;
+    }
+    return newest;
+}
+
+GpuFit gpu_fit(const Version& release, const Gpu& gpu) {
+    const auto& all = compatibility().series;
+    const auto after = std::ranges::upper_bound(all, release.first(2), {}, &Compatibility::Series::cuda);
+    const auto& gpus = (after == all.begin() ? after : after - 1)->gpus;
+    if (gpu.capability < gpus.front()) return GpuFit::too_old;
+    // A release that is newer than the table may build for more than its last row does.
+    return std::ranges::binary_search(gpus, gpu.capability) || release.first(2) > all.back().cuda
+               ? GpuFit::fits
+               : GpuFit::too_new;
+}
+
+std::string misfit(const Version& release, const Machine& machine) {
+    for (const auto& gpu : machine.gpus) {
+        if (gpu_fit(release, gpu) != GpuFit::fits) return "cannot build for " + gpu.label();
+    }
+    if (!machine.cuda || release.first(2) <= *machine.cuda) return {};
+    return machine.cuda->number(0) == 0
+               ? "needs a newer driver"
+               : "needs a newer driver than this one, which fully supports CUDA " + machine.cuda->label();
+}
+
+std::string cudnn_misfit(const Version& cudnn, const Machine& machine) {
+    Gpu oldest;
+    for (const auto& [from, capability] : compatibility().cudnn_gpus) {
+        if (cudnn >= from) oldest.capability = capability;
+    }
+    for (const auto& gpu : machine.gpus) {
+        if (gpu.capability < oldest.capability)
+            return fmt::format("cannot run on {}: it needs {}", gpu.label(), oldest.number());
+    }
+    return {};
+}
+
+std::set<Version> series_with(const std::vector<Name>& libraries) {
+    const auto series_of = [](const std::string& component, const std::vector<Bound>& bounds) {
+        std::set<Version> series;
+        for (const auto& [version, releases] : known_versions(component)) {
+            for (const auto& release : releases) {
+                if (all_admit(bounds, version)) series.insert(Version::parse(release)->first(2));
+            }
+        }
+        return series;
+    };
+    auto left = series_of("cuda_cudart", {});
+    for (const auto& name : libraries) {
+        if (!name.product.empty()) continue;
+        const auto having = series_of(name.meanings.front(), name.own);
+        const auto rows = known_files(name.file);
+        std::erase_if(left, [&](const Version& series) {
+            return !having.contains(series) || !all_admit(name.cuda, series) ||
+                   (!rows.empty() && rows.front().gone && series >= *rows.front().gone);
+        });
+    }
+    return left;
+}
+
+}  // namespace minictk::choose

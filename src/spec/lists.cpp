@@ -1,0 +1,165 @@
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/sys/machine.hpp"
+#include "model/catalog/catalog.hpp"
+#include "spec/names.hpp"
+
+// Splitting lists, as people paste them, into their items.
+namespace minictk::choose {
+namespace {
+
+constexpr std::string_view comparisons = "=<>~!";
+
+/// The words of a line. Brackets stay only around a name's extras.
+std::vector<std::string> words_of(const std::string& line) {
+    std::vector<std::string> words(1);
+    bool is_in_extras = false;
+    for (const char c : line) {
+        auto& word = words.back();
+        const bool opens_extras = c == '[' && !word.empty() && is_identifier(word.substr(word.size() - 1));
+        if (opens_extras || is_in_extras) {
+            if (c != ' ' && c != '"' && c != '\'') word += c;
+            is_in_extras = c != ']';
+        } else if (std::string_view(", \t\"'`()[]{};").find(c) == std::string_view::npos) {
+            word += c == '\\' ? '/' : c;
+        } else if (!word.empty()) {
+            words.emplace_back();
+        }
+    }
+    for (auto& word : words) {
+        if (word.size() > 2 && word.front() == '<' && word.back() == '>')
+            word = word.substr(1, word.size() - 2);
+        const bool is_open_range = word.ends_with(':') && word.find('@') != std::string::npos;
+        if (!is_open_range) word.resize(word.find_last_not_of(":./") + 1);
+    }
+    // What is left of YAML's dashes and block marks, and of a shell's line ends and `&&`.
+    std::erase_if(words, [](const std::string& word) {
+        return word.find_first_not_of("-&|*") == std::string::npos || word == ">-";
+    });
+    return words;
+}
+
+/// The files that an error message names; none if the line is no such message.
+std::vector<std::string> files_in_message(const std::string& line) {
+    const auto is_in_it = [lowered = lowercase(line)](const std::string& phrase) {
+        return lowered.find(phrase) != std::string::npos;
+    };
+    auto words =
+        std::ranges::any_of(catalog().messages, is_in_it) ? words_of(line) : std::vector<std::string>();
+    // The first word may be the program that complains.
+    const bool has_speaker = !words.empty() && line.find(words.front() + ": ") != std::string::npos;
+    std::vector<std::string> files;
+    for (const auto& word : words) {
+        const bool is_bare = word.find_first_of("./") == std::string::npos && !word.starts_with("-l");
+        const auto name = word.size() <= limits::name_bytes ? read_file_name(word) : std::nullopt;
+        if ((is_drivers(word) || (name && (!is_bare || name->file == word))) && !is_among(word, files))
+            files.push_back(word);
+    }
+    if (has_speaker && files.size() > 1 && files.front() == words.front() &&
+        line.find("rror") != std::string::npos)
+        files.erase(files.begin());
+    return files;
+}
+
+void add_names(std::string line, std::vector<std::string>& names) {
+    line = replace_all(line, "#include", "");
+    line.resize(
+        std::min({line.size(), line.find(" #"), line.find("\t#"), line.starts_with('#') ? 0 : line.size()}));
+    if (const auto files = files_in_message(line); !files.empty())
+        return void(names.insert(names.end(), files.begin(), files.end()));
+
+    std::string marker;
+    if (const auto at = line.find(';');
+        at != std::string::npos && line.find_first_of(comparisons, at) != std::string::npos) {
+        const auto rest = trim(std::string_view(line).substr(at + 1));
+        for (const std::string_view start : {"platform_", "sys_", "python_", "os_", "extra", "("}) {
+            if (rest.starts_with(start))
+                marker = "; " + std::string(rest.substr(0, rest.find_last_not_of(" \\,") + 1));
+        }
+        if (!marker.empty()) line.resize(at);
+    }
+    const auto first = names.size();
+    for (const auto& word : words_of(line)) {
+        const bool is_number = word[0] >= '0' && word[0] <= '9';
+        const bool is_version = is_number || comparisons.find(word[0]) != std::string_view::npos;
+        if (names.size() == first || !is_version) {
+            names.push_back(word);
+        } else if (auto& name = names.back(); comparisons.find(name.back()) != std::string_view::npos) {
+            name += word;
+        } else {
+            name += (name.find_first_of(comparisons) != std::string::npos ? "," : "") +
+                    std::string(is_number ? "=" : "") + word;
+        }
+        require_short(names.back());
+    }
+    if (names.size() > first) names.back() += marker;
+}
+
+}  // namespace
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+    auto items = split(join(lists, ","), ", \t\r\n[]\"'");
+    for (const auto& item : items) require_short(item);
+    require_few(items.size(), limits::list_items);
+    return items;
+}
+
+std::vector<std::string> split_names(const std::vector<std::string>& lists) {
+    std::vector<std::string> names;
+    for (const auto& line : split(replace_all(join(lists, "\n"), "\xEF\xBB\xBF", ""), "\r\n")) {
+        add_names(line, names);
+        require_few(names.size(), limits::list_items);
+    }
+    return names;
+}
+
+Platform platform_named(std::string_view text, std::string_view host) {
+    require_short(text);
+    if (const auto platform = Platform::find(text)) return *platform;
+    auto processor = replace_all(lowercase(trim(text)), "/", "-");
+    bool is_windows = host.starts_with("win");
+    for (const std::string_view os : {"linux-", "windows-", "win-"}) {
+        if (!processor.starts_with(os)) continue;
+        is_windows = os.starts_with("win");
+        processor.erase(0, os.size());
+    }
+    for (const auto platform : Platform::all()) {
+        if (platform.is_windows() == is_windows &&
+            is_among(processor, catalog().platform_names.at(std::string(platform.name))))
+            return platform;
+    }
+    return Platform::named(text);
+}
+
+Platform platform_or_own(std::string_view text) {
+    const auto host = sys::host_platform();
+    return platform_named(text.empty() ? host : text, host);
+}
+
+std::vector<Platform> platforms_named(const std::vector<std::string>& lists) {
+    std::vector<Platform> platforms;
+    for (const auto& name : split_lists(lists)) {
+        const auto platform = platform_or_own(name);
+        if (std::ranges::count(platforms, platform) == 0) platforms.push_back(platform);
+    }
+    return platforms;
+}
+
+FileSet file_set_named(const std::string& name) {
+    if (const auto set = find_file_set(name.empty() ? "all" : lowercase(name))) return *set;
+    throw bad_usage(fmt::format("unknown set of files '{}'", name.substr(0, 100)),
+                    "use all, build or runtime");
+}
+
+std::vector<std::string> exclusions(const std::vector<std::string>& patterns) {
+    require_few(patterns.size(), limits::patterns);
+    std::set<std::string> tidy;
+    for (const auto& pattern : patterns) {
+        require_short(pattern, limits::path_bytes);
+        tidy.insert(tidy_glob(pattern));
+    }
+    return {tidy.begin(), tidy.end()};
+}
+
+}  // namespace minictk::choose

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/formats/pins.hpp"
+
+namespace minictk::choose {
+
+/// A release that has been asked for, before its manifest is at hand.
+struct ReleaseName {
+    std::string product;
+    Version version;
+};
+
+/// The pinned releases that "13.0", "13.x" or "latest" match, newest first; never none. A release that is
+/// spelt out, such as "v13.0.2", need not be pinned.
+std::vector<Version> matching_releases(std::string_view product, std::string_view text,
+                                       const formats::Pins& pins);
+/// The first of those.
+inline Version release_version(std::string_view product, std::string_view text, const formats::Pins& pins) {
+    return matching_releases(product, text, pins).front();
+}
+
+/// Whether `text` spells `version` out, rather than leaving the choice to minictk.
+bool is_spelt_out(std::string_view text, const Version& version);
+
+/// Checks a product's name, and returns it in lower case.
+std::string product_name(std::string_view text);
+
+/// The version, as it is written, of each product in items such as `cudnn=9.14.0`.
+std::map<std::string, std::string> products_named(const std::vector<std::string>& with,
+                                                  const formats::Pins& pins);
+
+/// Oldest first, each once.
+std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins);
+/// A hint that names the pinned releases nearest to `version`.
+std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins);
+
+}  // namespace minictk::choose

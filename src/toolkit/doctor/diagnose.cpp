@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <set>
+
+#include "base/sys/machine.hpp"
+#include "base/text/text.hpp"
+#include "detect/probe.hpp"
+#include "install/layout/placement.hpp"
+#include "install/prefix/prefix.hpp"
+#include "model/catalog/catalog.hpp"
+#include "spec/names.hpp"
+#include "toolkit/doctor/fit.hpp"
+#include "toolkit/doctor/test_kernel.hpp"
+
+namespace minictk {
+namespace {
+
+using State = Finding::State;
+
+Finding check_files(const sys::Path& root, const Receipt& receipt, const Reporter& reporter) {
+    prefix::Disk disk(root, receipt, reporter);
+    std::vector<std::string> damaged;
+    for (const auto& [path, entry] : disk.listed()) {
+        if (!disk.seems_intact(entry)) damaged.push_back(path.str());
+    }
+    if (damaged.empty())
+        return {.check = "files", .text = fmt::format("all {} files are in place", disk.listed().size())};
+    return {.check = "files",
+            .state = State::problem,
+            .text = "changed or missing: " + join_some(damaged),
+            .remedies = hint::run("run {}", "verify --repair")};
+}
+
+bool is_for_running_only(const Receipt& receipt) {
+    return !receipt.components.empty() && std::ranges::all_of(receipt.components, [](const auto& component) {
+        return component.artifact.file_set == FileSet::runtime;
+    });
+}
+
+Finding check_components(const Receipt& receipt) {
+    std::map<ComponentId, std::vector<std::string>> missing;  // with the labels of those that need it
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& need : artifact.needs)
+            missing[{need, component_id(artifact).second}].push_back(artifact.label());
+    }
+    for (const auto& component : receipt.components) missing.erase(component_id(component.artifact));
+    if (missing.empty()) return {.check = "components", .text = "every component has those that it needs"};
+    std::vector<std::string> gaps;
+    std::set<std::string> names;
+    for (const auto& [id, needing] : missing) {
+        gaps.push_back(fmt::format("{} (needed by {})", id.first, join(needing, ", ")));
+        names.insert(id.first);
+    }
+    return {.check = "components",
+            .state = State::problem,
+            .text = "missing component: " + join(gaps, ", "),
+            .remedies = hint::add_component(join({names.begin(), names.end()}, ","))};
+}
+
+Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
+    const auto missing = receipt.platform.name == sys::host_platform()
+                             ? probe::missing_libraries(root, receipt, environment)
+                             : std::nullopt;
+    if (!missing) {
+        return {.check = "libraries",
+                .state = State::skipped,
+                .text = fmt::format("what the libraries load is checked only with ldd, on {}",
+                                    receipt.platform.name)};
+    }
+    if (missing->empty()) return {.check = "libraries", .text = "every library finds those that it loads"};
+    std::vector<std::string> gaps;
+    std::vector<std::string> from_toolkit;
+    for (const auto& [library, needing] : *missing) {
+        gaps.push_back(fmt::format("{} (needed by {})", library, needing));
+        if (choose::is_toolkit_file(library)) from_toolkit.push_back(library);
+    }
+    return {.check = "libraries",
+            .state = State::problem,
+            .text = "missing library: " + join(gaps, ", "),
+            .remedies = from_toolkit.empty() ? "install the system's packages that have them"
+                                             : hint::add_component(join(from_toolkit, ","))};
+}
+
+/// The finding that says why no kernel can be compiled; nothing if it is worth trying.
+std::optional<Finding> why_compiler_is_unusable(const sys::Path& root, const Receipt& receipt,
+                                                const Variables& environment) {
+    if (receipt.platform.name != sys::host_platform()) {
+        return Finding{
+            .check = "compile",
+            .state = State::skipped,
+            .text = fmt::format("a {} toolkit cannot compile on this machine", receipt.platform.name)};
+    }
+    if (!sys::find_program(sys::text(root / "bin" / "nvcc"), environment)) {
+        return Finding{.check = "compile",
+                       .state = State::problem,
+                       .text = "missing component: cuda_nvcc, so nothing can be compiled",
+                       .remedies = hint::add_component("cuda_nvcc")};
+    }
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        const auto lost = layout::Placement(receipt.platform, artifact, exclude).excluded_defaults();
+        if (lost.empty()) continue;
+        return Finding{
+            .check = "compile",
+            .state = State::problem,
+            .text = fmt::format("the exclusion '{}' left out {}, which nvcc links by default",
+                                join(exclude, "' or '"), join(lost, " and ")),
+            .remedies = hint::run("run {}",
+                                  fmt::format("install {} --mode add -c {} --files {}{}",
+                                              receipt.cuda.label(), artifact.name, name_of(artifact.file_set),
+                                              artifact.target ? fmt::format(" --target-platform {}",
+                                                                            artifact.target->name)
+                                                              : "")) |
+                        hint::set("take that pattern out of {}", "--exclude")};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Finding> Toolkit::diagnose(const Variables& variables,
+                                       const std::filesystem::path& for_path) const {
+    const Reporter reporter(observer_);
+    const auto receipt = prefix::peek_receipt(prefix(), reporter);
+    std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
+    const auto environment = Toolkit(target_, {.variables = variables}).environment().applied_to(variables);
+    std::optional<doctor::TestKernel> kernel;
+    if (is_for_running_only(receipt)) {
+        findings.push_back(check_libraries(prefix(), receipt, environment));
+    } else if (const auto unusable = why_compiler_is_unusable(prefix(), receipt, variables)) {
+        findings.push_back(*unusable);
+    } else {
+        kernel.emplace(sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables).value(),
+                       environment);
+        findings.push_back(kernel->compile());
+    }
+    const bool compiles = kernel && findings.back().state == State::ok;
+    for (const auto target : Platform::all()) {
+        const auto is_for_it = [&](const auto& component) { return component.artifact.target == target; };
+        if (kernel && std::ranges::any_of(receipt.components, is_for_it))
+            findings.push_back(kernel->link_for(target));
+    }
+
+    if (!for_path.empty())
+        findings.push_back(doctor::check_needs(prefix(), receipt, probe::needs_of(for_path, variables)));
+    // An installed cuda_compat is the driver that programs get.
+    const auto machine = probe::find_machine(sys::is_present(prefix() / "compat") ? environment : variables);
+    bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
+    for (const auto& finding : doctor::check_machine(receipt, machine)) {
+        findings.push_back(finding);
+        can_run = can_run && (finding.state != State::problem || finding.check == "cudnn");
+    }
+    if (can_run) findings.push_back(kernel->run());
+    reporter.check();
+    for (auto& finding : findings) finding.hint = finding.remedies.text();
+    return findings;
+}
+
+}  // namespace minictk

@@ -1,0 +1,127 @@
+#include "toolkit/doctor/fit.hpp"
+
+#include <algorithm>
+
+#include "base/sys/folder.hpp"
+#include "detect/probe.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/catalog/compatibility.hpp"
+#include "spec/advice.hpp"
+
+namespace minictk::doctor {
+namespace {
+
+using State = Finding::State;
+
+Finding check_driver(const Receipt& receipt, const Machine& driver) {
+    if (!driver.failure.empty()) {
+        const bool is_mismatch = !probe::line_with(driver.failure, "version mismatch").empty();
+        return {.check = "driver",
+                .state = State::problem,
+                .text = "the driver is installed but does not work: " + driver.failure,
+                .remedies = is_mismatch
+                                ? "it was upgraded while it was loaded: reboot"
+                                : "check that its kernel module is loaded, or install it again; building "
+                                  "needs no driver"};
+    }
+    if (!driver.cuda) {
+        return {.check = "driver",
+                .state = State::skipped,
+                .text = "no NVIDIA driver was found; it is needed to run programs, not to build them"};
+    }
+    if (driver.lacks_libcuda) {
+        return {.check = "driver",
+                .state = State::warning,
+                .text = fmt::format("the driver would support CUDA {}, but its libcuda.so.1 is missing, so "
+                                    "no program can use the GPU",
+                                    driver.cuda->label()),
+                .remedies =
+                    "install the driver's compute libraries; in a container, put compute in "
+                    "NVIDIA_DRIVER_CAPABILITIES"};
+    }
+    const auto& supported = *driver.cuda;
+    const auto& cuda = receipt.cuda;
+    const auto versions = fmt::format("it supports CUDA {}, and this is {}", supported.label(), cuda.label());
+    if (supported.number(0) < cuda.number(0)) {
+        return {.check = "driver",
+                .state = State::problem,
+                .text = "the driver is too old: " + versions,
+                .remedies = fmt::format("upgrade the driver, or install CUDA {}.x", supported.number(0))};
+    }
+    if (supported.number(0) == cuda.number(0) && supported.number(1) < cuda.number(1)) {
+        return {
+            .check = "driver",
+            .state = State::warning,
+            .text = "the driver runs this toolkit's compiled kernels but not its PTX: " + versions,
+            .remedies = fmt::format("build for the GPU's own architecture (nvcc -arch=native), upgrade the "
+                                    "driver, or install CUDA {}",
+                                    supported.label())};
+    }
+    return {.check = "driver", .text = fmt::format("the driver supports CUDA {}", supported.label())};
+}
+
+Hint way_to_fit(const Machine& machine) {
+    std::string newest;
+    for (const auto& series : compatibility().series) {
+        if (choose::misfit(series.cuda, machine).empty()) newest = series.cuda.label();
+    }
+    if (newest.empty()) return hint::run("{} says why no release fits this machine", "versions");
+    return fmt::format("use CUDA {}, the newest that fits this machine, which the version 'auto' takes",
+                       newest);
+}
+
+}  // namespace
+
+std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machine) {
+    std::vector findings{check_driver(receipt, machine)};
+    std::set<std::uint64_t> seen;
+    for (const auto& gpu : machine.gpus) {
+        const auto fit = choose::gpu_fit(receipt.cuda, gpu);
+        if (fit == choose::GpuFit::fits || !seen.insert(gpu.capability).second) continue;
+        const bool is_too_old = fit == choose::GpuFit::too_old;
+        findings.push_back(
+            {.check = "gpu",
+             .state = is_too_old ? State::problem : State::warning,
+             .text = fmt::format("CUDA {} cannot build for {}{}", receipt.cuda.label(), gpu.label(),
+                                 is_too_old ? "" : "; only code for an older GPU may run on it"),
+             .remedies = way_to_fit(machine)});
+    }
+    for (const auto& component : receipt.components) {
+        const auto& [product, version, digest] = component.artifact.release;
+        const auto misfit = product == "cudnn" ? choose::cudnn_misfit(version, machine) : "";
+        if (misfit.empty()) continue;
+        findings.push_back(
+            {.check = "cudnn",
+             .state = State::problem,
+             .text = release_title(product, version) + ' ' + misfit,
+             .remedies = hint::run("take an older one of those that {} lists", "versions --product cudnn")});
+        break;
+    }
+    return findings;
+}
+
+Finding check_needs(const sys::Path& root, const Receipt& receipt, const probe::Needs& needs) {
+    const auto finding = [](State state, std::string text, Hint hint = {}) {
+        return Finding{.check = "for", .state = state, .text = std::move(text), .remedies = std::move(hint)};
+    };
+    const auto right_one = "use CUDA " + needs.cuda.label() + (needs.cuda.numbers().size() == 1 ? ".x" : "");
+    if (const auto misfit = needs.misfit(receipt.cuda); !misfit.empty())
+        return finding(State::problem, misfit, right_one);
+    auto missing = needs.components;
+    std::erase_if(missing, [&](const std::string& name) {
+        const auto is_it = [&](const auto& had) {
+            return component_id(had.artifact) == ComponentId(name, "");
+        };
+        return needs.lent.contains(name) || std::ranges::any_of(receipt.components, is_it) ||
+               sys::is_present(root / "lib64" / name) || sys::is_present(root / "nvvm" / "lib64" / name);
+    });
+    if (!missing.empty()) {
+        return finding(State::problem, fmt::format("{} needs {}", needs.who, join(missing, ", ")),
+                       hint::add_component(join(missing, ",")));
+    }
+    if (const auto warning = needs.other_minor(receipt.cuda); !warning.empty())
+        return finding(State::warning, warning, right_one);
+    return finding(State::ok, "the toolkit fits " + needs.who);
+}
+
+}  // namespace minictk::doctor
