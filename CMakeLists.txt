@@ -27,7 +27,7 @@ add_library(minictk STATIC ${library_sources} ${embedded_pins})
 add_library(minictk::minictk ALIAS minictk)
 set_target_properties(minictk PROPERTIES POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY lib)
 target_include_directories(minictk PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_include_directories(minictk SYSTEM PRIVATE ${MINICTK_TOML_INCLUDE_DIR})
+target_include_directories(minictk SYSTEM PRIVATE ${MINICTK_TOML_INCLUDE_DIR} ${MINICTK_UTF8_INCLUDE_DIR})
 target_compile_features(minictk PUBLIC cxx_std_20)
 target_link_libraries(minictk PRIVATE $<BUILD_INTERFACE:minictk_internal> ${minictk_libraries} ${CMAKE_DL_LIBS}
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

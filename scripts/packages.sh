@@ -2,7 +2,7 @@
 # Installing Debian and Ubuntu packages, for the other scripts to source.
 
 build_packages=(g++ cmake ninja-build pkg-config ca-certificates libcurl4-openssl-dev libssl-dev libarchive-dev
-  liblzma-dev libzstd-dev libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev)
+  liblzma-dev libzstd-dev libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libutfcpp-dev)
 
 # Installs those of the named packages that are missing. Without apt, it leaves that to the user.
 need_packages() {

@@ -35,27 +35,21 @@ enum class ErrorCause {
     forbidden,       ///< no source has the file, and some answered HTTP 403, as S3 does for one that it lacks
 };
 
-/// The library's one exception. `what()` says what failed and `hint()` what to do next.
+/// The library's one exception. `what()` says what failed and `remedies()` what to do next.
 /// Both can quote a server or an archive, so escape them before they reach a terminal.
 class Error : public std::runtime_error {
 public:
     Error(ErrorKind kind, const std::string& message, Hint hint = {}, ErrorCause cause = ErrorCause::other)
-        : std::runtime_error(message),
-          kind_(kind),
-          cause_(cause),
-          hint_(hint.text()),
-          remedies_(std::move(hint)) {}
+        : std::runtime_error(message), kind_(kind), cause_(cause), remedies_(std::move(hint)) {}
 
     [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
     [[nodiscard]] ErrorCause cause() const noexcept { return cause_; }
-    [[nodiscard]] const std::string& hint() const noexcept { return hint_; }
-    /// The same as data, for a front end that has other words than the flags of `minictk install`.
+    /// `remedies().text()` words them as the flags of `minictk install`.
     [[nodiscard]] const Hint& remedies() const noexcept { return remedies_; }
 
 private:
     ErrorKind kind_;
     ErrorCause cause_;
-    std::string hint_;
     Hint remedies_;
 };
 

@@ -10,7 +10,6 @@
 #include <vector>
 
 // Each member has the meaning of the command-line flag of the same name. Strings are UTF-8.
-// Later releases add members at the end only.
 namespace minictk {
 
 /// A process's environment variables. On Windows, give their names in upper case.
@@ -34,8 +33,8 @@ struct Request {
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
     /// A `minictk.toml`, in place of all of the above but `host_platform` and, for another prefix than its
-    /// own, "runtime" in `files`. Its lock file is used, and so are its prefix, if `Target::prefix` has its
-    /// default value, and its mirrors, if `Settings` names no source.
+    /// own, "runtime" in `files`. Its lock file is used, and so are its prefix, if `Target::prefix` is empty,
+    /// and its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
     /// `--for`: a Python environment or an ELF file, which gives the version and adds components.
@@ -46,7 +45,7 @@ enum class Mode { replace, add };
 
 /// Where to install it.
 struct Target {
-    std::filesystem::path prefix = "cuda_toolkit";
+    std::filesystem::path prefix;  ///< empty means the project's, or else ./cuda_toolkit
     Mode mode = Mode::replace;
     std::vector<std::string> exclude;
     bool force = false;
@@ -70,6 +69,8 @@ struct Settings {
     bool require_pin = false;
 
     std::filesystem::path cache_dir;  ///< empty means no cache
+    /// A second cache, which is only read, such as one that an administrator has filled.
+    std::filesystem::path read_only_cache_dir = {};
     CacheForm cache_form = CacheForm::packed;
     bool offline = false;
     unsigned jobs = 0;  ///< 0 fits the cores and memory that the process may use

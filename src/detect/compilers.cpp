@@ -6,7 +6,7 @@
 #include "base/text/text.hpp"
 #include "detect/probe.hpp"
 
-namespace minictk::probe {
+namespace minictk::detect {
 namespace {
 
 std::uint64_t number_at(std::string_view text) {
@@ -114,4 +114,4 @@ std::vector<std::string> distribution_ids() {
     return split(ids, " \"'");
 }
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

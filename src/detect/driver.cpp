@@ -4,9 +4,9 @@
 #include "base/sys/folder.hpp"
 #include "base/sys/machine.hpp"
 #include "model/catalog/compatibility.hpp"
-#include "spec/advice.hpp"
+#include "spec/machine.hpp"
 
-namespace minictk::probe {
+namespace minictk::detect {
 namespace {
 
 constexpr std::string_view wsl_folder = "/usr/lib/wsl/lib";
@@ -42,7 +42,7 @@ Machine from_nvidia_smi(const sys::Path& smi, const Variables& environment) {
     // It has "N/A" there if libcuda is missing.
     if (const auto driver = version_after(output, "driver version");
         exit_code == 0 && driver && driver->number(0) >= 300) {
-        return {.cuda = choose::cuda_for_driver(*driver, Platform::named(sys::host_platform())),
+        return {.cuda = spec::cuda_for_driver(*driver, Platform::named(sys::host_platform())),
                 .gpus = gpus_from(smi, environment),
                 .lacks_libcuda = true};
     }
@@ -94,4 +94,4 @@ std::string line_with(const std::string& output, std::string_view phrase) {
     return at == std::string::npos ? "" : std::string(trim(output.substr(at, output.find('\n', at) - at)));
 }
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

@@ -5,7 +5,7 @@
 #include "model/catalog/layout_rules.hpp"
 #include "spec/names.hpp"
 
-namespace minictk::probe {
+namespace minictk::detect {
 
 std::optional<std::map<std::string, std::string>> missing_libraries(const sys::Path& root,
                                                                     const Receipt& receipt,
@@ -27,12 +27,12 @@ std::optional<std::map<std::string, std::string>> missing_libraries(const sys::P
             const auto& name = words[is_musls ? 4 : 0];
             // Another CUDA on this machine does not go along when the toolkit is copied.
             const bool is_elsewhere =
-                choose::is_toolkit_file(name) && !sys::is_present(root / "lib64" / sys::native(name));
-            if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !choose::is_drivers(name))
+                spec::is_toolkit_file(name) && !sys::is_present(root / "lib64" / sys::native(name));
+            if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !spec::is_drivers(name))
                 missing.emplace(name, path.name());
         }
     }
     return missing;
 }
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

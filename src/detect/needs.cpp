@@ -6,12 +6,12 @@
 #include "base/sys/folder.hpp"
 #include "base/sys/process.hpp"
 #include "detect/programs.hpp"
-#include "spec/advice.hpp"
+#include "spec/machine.hpp"
 
-namespace minictk::probe {
+namespace minictk::detect {
 namespace {
 
-std::optional<formats::Elf> elf_at(const sys::Path& path) {
+std::optional<Elf> elf_at(const sys::Path& path) {
     if (!sys::status(path).is_file()) return std::nullopt;
     const sys::File file(path, sys::File::Access::read);
     const auto read = [&, end = file.size()](std::uint64_t offset, std::size_t size) {
@@ -20,24 +20,24 @@ std::optional<formats::Elf> elf_at(const sys::Path& path) {
             file.read_range(offset, offset + size, [&](std::string_view piece) { bytes += piece; });
         return bytes;
     };
-    return formats::read_elf(read, sys::text(path));
+    return read_elf(read, sys::text(path));
 }
 
 /// NVIDIA's libraries that the file needs, itself or through those on its own search path or LD_LIBRARY_PATH.
-std::vector<choose::Name> libraries_needed(const sys::Path& file, const Variables& environment) {
-    std::vector<choose::Name> libraries;
+std::vector<spec::Name> libraries_needed(const sys::Path& file, const Variables& environment) {
+    std::vector<spec::Name> libraries;
     std::set<std::string> seen;
     auto folders = split(sys::variable(environment, "LD_LIBRARY_PATH"), ":");
     for (std::vector left{file}; !left.empty();) {
         const auto origin = sys::text(left.back().parent_path());
-        const auto elf = elf_at(left.back()).value_or(formats::Elf());
+        const auto elf = elf_at(left.back()).value_or(Elf());
         left.pop_back();
         for (const auto& folder : elf.search_path)
             folders.push_back(replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin));
         for (const auto& needed : elf.needed) {
-            if (!seen.insert(needed).second || choose::is_drivers(needed)) continue;
+            if (!seen.insert(needed).second || spec::is_drivers(needed)) continue;
             // The system has an OpenCL loader of its own, which says nothing about CUDA.
-            const auto name = needed.starts_with("libOpenCL") ? std::nullopt : choose::read_file_name(needed);
+            const auto name = needed.starts_with("libOpenCL") ? std::nullopt : spec::read_file_name(needed);
             if (name) libraries.push_back(*name);
             const auto holder = std::ranges::find_if(folders, [&](const std::string& folder) {
                 return !name && sys::is_present(sys::native(folder) / sys::native(needed));
@@ -66,9 +66,9 @@ Needs needs_of_program(const sys::Path& file, const std::string& shown, const Va
     }
     for (const auto& name : libraries) {
         needs.components.push_back(name.file);
-        if (!name.product.empty()) needs.with[name.product] = choose::product_version_for(name);
+        if (!name.product.empty()) needs.with[name.product] = spec::product_version_for(name);
     }
-    const auto series = choose::series_with(libraries);
+    const auto series = spec::series_with(libraries);
     if (series.empty()) {
         throw bad_usage(fmt::format("{} needs {}, and no one release of CUDA is known to have {}", shown,
                                     join(needs.components, ", "), libraries.size() > 1 ? "them all" : "it"),
@@ -78,7 +78,7 @@ Needs needs_of_program(const sys::Path& file, const std::string& shown, const Va
         if (needs.majors.empty() || needs.majors.back() != one.number(0))
             needs.majors.push_back(one.number(0));
     }
-    const auto all = choose::series_with({});
+    const auto all = spec::series_with({});
     const auto next = all.upper_bound(*series.rbegin());
     needs.cuda = series.rbegin()->first(next != all.end() && next->number(0) == needs.majors.back() ? 2 : 1);
     return needs;
@@ -116,4 +116,4 @@ Needs needs_of(const sys::Path& path, const Variables& environment) {
         is_among(sys::text(folder.filename()), {"bin", "Scripts"}) ? folder.parent_path() : folder, shown);
 }
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

@@ -8,7 +8,7 @@
 #include "model/receipt.hpp"
 
 // What a Python environment or a program needs of CUDA. Files are only read: nothing is run or changed.
-namespace minictk::probe {
+namespace minictk::detect {
 
 struct Needs {
     std::string who;  ///< for messages, such as "PyTorch in .venv"
@@ -17,10 +17,11 @@ struct Needs {
     std::vector<std::uint64_t> majors;
     /// The newest of those, with as many more numbers as the files tell.
     Version cuda;
-    std::vector<std::string> components;      ///< for a program, its libraries' names
-    std::map<std::string, std::string> with;  ///< other products, and a version for each
-    std::string processor;                    ///< empty for Python
-    sys::Path programs;                       ///< a venv's or conda environment's folder for PATH
+    std::vector<std::string> components;  ///< for a program, its libraries' names
+    /// Other products, each with the version to ask for if a pinned release has its library.
+    std::map<std::string, std::optional<std::string>> with;
+    std::string processor;  ///< empty for Python
+    sys::Path programs;     ///< a venv's or conda environment's folder for PATH
     /// Folders with an `include` and a `lib` from NVIDIA's packages, and the components that they have.
     std::vector<sys::Path> lenders;
     std::set<std::string> lent;
@@ -36,4 +37,4 @@ Needs needs_of(const sys::Path& path, const Variables& environment);
 /// For a venv, a conda environment, or a folder of Python's packages.
 Needs needs_of_python(const sys::Path& root, const std::string& shown);
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

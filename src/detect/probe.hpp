@@ -5,12 +5,11 @@
 #include <string>
 
 #include "base/sys/process.hpp"
-#include "minictk/toolkit.hpp"
 #include "model/machine.hpp"
 #include "model/receipt.hpp"
 
 // Finding out about this machine.
-namespace minictk::probe {
+namespace minictk::detect {
 
 /// This machine's driver and GPUs, as nvidia-smi or else the driver's library tells them.
 Machine find_machine(const Variables& environment);
@@ -52,4 +51,4 @@ CompilerBounds compiler_bounds(const sys::Path& toolkit);
 /// This distribution's ids, the most specific first, such as "ubuntu" and "debian".
 std::vector<std::string> distribution_ids();
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

@@ -4,7 +4,7 @@
 
 #include "base/text/text.hpp"
 
-namespace minictk::formats {
+namespace minictk::detect {
 namespace {
 
 Error damaged_program(const std::string& origin, std::string_view problem) {
@@ -116,4 +116,4 @@ std::optional<Version> read_torch_cuda(std::string_view bytes, const std::string
     throw damaged_program(origin, "it has no line such as cuda = '12.8'");
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk::detect

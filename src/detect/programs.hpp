@@ -8,7 +8,7 @@
 #include "base/version.hpp"
 
 // The files of other people's programs that tell which CUDA they need.
-namespace minictk::formats {
+namespace minictk::detect {
 
 /// What the loader reads of a 64-bit, little-endian ELF file.
 struct Elf {
@@ -26,4 +26,4 @@ std::optional<Elf> read_elf(const ReadAt& read, const std::string& origin);
 /// The CUDA in `torch/version.py`; nothing for a PyTorch that has none. A damaged file is a usage error.
 std::optional<Version> read_torch_cuda(std::string_view bytes, const std::string& origin);
 
-}  // namespace minictk::formats
+}  // namespace minictk::detect

@@ -8,7 +8,7 @@
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/compatibility.hpp"
 
-namespace minictk::probe {
+namespace minictk::detect {
 namespace {
 
 /// What a package says about CUDA's version.
@@ -86,7 +86,7 @@ Clues clues_in(const sys::Path& root, const std::vector<sys::Path>& folders) {
     for (const auto& folder : folders) {
         const auto file = sys::real_path(folder / "torch" / "version.py");
         if (!sys::status(file).is_file()) continue;
-        const auto cuda = formats::read_torch_cuda(sys::read_file(file, 1 << 20), sys::text(file));
+        const auto cuda = read_torch_cuda(sys::read_file(file, 1 << 20), sys::text(file));
         if (cuda) clues.frameworks.push_back({"PyTorch", *cuda});
         clues.has_torch_without_cuda = !cuda;
         break;  // Python imports the first
@@ -178,4 +178,4 @@ Needs needs_of_python(const sys::Path& root, const std::string& shown) {
     return needs;
 }
 
-}  // namespace minictk::probe
+}  // namespace minictk::detect

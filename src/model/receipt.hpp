@@ -13,6 +13,12 @@ namespace minictk {
 
 /// minictk's own folder in a prefix.
 inline constexpr std::string_view state_folder = ".minictk";
+/// In that folder: the lock that commands share while they run with the toolkit.
+inline constexpr std::string_view lease_name = "use";
+
+/// Rises whenever minictk lays the same archives out in another way, or adds a file of its own. A toolkit
+/// with a lower number is brought up to date at its next change or use. Up to 0.3.0, receipts had none.
+inline constexpr std::uint64_t current_layout = 1;
 
 /// An entry of an archive, with its place in the prefix.
 struct PlacedEntry {
@@ -44,6 +50,7 @@ struct Receipt {
     InstalledComponents components;
     std::vector<Entry> generated;  ///< minictk's own files, such as `version.json`
     std::vector<Platform> idle_targets;
+    std::uint64_t layout = current_layout;
 
     /// What should be on disk and is minictk's to change.
     [[nodiscard]] Tree tree() const;

@@ -102,6 +102,12 @@ struct Selection {
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
     std::vector<Platform> targets;  ///< all that were asked for, even if no artifact is built for them
+
+    /// Such as "CUDA 13.0.2 for linux-64".
+    [[nodiscard]] std::string title() const {
+        return release_title(releases.front().product, releases.front().version) + " for " +
+               std::string(platform.name);
+    }
 };
 
 /// Those of `targets` that none of the artifacts is built for, in the order of `Platform::all`. They are

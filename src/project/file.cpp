@@ -9,9 +9,8 @@
 #include "base/json/json.hpp"
 #include "base/sys/path.hpp"
 #include "base/text/text.hpp"
-#include "minictk/toolkit.hpp"
 
-namespace minictk::formats {
+namespace minictk::project {
 namespace {
 
 /// The keys that take a list, in the order in which they are written. `P` is `Project`, perhaps const.
@@ -24,6 +23,23 @@ auto lists_of(P& project) {
                       std::pair("exclude", &project.exclude),
                       std::pair("mirrors", &project.mirrors)};
 }
+
+/// Patterns of the variables that minictk itself reads or sets, in upper case.
+const std::vector<std::string> own_variables{
+    "MINICTK_*",    "CUDA_HOME",       "CUDA_PATH", "CUDATOOLKIT_ROOT",  "PATH", "LD_LIBRARY_PATH",
+    "LIBRARY_PATH", "PKG_CONFIG_PATH", "CPATH",     "CMAKE_LIBRARY_PATH"};
+
+/// Patterns of the variables whose values bash, zsh or fish would run, evaluate as arithmetic, or refuse.
+constexpr std::string_view shell_variables =
+    "_ BASH_* BASHOPTS BASHPID BAUD COLUMNS DIRSTACKSIZE EGID ENV EPOCH*TIME EPOCHSECONDS ERRNO EUID "
+    "FUNCNEST GID HISTCMD "
+    "HISTSIZE IFS KEYTIMEOUT LINENO LINES LISTMAX LOGCHECK MAILCHECK MAILPATH NULLCMD OPTIND PERIOD PPID "
+    "PROMPT "
+    "PROMPT[2-4] PROMPT_* PS[0-4] PWD RANDOM READNULLCMD REPORTMEMORY REPORTTIME RPROMPT* RPS[12] SAVEHIST "
+    "SECONDS "
+    "SHELLOPTS SHLVL SPROMPT SRANDOM TMOUT TRY_BLOCK_* TTYIDLE UID ZLE_* ZSH_* argv cdpath fish_* fpath "
+    "history "
+    "hostname mailpath manpath module_path pipestatus prompt psvar status umask version";
 
 class ProjectReader {
 public:
@@ -81,8 +97,8 @@ private:
                              fmt::format("{} has a word longer than the length limit of {} bytes", key,
                                          limits::path_bytes),
                              "check that this is what you meant");
-            project_.lines.emplace(key + ' ' + item, line);
         }
+        project_.lines.emplace(key + ' ' + text, line);
         return text;
     }
 
@@ -91,6 +107,8 @@ private:
         if (!value.is_array()) items.push_back(text_of(key, value));
         for (std::size_t i = 0; value.is_array() && i < value.as_array()->size(); ++i)
             items.push_back(text_of(key, *value.as_array()->get(i)));
+        project_.origin(key).within(
+            [&] { require_few(split(join(items, ","), ",\r\n").size(), limits::list_items); });
         // The other lists are split where they are used, as those of the command line are.
         if (key == "exclude") items = split(join(items, ","), ",\r\n");
         for (auto& item : items) item = std::string(trim(item));
@@ -110,14 +128,14 @@ private:
             const auto lowered = lowercase(name);
             if (project_keys.contains(name))
                 throw refused("is a key of the project's", "move it above [env]");
-            const auto is_same_name = [&](const auto& other) { return lowered == lowercase(other); };
             if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
                 lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
                 throw refused("is no variable's name", "use letters, digits and _");
-            if (lowered.starts_with("minictk_") ||
-                std::ranges::any_of(Environment::search_paths, is_same_name) ||
-                is_among(lowered, {"cuda_home", "cuda_path", "cudatoolkit_root"}))
+            if (any_glob_matches(own_variables, uppercase(name)))
                 throw refused("is minictk's to read or set", "set it in the shell instead");
+            if (any_glob_matches(split(shell_variables, " "), name))
+                throw refused("is a variable that shells use themselves",
+                              "take it out, or give it another name");
             if (!value.is_string() || !is_plain_text(value.as_string()->get()))
                 throw refused("must be one line of text, in quotes", example);
             project_.variables[name] = value.as_string()->get();
@@ -163,25 +181,13 @@ std::string toml_string(const std::string& text) {
     return std::string(trim(Json(text).dump()));
 }
 
-Project read_project(std::string_view bytes, const sys::Path& file) {
-    return ProjectReader(file).read(decode_text(bytes, sys::text(file)));
+Project parse(std::string bytes, const sys::Path& file) {
+    auto project = ProjectReader(file).read(decode_text(bytes, sys::text(file)));
+    project.bytes = std::move(bytes);
+    return project;
 }
 
-Error blame(const Project& project, const std::string& key, const Error& error) {
-    const bool is_about_a_flag =
-        std::ranges::count(error.remedies().remedies, Remedy::Kind::change, &Remedy::kind) > 0;
-    if (error.kind() != ErrorKind::usage || is_about_a_flag || project.lines.empty()) return error;
-    // A list can take several lines, and an error quotes the item that it is about.
-    auto place = project.lines.find(key);
-    for (const auto& quoted : split(error.what(), "'")) {
-        if (project.lines.contains(key + ' ' + quoted)) place = project.lines.find(key + ' ' + quoted);
-    }
-    const auto line = place != project.lines.end() ? place->second : project.lines.at("cuda");
-    return {error.kind(), fmt::format("{}, line {}: {}", sys::text(project.file), line, error.what()),
-            error.remedies()};
-}
-
-std::string write_project(const Project& project) {
+std::string to_toml(const Project& project) {
     auto text = fmt::format("cuda = {}\n", toml_string(project.request.version));
     for (const auto& [name, list] : lists_of(project)) {
         std::vector<std::string> items;
@@ -191,15 +197,11 @@ std::string write_project(const Project& project) {
     if (!project.request.files.empty())
         text += fmt::format("files = {}\n", toml_string(project.request.files));
     if (project.shared) text += "shared = true\n";
-    if (project.prefix != Project().prefix)
+    if (project.prefix != default_prefix)
         text += fmt::format("prefix = {}\n", toml_string(replace_all(sys::text(project.prefix), "\\", "/")));
     if (!project.pins.empty())
         text += fmt::format("pins = {}\n", toml_string(replace_all(sys::text(project.pins), "\\", "/")));
-    if (!project.library_path) text += "library-path = false\n";
-    if (!project.variables.empty()) text += "\n[env]\n";
-    for (const auto& [name, value] : project.variables)
-        text += fmt::format("{} = {}\n", name, toml_string(value));
     return text;
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk::project

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "minictk/error.hpp"
-#include "minictk/project.hpp"
+#include "base/sys/path.hpp"
+#include "spec/spec.hpp"
 
-namespace minictk::formats {
+// Finding, reading, writing and editing `minictk.toml`.
+namespace minictk::project {
 
-inline constexpr std::string_view project_file_name = "minictk.toml";
+inline constexpr std::string_view file_name = "minictk.toml";
+inline constexpr std::string_view default_prefix = "cuda_toolkit";
 
 /// Each key of that file, and what it means. The manual's reference is made from this.
 inline const std::map<std::string, std::string> project_keys{
@@ -23,8 +25,37 @@ inline const std::map<std::string, std::string> project_keys{
     {"target-platforms", "As `--target-platform`"},
     {"with", "As `--with`"}};
 
-Project read_project(std::string_view bytes, const std::filesystem::path& file);
-std::string write_project(const Project& project);
+/// What a `minictk.toml` says. Paths are as written, and start at the file's folder.
+struct Project {
+    sys::Path file;
+    std::string bytes;  ///< as they were read
+    Request request;    ///< only `version`, `components`, `with`, `target_platforms` and `files`
+    std::vector<std::string> platforms;
+    std::vector<std::string> exclude;
+    std::vector<std::string> mirrors;
+    sys::Path prefix = default_prefix;
+    sys::Path pins;
+    bool shared = false;
+    bool library_path = true;
+    Variables variables;  ///< the table `env`
+    /// The line of each key, and of each item of a list, as "KEY ITEM".
+    std::map<std::string, unsigned> lines;
+
+    [[nodiscard]] sys::Path folder() const { return file.parent_path(); }
+    [[nodiscard]] sys::Path lock_file() const { return folder() / "minictk.lock"; }
+    /// The line of the item, or else of the key.
+    [[nodiscard]] spec::Origin origin(const std::string& key, const std::string& item = {}) const;
+    [[nodiscard]] spec::Spec spec(const formats::Pins& known_pins) const;
+    [[nodiscard]] std::vector<Platform> hosts() const;
+    /// The folder of the project's own copy. Throws if `prefix` does not lie inside the project.
+    [[nodiscard]] sys::Path own_folder() const;
+};
+
+/// The nearest `minictk.toml` in `folder` or above. Throws if it belongs to a user who is not trusted.
+std::optional<sys::Path> find_file(const sys::Path& folder);
+Project load(const sys::Path& file);
+Project parse(std::string bytes, const sys::Path& file);
+std::string to_toml(const Project& project);
 /// The text in quotes, as a value of TOML.
 std::string toml_string(const std::string& text);
 
@@ -33,16 +64,19 @@ std::string toml_string(const std::string& text);
 std::string with_item(std::string text, const std::string& key, const std::string& item);
 std::string without_item(std::string text, const std::string& key, const std::string& item);
 
-/// Puts the file and the line in front of a usage error that the key's value caused. Any other error is
-/// returned unchanged.
-Error blame(const Project& project, const std::string& key, const Error& error);
+/// What `add` and `remove` do to the file.
+struct Edit {
+    std::vector<std::string> add = {};     ///< components
+    std::vector<std::string> with = {};    ///< products, each in place of any other version of it
+    std::vector<std::string> remove = {};  ///< components or products
+};
+/// The project after the edit. Its file is not written.
+Project edited(const Project& project, const Edit& edit);
+/// The bytes `current` without the edit that turned `before` into `after`, and with every other change.
+/// Nothing if the edited lines have been changed since.
+std::optional<std::string> without_edit(const std::string& current, const Project& before,
+                                        const Project& after);
+/// The components that a name stands for. A name that only a manifest knows stands for itself.
+std::vector<std::string> meanings_of(const std::string& name);
 
-/// Returns the result of `use`, and blames the key for what it throws.
-template <class Use>
-auto using_key(const Project& project, const std::string& key, Use use) try {
-    return use();
-} catch (const Error& error) {
-    throw blame(project, key, error);
-}
-
-}  // namespace minictk::formats
+}  // namespace minictk::project

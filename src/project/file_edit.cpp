@@ -5,7 +5,7 @@
 #include "project/file.hpp"
 
 // toml++ drops comments when it writes, so it only says where each value lies, and the text is changed there.
-namespace minictk::formats {
+namespace minictk::project {
 namespace {
 
 struct Span {
@@ -77,25 +77,23 @@ std::string without_item(std::string text, const std::string& key, const std::st
     const auto newline = newline_of(text);
     text = with_array(std::move(text), key, newline);
     const auto table = toml::parse(text);
-    std::optional<Span> previous;
-    for (const auto& element : *table.get(key)->as_array()) {
-        auto [begin, end] = span_of(text, element);
-        if (trim(element.as_string()->get()) != item) {
-            previous = {begin, end};
-            continue;
-        }
+    const auto& list = *table.get(key)->as_array();
+    // From the back, so that the positions of the items that are still to be looked at stay right.
+    for (auto i = list.size(); i-- > 0;) {
+        if (trim(list[i].as_string()->get()) != item) continue;
+        auto [begin, end] = span_of(text, list[i]);
+        const auto previous = i > 0 ? span_of(text, list[i - 1]).end : begin;
         if (const auto next = next_token(text, end); text[next] == ',') {
             text.erase(next, text.find_first_not_of(" \t", next + 1) - next);
-        } else if (previous && trim(text.substr(previous->end, begin - previous->end)) == ",") {
-            begin = previous->end;
+        } else if (trim(text.substr(previous, begin - previous)) == ",") {
+            begin = previous;
         }
         text.erase(begin, end - begin);
         const auto start = line_start(text, begin - 1);
         if (trim(text.substr(start, line_end(text, begin) - start)).empty())
             text.erase(start, text.find('\n', begin) + 1 - start);
-        return without_item(std::move(text), key, item);
     }
     return text;
 }
 
-}  // namespace minictk::formats
+}  // namespace minictk::project

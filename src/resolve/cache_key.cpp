@@ -5,7 +5,7 @@
 #include "base/sha256.hpp"
 #include "base/text/text.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 
 std::string cache_key(const Selection& selection, bool from_lock) {
     std::vector<std::string> names;
@@ -29,4 +29,4 @@ std::string cache_key(const Selection& selection, bool from_lock) {
                        manifests.size() == 1 ? manifests[0] : hash::sha256(join(manifests, ",")).hex());
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

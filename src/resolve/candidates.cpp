@@ -5,13 +5,13 @@
 #include "fetch/acquire/manifests.hpp"
 #include "resolve/components.hpp"
 
-namespace minictk::resolver {
+namespace minictk::resolve {
 
 Candidates::Candidates(Session& session, std::string product, std::string text, formats::Pins pins)
     : session_(session), product_(std::move(product)), text_(std::move(text)), pins_(std::move(pins)) {
     auto known = pins_;
     known.insert(known.end(), formats::builtin_pins().begin(), formats::builtin_pins().end());
-    const auto matches = choose::matching_releases(product_, text_, known);
+    const auto matches = spec::matching_releases(product_, text_, known);
     untried_.assign(matches.begin(), matches.end());
 }
 
@@ -19,7 +19,7 @@ void Candidates::prefer(const Release& release) {
     if (release.product != product_) return;
     auto known = session_.all_pins();
     known.push_back({.release = release});
-    const auto allowed = choose::matching_releases(product_, text_, known);
+    const auto allowed = spec::matching_releases(product_, text_, known);
     if (std::ranges::count(allowed, release.version) == 0) return;
     const auto is_its_pin = [&](const formats::Pin& pin) {
         return pin.release.product == product_ && pin.release.version == release.version;
@@ -31,7 +31,7 @@ void Candidates::prefer(const Release& release) {
 
 void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
     const auto is_for_another = [&](const Version& version) {
-        const auto cuda = choose::cuda_named_in(version.label());
+        const auto cuda = cuda_named_in(version.label());
         return cuda && std::ranges::count(cuda_majors, cuda->number(0)) == 0;
     };
     if (!std::ranges::all_of(untried_, is_for_another)) std::erase_if(untried_, is_for_another);
@@ -41,7 +41,7 @@ std::optional<formats::Manifest> Candidates::next() {
     auto& fetcher = session_.fetcher();
     std::optional<Error> first_failure;
     while (!untried_.empty()) {
-        const choose::ReleaseName release{.product = product_, .version = untried_.front()};
+        const spec::ReleaseName release{.product = product_, .version = untried_.front()};
         untried_.pop_front();
         const acquire::Trust trust(release, pins_, session_.settings(),
                                    fetcher.sources().serve_nvidias_releases());
@@ -56,7 +56,7 @@ std::optional<formats::Manifest> Candidates::next() {
         if (!first_failure) {
             first_failure.emplace(ErrorKind::fetch, failure->what(),
                                   "the source has no such release; " +
-                                      choose::nearby_releases(product_, release.version, session_.all_pins()),
+                                      spec::nearby_releases(product_, release.version, session_.all_pins()),
                                   failure->cause());
         }
         // A gap in one mirror must not move a lock file, which everyone shares, to another release.
@@ -76,10 +76,10 @@ void Candidates::report() const {
     if (!absent_.empty()) {
         session_.reporter().warn(
             fmt::format("using {} for '{}': the source does not have {}", title, text_, join_some(absent_)));
-    } else if (found_.back() != preferred_ && !choose::is_spelt_out(text_, found_.back())) {
+    } else if (found_.back() != preferred_ && !spec::is_spelt_out(text_, found_.back())) {
         session_.reporter().note(fmt::format("using {}, the newest pinned match for '{}'{}", title, text_,
                                              found_.size() > 1 ? " that has a build for this toolkit" : ""));
     }
 }
 
-}  // namespace minictk::resolver
+}  // namespace minictk::resolve

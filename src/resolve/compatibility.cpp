@@ -5,7 +5,7 @@
 
 #include "base/text/text.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 
 bool serves(const Artifact& installed, FileSet purpose) {
     return installed.file_set != FileSet::runtime || purpose == FileSet::runtime;
@@ -135,4 +135,4 @@ std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit) {
     return fmt::format("the toolkit mixes {}; programs may fail to build or to start", join(majors, " and "));
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

@@ -8,7 +8,7 @@
 #include "model/catalog/catalog.hpp"
 
 // Judging a toolkit whose components may come from several releases of CUDA.
-namespace minictk::choose {
+namespace minictk::resolve {
 
 /// Whether an installed component will do as a dependency: one with no headers does not for a build.
 bool serves(const Artifact& installed, FileSet purpose);
@@ -40,4 +40,4 @@ bool must_match_major(const Artifact& artifact);
 /// A warning, if the toolkit has such components of different majors.
 std::optional<std::string> mixed_majors(const std::vector<Artifact>& toolkit);
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

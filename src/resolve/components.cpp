@@ -10,10 +10,11 @@
 #include "resolve/compatibility.hpp"
 #include "spec/names.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 namespace {
 
 using formats::Manifest;
+using spec::Name;
 using Names = std::vector<std::string>;
 
 Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
@@ -23,12 +24,13 @@ Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
 /// Throws for the name of a product or a platform that the request is not for.
 void check_fit(const Name& name, const Query& query, const Names& products) {
     if (!name.product.empty() && !is_among(name.product, products)) {
-        throw bad_usage(
-            fmt::format("'{}' is not part of the toolkit", name.text),
-            hint::because("it belongs to a product of its own",
-                          hint::set("use {}", "--with", name.product + '=' + product_version_for(name))));
+        throw bad_usage(fmt::format("'{}' is not part of the toolkit", name.text),
+                        hint::because("it belongs to a product of its own",
+                                      hint::set("use {}", "--with",
+                                                name.product + '=' +
+                                                    spec::product_version_for(name).value_or("VERSION"))));
     }
-    const auto fits_name = [&](Platform platform) { return fits(name.platform, platform); };
+    const auto fits_name = [&](Platform platform) { return spec::fits(name.platform, platform); };
     if (!fits_name(query.platform) && std::ranges::none_of(query.hosts, fits_name) &&
         std::ranges::none_of(query.targets, fits_name)) {
         const auto other = std::ranges::find_if(Platform::all(), fits_name);
@@ -78,16 +80,18 @@ public:
         Names products;
         for (const auto& manifest : manifests_) products.push_back(manifest.release().product);
         std::set<std::string> identities;
-        for (const auto& text : query_.components.empty() ? Names{"mini"} : split_names(query_.components)) {
-            const auto name = read_name(text, keys_, cuda_.release().version, platform_);
-            if (!fits(name.only_on, platform_)) {
-                skipped.push_back(text.substr(0, text.find(';')));
-                continue;
-            }
-            if (!target_) check_fit(name, query_, products);
-            const auto own = identities_of(name);
-            identities.insert(own.begin(), own.end());
-            note_files(name, own, choice.notes);
+        const auto named =
+            query_.components.empty() ? std::vector{spec::Requirement{"mini"}} : query_.components;
+        for (const auto& one : named) {
+            one.origin.within([&] {
+                const auto name = spec::read_name(one.text, keys_, cuda_.release().version, platform_);
+                if (!spec::fits(name.only_on, platform_))
+                    return skipped.push_back(one.text.substr(0, one.text.find(';')));
+                if (!target_) check_fit(name, query_, products);
+                const auto own = identities_of(name);
+                identities.insert(own.begin(), own.end());
+                note_files(name, own, choice.notes);
+            });
         }
         for (auto product = manifests_.begin() + 1; product != manifests_.end(); ++product)
             add_defaults(*product, identities, choice.notes);
@@ -96,7 +100,7 @@ public:
         }
         if ((target_ || chosen_.empty()) && !is_among(platform_.name, cuda_.platforms()))
             throw NoBuild(cuda_, platform_);
-        if (chosen_.empty() && !target_) refuse_nothing(skipped);
+        if (chosen_.empty() && !target_) throw named.front().origin.locate(nothing_to_install(skipped));
         // These come last, so that nothing which is required is taken for optional.
         for (; !optional_.empty(); optional_.pop_front())
             add(optional_.front().first, optional_.front().second);
@@ -149,11 +153,11 @@ private:
             const auto is_gone = [&](const KnownFile& row) {
                 return row.gone && release >= *row.gone && row.name.find(".so") != std::string::npos;
             };
-            const bool is_here = !target_ && fits(name.platform, platform_);
+            const bool is_here = !target_ && spec::fits(name.platform, platform_);
             if (is_here &&
                 (holder == meanings.end() || (!rows.empty() && std::ranges::all_of(rows, is_gone))))
                 throw bad_usage(fmt::format("{} has no {} for {}", title(), name.file, platform_.name),
-                                releases_with(name.file));
+                                spec::releases_with(name.file));
             meanings = {holder != meanings.end() ? *holder : meanings.front()};
         }
         Names identities;
@@ -174,8 +178,8 @@ private:
                     : offer->second.manifest->builds(offer->second.key, platform_).front().version;
             const bool is_of_release = !is_single || name.text.find('[') != std::string::npos;
             if (!target_)
-                check_versions(name, name.product.empty() ? release : query_.toolkit.value_or(release),
-                               is_of_release ? "" : holder_of(meaning), Version::parse(version));
+                spec::check_versions(name, name.product.empty() ? release : query_.toolkit.value_or(release),
+                                     is_of_release ? "" : holder_of(meaning), Version::parse(version));
         }
         return identities;
     }
@@ -200,10 +204,10 @@ private:
                 fmt::format("'{}' is for building, but only the files for running are installed", name.text));
         for (const auto& identity : identities) {
             if (name.is_static && set != FileSet::all) keep(identity, {"*_static*"}, false);
-            if (name.file.empty() || !fits(name.platform, platform_)) continue;
+            if (name.file.empty() || !spec::fits(name.platform, platform_)) continue;
             if (!target_ || set != FileSet::all) keep(identity, {name.file}, !target_);
             if (set != FileSet::runtime) continue;
-            for (const auto& [component, headers] : headers_behind(name.file, cuda_.release().version))
+            for (const auto& [component, headers] : spec::headers_behind(name.file, cuda_.release().version))
                 keep(component, headers, false);
         }
     }
@@ -313,16 +317,15 @@ private:
         }
     }
 
-    [[noreturn]] void refuse_nothing(const Names& skipped) const {
+    [[nodiscard]] Error nothing_to_install(const Names& skipped) const {
         if (query_.file_set == FileSet::runtime && skipped.empty()) {
-            throw bad_usage(
+            return bad_usage(
                 "nothing to install: no running program uses these components",
                 "name the libraries that your program loads" | hint::set("use {}", "--files", "build"));
         }
-        throw bad_usage(skipped.empty() ? "nothing to install: the list of components is empty"
-                                        : fmt::format("nothing to install: {} has no {} for {}", title(),
-                                                      join(skipped, " or "), platform_.name),
-                        hint::run("{} lists what it has", "components " + cuda_.release().version.label()));
+        return bad_usage(fmt::format("nothing to install: {} has no {} for {}", title(),
+                                     join(skipped, " or "), platform_.name),
+                         hint::run("{} lists what it has", "components " + cuda_.release().version.label()));
     }
 
     const Query& query_;
@@ -347,13 +350,15 @@ Choice components(const Query& query, const std::vector<formats::Manifest>& mani
     return choice;
 }
 
-void check_names(const Query& query, const Version& release,
-                 const std::map<std::string, std::string>& products) {
+void check_names(const spec::Spec& spec, const Version& release) {
+    Query query{.hosts = spec.hosts.empty() ? std::vector{spec::platform_or_own("")} : spec.hosts};
+    query.platform = query.hosts.front();
+    query.targets = targets_of(query.platform, query.hosts, spec.targets);
     Names others;
-    for (const auto& [product, version] : products) others.push_back(product);
-    for (const auto& text : split_names(query.components)) {
-        const auto name = read_name(text, {}, release, query.platform);
-        if (!fits(name.only_on, query.platform)) continue;
+    for (const auto& [product, version] : spec.products) others.push_back(product);
+    for (const auto& text : spec::texts_of(spec.components)) {
+        const auto name = spec::read_name(text, {}, release, query.platform);
+        if (!spec::fits(name.only_on, query.platform)) continue;
         check_fit(name, query, others);
         const auto& meaning = name.meanings.front();
         std::optional<Version> version;
@@ -362,8 +367,8 @@ void check_names(const Query& query, const Version& release,
         }
         const bool is_of_release =
             meaning == "all" || catalog().groups.contains(meaning) || text.find('[') != std::string::npos;
-        check_versions(name, release, is_of_release ? "" : meaning, version);
+        spec::check_versions(name, release, is_of_release ? "" : meaning, version);
     }
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

@@ -8,8 +8,9 @@
 #include "model/formats/manifest.hpp"
 #include "model/platform.hpp"
 #include "model/selection.hpp"
+#include "spec/spec.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 
 /// The error for a release that has nothing for the platform, or for the toolkit's CUDA major.
 struct NoBuild : Error {
@@ -30,7 +31,7 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
 
 struct Query {
     Platform platform;
-    std::vector<std::string> components;  ///< as the user wrote them; none means `mini`
+    std::vector<spec::Requirement> components;  ///< none means `mini`
     bool no_deps = false;
     std::vector<Platform> targets;
     FileSet file_set = FileSet::all;
@@ -49,15 +50,13 @@ struct Choice {
 /// Throws `NoBuild` where another release of one of them might do.
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
 
-/// Throws for a name that `components` would refuse, as far as that shows with no manifest. The keys of
-/// `products` are the other products that the request names.
-void check_names(const Query& query, const Version& release,
-                 const std::map<std::string, std::string>& products);
+/// Throws for a name that `components` would refuse, as far as that shows with no manifest.
+void check_names(const spec::Spec& spec, const Version& release);
 
 /// Those of the platforms in `names` that a `host` toolkit builds for, other than itself. Throws for one
 /// that none of `hosts`, which has all that a lock file or mirror is for, can build for.
 std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hosts,
-                                 const std::vector<std::string>& names);
+                                 const std::vector<spec::Requirement>& names);
 
 /// A warning if `platform` is for Arm servers and `machine` is a Jetson that has builds of its own.
 std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view machine);
@@ -66,4 +65,4 @@ std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view 
 /// A lock file can be edited apart from its manifests, so with `from_lock` every archive's hashes count too.
 std::string cache_key(const Selection& selection, bool from_lock = false);
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

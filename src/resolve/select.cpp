@@ -6,19 +6,19 @@
 #include "spec/names.hpp"
 #include "spec/releases.hpp"
 
-namespace minictk::resolver {
+namespace minictk::resolve {
 namespace {
 
 /// The candidates for CUDA, and then those for each other product in the order of their names.
-std::vector<Candidates> candidates_for(Session& session, const Request& request) {
-    if (request.version.empty()) {
+std::vector<Candidates> candidates_for(Session& session, const spec::Spec& spec) {
+    if (spec.cuda.text.empty()) {
         throw bad_usage("no CUDA version was given",
                         "name one, such as 13.0.2" | hint::set("name a lock file with {}", "--lock") |
                             hint::run("keep one in a project's file with {}", "init VERSION"));
     }
-    std::vector all{Candidates(session, std::string(cuda_product), request.version, session.own_pins())};
-    for (const auto& [product, text] : choose::products_named(request.with, session.all_pins()))
-        all.emplace_back(session, product, text, session.own_pins());
+    std::vector all{Candidates(session, std::string(cuda_product), spec.cuda.text, session.own_pins())};
+    for (const auto& [product, version] : spec.products)
+        all.emplace_back(session, product, version.text, session.own_pins());
     return all;
 }
 
@@ -44,55 +44,54 @@ std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, con
 
 }  // namespace
 
-Resolved from_manifests(Session& session, const Request& request, const Options& options) {
+Resolved from_manifests(Session& session, const spec::Spec& spec, const Options& options) {
     const auto& hosts = options.platforms;
-    choose::Query query{.components = request.components,
-                        .no_deps = request.no_deps,
-                        .file_set = choose::file_set_named(request.files),
-                        .hosts = hosts};
+    Query query{
+        .components = spec.components, .no_deps = spec.no_deps, .file_set = spec.file_set, .hosts = hosts};
     if (options.onto != nullptr) {
         query.toolkit = options.onto->cuda;
         query.installed = artifacts_of(options.onto->components);
     }
     std::vector<std::vector<Platform>> targets;
-    for (const auto host : hosts)
-        targets.push_back(choose::targets_of(host, hosts, request.target_platforms));
+    for (const auto host : hosts) targets.push_back(targets_of(host, hosts, spec.targets));
 
-    auto all = candidates_for(session, request);
+    auto all = candidates_for(session, spec);
     for (auto& candidates : all) {
         for (const auto& release : options.preferred) candidates.prefer(release);
     }
     Resolved resolved{.manifests = first_manifests(all, options.onto)};
-    std::vector<choose::Choice> choices;
-    std::map<std::string, choose::NoBuild> first_failures;
+    std::vector<Choice> choices;
+    std::map<std::string, NoBuild> first_failures;
     while (choices.size() < hosts.size()) {
         try {
             query.platform = hosts[choices.size()];
             query.targets = targets[choices.size()];
-            choices.push_back(choose::components(query, resolved.manifests));
-        } catch (const choose::NoBuild& failure) {
+            choices.push_back(components(query, resolved.manifests));
+        } catch (const NoBuild& failure) {
             // That product's next older release is tried, for every platform again.
             const auto& first = first_failures.try_emplace(failure.product, failure).first->second;
             std::size_t which = 0;
             while (all[which].product() != failure.product) ++which;
             auto older = all[which].next();
-            if (!older) throw choose::NoBuild(first);
+            if (!older)
+                throw(which == 0 ? spec.cuda : spec.products.at(failure.product)).origin.locate(first);
             resolved.manifests[which] = std::move(*older);
             choices.clear();
         }
     }
     for (const auto& candidates : all) candidates.report();
     // A wheel's version has a fourth number, which only the component's own version shows.
-    for (const auto& [product, text] : choose::products_named(request.with, session.all_pins())) {
+    for (const auto& [product, named] : spec.products) {
+        const auto& text = named.text;
         const auto asked = Version::parse(text).value_or(Version());
         for (const auto& artifact : choices.front().selection.artifacts) {
             if (artifact.release.product != product || asked.numbers().size() < 4 ||
                 artifact.release.version == asked || artifact.version == text)
                 continue;
-            throw bad_usage(
+            throw named.origin.locate(bad_usage(
                 fmt::format("{} has {} {}, not '{}'", release_title(product, artifact.release.version),
                             artifact.name, artifact.version, text),
-                hint::set("use {}", "--with", product + '=' + artifact.release.version.label()));
+                hint::set("use {}", "--with", product + '=' + artifact.release.version.label())));
         }
     }
     auto& lock_file = resolved.lock_file;
@@ -116,4 +115,4 @@ std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<
     return first_manifests(all, nullptr);
 }
 
-}  // namespace minictk::resolver
+}  // namespace minictk::resolve

@@ -6,9 +6,10 @@
 #include "model/formats/manifest.hpp"
 #include "model/lock_file.hpp"
 #include "model/receipt.hpp"
+#include "spec/spec.hpp"
 
-// From a request's version and components to archives. This fetches manifests; `choose` does the choosing.
-namespace minictk::resolver {
+// From a `Spec` to archives. This fetches the manifests, and components.hpp picks from them.
+namespace minictk::resolve {
 
 struct Options {
     std::vector<Platform> platforms;  ///< at least one
@@ -22,7 +23,7 @@ struct Resolved {
     std::vector<formats::Manifest> manifests;  ///< none if the lock file was read, and not made
 };
 
-Resolved from_manifests(Session& session, const Request& request, const Options& options);
+Resolved from_manifests(Session& session, const spec::Spec& spec, const Options& options);
 
 /// The manifests with exactly these hashes, whatever the pins say.
 std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<Release>& releases);
@@ -60,4 +61,4 @@ private:
     std::vector<std::string> absent_;  ///< the labels of the releases that the sources lack
 };
 
-}  // namespace minictk::resolver
+}  // namespace minictk::resolve

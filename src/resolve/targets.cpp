@@ -6,26 +6,26 @@
 #include "model/catalog/layout_rules.hpp"
 #include "spec/names.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 
 std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hosts,
-                                 const std::vector<std::string>& names) {
+                                 const std::vector<spec::Requirement>& names) {
     const auto& possible = layout_rules(host).builds_for;
     std::vector<Platform> targets;
-    for (const auto& name : split_lists(names)) {
-        const auto target = platform_named(name, host.name);
+    for (const auto& name : names) {
+        const auto target = name.origin.within([&] { return spec::platform_named(name.text, host.name); });
         const auto builds_for_it = [&](Platform other) {
             return other == target || is_among(target.name, layout_rules(other).builds_for);
         };
         if (std::ranges::none_of(hosts, builds_for_it)) {
-            throw bad_usage(
+            throw name.origin.locate(bad_usage(
                 fmt::format("a {} toolkit cannot build for {}: {}", host.name, target.name,
                             host.is_windows() != target.is_windows()
                                 ? "nvcc builds only for the operating system that it runs on"
                                 : "NVIDIA has no cross toolkit for that pair"),
                 ("choose among its targets: " + (possible.empty() ? "none" : join(possible, " and "))) |
                     hint::set("build on that platform, with {}", "--host-platform",
-                              std::string(target.name)));
+                              std::string(target.name))));
         }
         if (is_among(target.name, possible) && std::ranges::count(targets, target) == 0)
             targets.push_back(target);
@@ -39,4 +39,4 @@ std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view 
            "platform is linux-tegra";
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

@@ -5,7 +5,7 @@
 #include "base/text/text.hpp"
 #include "model/catalog/catalog.hpp"
 
-namespace minictk::choose {
+namespace minictk::resolve {
 namespace {
 
 /// The CUDA that a build says it is for: by its variant, or else by its file's or its release's name.
@@ -74,4 +74,4 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
     return *best;
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::resolve

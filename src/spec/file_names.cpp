@@ -5,7 +5,7 @@
 #include "spec/names.hpp"
 
 // Names of headers, libraries and programs, as builds and loaders report them missing.
-namespace minictk::choose {
+namespace minictk::spec {
 namespace {
 
 /// The rows for a file, those of the release's own time first.
@@ -151,4 +151,4 @@ std::map<std::string, std::set<std::string>> headers_behind(const std::string& h
     return found;
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

@@ -6,7 +6,7 @@
 #include "spec/names.hpp"
 
 // Splitting lists, as people paste them, into their items.
-namespace minictk::choose {
+namespace minictk::spec {
 namespace {
 
 constexpr std::string_view comparisons = "=<>~!";
@@ -162,4 +162,4 @@ std::vector<std::string> exclusions(const std::vector<std::string>& patterns) {
     return {tidy.begin(), tidy.end()};
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

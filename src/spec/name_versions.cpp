@@ -6,7 +6,7 @@
 #include "spec/releases.hpp"
 
 // Checking the versions in a name against what will be installed.
-namespace minictk::choose {
+namespace minictk::spec {
 namespace {
 
 std::string shown(const std::vector<Bound>& bounds) {
@@ -22,9 +22,8 @@ std::string shown(const std::vector<Bound>& bounds) {
 Hint release_for(const Name& name, const std::string& component) {
     if (!name.product.empty()) {
         const auto version = product_version_for(name);
-        return version != "VERSION"
-                   ? hint::set("use {}", "--with", name.product + '=' + version)
-                   : hint::run("{} lists its releases", "versions --product " + name.product);
+        return version ? hint::set("use {}", "--with", name.product + '=' + *version)
+                       : hint::run("{} lists its releases", "versions --product " + name.product);
     }
     const auto pinned = pinned_versions(cuda_product, formats::builtin_pins());
     std::optional<Version> best;
@@ -72,8 +71,8 @@ bool all_admit(const std::vector<Bound>& bounds, const Version& version) {
     return std::ranges::all_of(bounds, [&](const Bound& bound) { return bound.admits(version); });
 }
 
-std::string product_version_for(const Name& name) {
-    std::string best = "VERSION";
+std::optional<std::string> product_version_for(const Name& name) {
+    std::optional<std::string> best;
     for (const auto& label : pinned_versions(name.product, formats::builtin_pins())) {
         // A product's label has the first three numbers of its component's version.
         const auto may_fit = [&](const Bound& bound) {
@@ -117,4 +116,4 @@ void check_versions(const Name& name, const Version& release, const std::string&
                     release_for(name, component) | leave_out);
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

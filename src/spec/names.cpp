@@ -6,7 +6,7 @@
 #include "model/catalog/catalog.hpp"
 
 // Names of packages, as apt, dnf, pip, conda, Spack and NVIDIA's installer for Windows write them.
-namespace minictk::choose {
+namespace minictk::spec {
 namespace {
 
 using Spellings = std::map<std::string, std::string>;
@@ -281,4 +281,4 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys, cons
     return name;
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

@@ -13,7 +13,7 @@
 
 // Names as people have them, from package managers, other installers and compilers' errors. The spellings are
 // in pins/names.json.
-namespace minictk::choose {
+namespace minictk::spec {
 
 /// The items of lists separated by commas, spaces or line ends, or written as JSON arrays.
 std::vector<std::string> split_lists(const std::vector<std::string>& lists);
@@ -69,8 +69,9 @@ bool fits(const std::vector<std::string>& words, Platform platform);
 void check_versions(const Name& name, const Version& release, const std::string& component,
                     const std::optional<Version>& version);
 
-/// For the name of another product: the version to give it, as exactly as the name tells.
-std::string product_version_for(const Name& name);
+/// For the name of another product: the version to give it, as exactly as the name tells. Nothing if no
+/// pinned release has what it names.
+std::optional<std::string> product_version_for(const Name& name);
 
 /// What is known of the releases that have a file, for when one turns out to lack it.
 std::string releases_with(const std::string& file);
@@ -97,4 +98,4 @@ std::vector<std::string> exclusions(const std::vector<std::string>& patterns);
 /// Whether one of the toolkit's components has a header, library or tool of that name.
 bool is_toolkit_file(std::string_view name);
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

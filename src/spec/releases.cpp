@@ -7,7 +7,7 @@
 #include "model/catalog/catalog.hpp"
 #include "spec/names.hpp"
 
-namespace minictk::choose {
+namespace minictk::spec {
 namespace {
 
 std::string tidy(std::string_view text) {
@@ -136,23 +136,6 @@ std::string product_name(std::string_view text) {
         nearest ? fmt::format("did you mean '{}'?", *nearest) : "the products are " + join(known, ", "));
 }
 
-std::map<std::string, std::string> products_named(const std::vector<std::string>& with,
-                                                  const formats::Pins& pins) {
-    std::map<std::string, std::string> products;
-    for (const auto& item : split_lists(with)) {
-        const auto sides = split(item, "=@");
-        if (sides.size() != 2 || lowercase(sides[0]) == cuda_product) {
-            throw bad_usage(fmt::format("'{}' does not name another product and its version", item),
-                            "write it as PRODUCT=VERSION, such as cudnn=9.14.0");
-        }
-        const auto product = product_name(sides[0]);
-        const auto& first = products.try_emplace(product, sides[1]).first->second;
-        if (release_version(product, first, pins) != release_version(product, sides[1], pins))
-            throw bad_usage(fmt::format("two versions of {} are named", product), "a prefix holds one");
-    }
-    return products;
-}
-
 std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins) {
     std::set<Version> versions;
     for (const auto& pin : pins) {
@@ -171,4 +154,4 @@ std::string nearby_releases(std::string_view product, const Version& version, co
     return labels.empty() ? "check the version" : "nearby releases are " + join(labels, ", ");
 }
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

@@ -6,7 +6,7 @@
 
 #include "model/formats/pins.hpp"
 
-namespace minictk::choose {
+namespace minictk::spec {
 
 /// A release that has been asked for, before its manifest is at hand.
 struct ReleaseName {
@@ -29,13 +29,9 @@ bool is_spelt_out(std::string_view text, const Version& version);
 /// Checks a product's name, and returns it in lower case.
 std::string product_name(std::string_view text);
 
-/// The version, as it is written, of each product in items such as `cudnn=9.14.0`.
-std::map<std::string, std::string> products_named(const std::vector<std::string>& with,
-                                                  const formats::Pins& pins);
-
 /// Oldest first, each once.
 std::vector<Version> pinned_versions(std::string_view product, const formats::Pins& pins);
 /// A hint that names the pinned releases nearest to `version`.
 std::string nearby_releases(std::string_view product, const Version& version, const formats::Pins& pins);
 
-}  // namespace minictk::choose
+}  // namespace minictk::spec

@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Cross, "lock files, mirrors and cache keys know of targets", "[
     REQUIRE(box.run(served(Strings{"lock", "--contents"} + request)) == exits(0));
     REQUIRE(box.run(served({"mirror", "--lock", "minictk.lock", "-o", text(box / "copy")})) == exits(0));
     REQUIRE(
-        box.run(Strings{"install", "--lock", "minictk.lock", "--no-cache", "--mirror", text(box / "copy")} +
+        box.run(Strings{"install", "--lock", "minictk.lock", "--no-cache", "--base-url", text(box / "copy")} +
                 host) == exits(0));
     CHECK(snapshot(box.prefix()) ==
           fresh(host + Strings{"-c", "nvcc", "--target-platform", "linux-aarch64"}));
@@ -132,9 +132,9 @@ TEST_CASE_METHOD(Cross, "a pair that cannot work is refused with the reason", "[
 }
 
 TEST_CASE("builds for Arm servers get a warning on a Jetson only", "[cross]") {
-    CHECK(choose::wrong_arm_builds(Platform::named("linux-aarch64"), "linux-tegra"));
-    CHECK_FALSE(choose::wrong_arm_builds(Platform::named("linux-tegra"), "linux-tegra"));
-    CHECK_FALSE(choose::wrong_arm_builds(Platform::named("linux-aarch64"), "linux-aarch64"));
+    CHECK(resolve::wrong_arm_builds(Platform::named("linux-aarch64"), "linux-tegra"));
+    CHECK_FALSE(resolve::wrong_arm_builds(Platform::named("linux-tegra"), "linux-tegra"));
+    CHECK_FALSE(resolve::wrong_arm_builds(Platform::named("linux-aarch64"), "linux-aarch64"));
 }
 
 }  // namespace minictk::test

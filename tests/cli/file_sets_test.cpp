@@ -103,13 +103,8 @@ TEST_CASE_METHOD(FileSets, "a build's dependency that has only its runtime files
 }
 
 TEST_CASE_METHOD(FileSets, "a lock file records --files and --exclude, and takes more of --exclude") {
-    const auto lock = [&](const Strings& flags) {
-        REQUIRE(box.run(served(Strings{"lock", "13.0.2"} + flags)) == exits(0));
-        return JsonView::parse(file_text(box.work() / "minictk.lock"), "lock", "").at("format").integer();
-    };
-    CHECK(lock(host) == 1);
-    CHECK(lock(host + Strings{"--exclude", "doc"}) == 2);
-    CHECK(lock(cublas + Strings{"--files", "build", "--exclude", "lib/stubs"}) == 2);
+    REQUIRE(box.run(served(Strings{"lock", "13.0.2", "--files", "build", "--exclude", "lib/stubs"} +
+                           cublas)) == exits(0));
     const auto locked = served({"install", "--lock", "minictk.lock"}) + host;
     REQUIRE(box.run(locked + Strings{"--exclude", "*culibos*"}) == exits(0));
     CHECK_FALSE((has("lib64/stubs") || has("lib64/libculibos.a") || has("lib64/libcublas_static.a")));

@@ -205,7 +205,8 @@ TEST_CASE_METHOD(Published, "a move that fails is rolled back", "[prefix]") {
     CHECK(put(flags, "13.1.0") == exits(0));
 }
 
-TEST_CASE_METHOD(Published, "a read-only cache is read and is only a warning", "[cache]") {
+TEST_CASE_METHOD(Published, "a read-only cache is read, and is only a warning if there is no other",
+                 "[cache]") {
     const Strings form{"--cache-form", GENERATE("packed", "original")};
     launch = ordinary_user(box);
     REQUIRE(put(form + Strings{"-c", "cupti"}) == exits(0));
@@ -217,6 +218,7 @@ TEST_CASE_METHOD(Published, "a read-only cache is read and is only a warning", "
             fs::permissions(entry.path(), fs::perms::owner_write, how);
     };
     set_writable(fs::perm_options::remove);
+    launch.env["HOME"] = launch.env["XDG_CACHE_HOME"] = "";
     CHECK(put(form + Strings{"-c", "cupti,nvrtc"}) == exits(0, {"without writing to the cache"}));
     CHECK(fetched() == Strings{"cuda_nvrtc"});
     CHECK(snapshot(prefix) == fresh({"-c", "cupti,nvrtc"}));

@@ -85,8 +85,9 @@ TEST_CASE_METHOD(Compilers, "the user's compiler wins, and ours goes with its to
     CHECK(twice.out == "none|-ccbin=" + ours);
     CHECK(lines_with(twice.err, "nvcc will use") == 1);
 
-    const std::map<std::string, std::string> earlier{{"NVCC_CCBIN", ours},
-                                                     {"MINICTK_HOST_COMPILER", "NVCC_CCBIN=" + ours}};
+    std::map<std::string, std::string> earlier;
+    for (const auto& [name, value] : json(run({"env", "-p", "13.0.2", "--json"})).members())
+        earlier[name] = value.string();
     CHECK(seen("13.4.1", earlier) == "none|none");
     CHECK_THAT(run({"env", "-p", "13.4.1", "--shell", "github"}, earlier).out,
                contains("\nNVCC_CCBIN=gcc\n"));
@@ -121,9 +122,10 @@ TEST_CASE_METHOD(
         const auto start = receipt.rfind('{', entry);
         put_file(box.prefix() / ".minictk/receipt.json",
                  receipt.erase(start, receipt.find("},", entry) + 2 - start));
+        edit_file(box.prefix() / ".minictk/receipt.json", "\"layout\"", "\"unknown\"");
         std::filesystem::remove_all(header("cuda_toolkit").parent_path());
         CHECK(run({"verify"}) == exits(0));
-        CHECK(run(command + Strings{"--offline", "--no-cache", "--mirror", "nowhere"}) == exits(0));
+        CHECK(run(command + Strings{"--offline", "--no-cache", "--base-url", "nowhere"}) == exits(0));
         CHECK(snapshot(box.prefix()) == whole);
     }
     flip_byte(header("cuda_toolkit"));

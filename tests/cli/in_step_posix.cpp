@@ -31,7 +31,7 @@ TEST_CASE_METHOD(InStep, "a damaged toolkit in the cache is made again", "[proje
     REQUIRE(run(env) == exits(0));
     CHECK(file_text(root / "include/cuda_nvcc.h") == header);
     CHECK(run({"verify", "-p", text(root)}) == exits(0));
-    CHECK_THAT(run(env).err, !contains("mending") && !contains("again"));
+    CHECK_THAT(run(env).err, !contains("repairing") && !contains("again"));
 }
 
 TEST_CASE_METHOD(InStep, "run never starts the machine's own nvcc", "[project]") {
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(InStep, "run never starts the machine's own nvcc", "[project]")
     write("13.0.2");
     REQUIRE(run({"env"}) == exits(0));
     std::filesystem::remove(box.prefix() / "bin/nvcc");
-    CHECK(run({"env"}) == exits(0, {"mending"}));
+    CHECK(run({"env"}) == exits(0, {"repairing"}));
     CHECK(present(box.prefix() / "bin/nvcc"));
 }
 

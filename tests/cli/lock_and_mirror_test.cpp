@@ -92,7 +92,8 @@ TEST_CASE_METHOD(Locked, "install --lock installs exactly that and reads no mani
     CHECK(install_locked({"--host-platform", "linux-ppc64le"}) == exits(2, {"linux-ppc64le", "win-arm64"}));
     CHECK(install_locked({"-c", "nvrtc"}) == exits(2, {"leave out --components"}));
     CHECK(install_locked({"13.1.0"}) == exits(2, {"13.0.2"}));
-    CHECK(box.run({"install", "--lock", "minictk.lock", "--mirror", server.url()}) == exits(0));
+    CHECK(box.run({"install", "--lock", "minictk.lock", "--mirror", server.url(), "--manifest-sha256",
+                   release.manifest_sha256()}) == exits(0));
 
     release.build("cuda_cupti").files.file("republished");
     box.publish(release);
@@ -144,8 +145,8 @@ TEST_CASE_METHOD(Locked, "a lock file is read as editors save it", "[lock]") {
         edit_file(file, "\n", "");
     }
     SECTION("keys in another order") {
-        edit_file(file, "\"format\": 1,", "");
-        edit_file(file, "\n}", ", \"format\": 1}");
+        edit_file(file, "\"format\": 3,", "");
+        edit_file(file, "\n}", ", \"format\": 3}");
     }
     REQUIRE(install_locked() == exits(0));
     CHECK(snapshot(box.prefix()) == fresh({}));
@@ -157,10 +158,10 @@ TEST_CASE_METHOD(Locked, "a spoiled lock file is refused with the cause", "[lock
     const auto good = file_text(file);
     server.reset();
     for (const auto& [from, to, cause] : {
-             Edit{"  \"format\": 1,\n", "<<<<<<< HEAD\n  \"format\": 1,\n=======\n>>>>>>> theirs\n",
+             Edit{"  \"format\": 3,\n", "<<<<<<< HEAD\n  \"format\": 3,\n=======\n>>>>>>> theirs\n",
                   "conflict"},
-             Edit{"\"format\": 1", "\"format\": 99, \"novelty\": true", "newer"},
-             Edit{"\"format\": 1", "\"format\": 1, \"format\": 1", "format"},
+             Edit{"\"format\": 3", "\"format\": 99, \"novelty\": true", "newer"},
+             Edit{"\"format\": 3", "\"format\": 3, \"format\": 3", "format"},
              Edit{"\"size\"", "\"content_sha256\": \"\", \"size\"", "content_sha256"},
              Edit{cupti_hash(), cupti_hash().substr(1), "sha256"},
              Edit{"\"name\": \"cuda_nvrtc\"", "\"name\": \"cuda_cupti\"", "cuda_cupti"},
@@ -208,10 +209,11 @@ TEST_CASE_METHOD(Locked, "a mirror of a lock file serves that lock file and the 
 
     const Server front(copy);
     put_file(box / "pins.tsv", release.pins() + split(cudnn.pins(), "\n").at(1));
-    for (const auto& what :
-         {Strings{"--lock", "minictk.lock"}, Strings{"13.0.2", "--pins", text(box / "pins.tsv")} + request}) {
+    for (const auto& what : {Strings{"--lock", "minictk.lock"}, Strings{"13.0.2"} + request}) {
         REQUIRE(sys::remove_tree(box.prefix()));
-        REQUIRE(box.run(Strings{"install", "--no-cache", "--mirror", front.url()} + what) == exits(0));
+        REQUIRE(box.run(Strings{"install", "--no-cache", "--mirror", front.url(), "--pins",
+                                text(box / "pins.tsv")} +
+                        what) == exits(0));
         CHECK(snapshot(box.prefix()) == fresh(request));
     }
 }

@@ -117,7 +117,7 @@ TEST_CASE_METHOD(NamedFiles,
                          "-c",     "nvrtc,cuda_fp16.h,ptxas"};
     REQUIRE(run(Strings{"lock"} + choice) == exits(0));
     REQUIRE(run({"mirror", "--pack", "-o", text(box / "copy")}) == exits(0));
-    const Strings locked{"install",          "--host-platform", "linux-64", "--mirror",
+    const Strings locked{"install",          "--host-platform", "linux-64", "--base-url",
                          text(box / "copy"), "--no-cache",      "-p",       "locked"};
     REQUIRE(box.run(locked) == exits(0, {"packed"}));
     // The cache's entries lack those files at first.

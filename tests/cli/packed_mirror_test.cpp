@@ -30,6 +30,7 @@ struct PackedMirror {
             zip.format = Format::stored_zip;
         }
         box.publish(release);
+        pin = release.manifest_sha256();
         REQUIRE(lock() == exits(0));
         REQUIRE(packs_made() == 2);
     }
@@ -50,7 +51,9 @@ struct PackedMirror {
         return json(result).at("packed").count();
     }
     [[nodiscard]] Strings install_command() const {
-        return Strings{"install", "--lock", "minictk.lock", "--mirror", server.url()} + host;
+        return Strings{"install",           "--lock", "minictk.lock", "--mirror", server.url(),
+                       "--manifest-sha256", pin} +
+               host;
     }
     Result install(const Strings& flags = {}) {
         REQUIRE(sys::remove_tree(box.prefix()));
@@ -98,6 +101,7 @@ struct PackedMirror {
 
     Sandbox box;
     MockRelease release = small_release("13.0.2", {"linux-x86_64", "windows-x86_64"});
+    std::string pin;
     Strings host{"--host-platform", "linux-64"};
     Path file = box.work() / "minictk.lock";
     Path copy = box / "copy";
@@ -225,7 +229,7 @@ TEST_CASE_METHOD(PackedMirror, "a second run packs only what is new, and locking
     const auto before = file_text(file);
     const auto packs = snapshot(copy);
     CHECK_THAT(before,
-               contains("\"format\": 2") && contains(sha256_hex(file_text(pack_in(copy) / "index.zst"))));
+               contains("\"format\": 3") && contains(sha256_hex(file_text(pack_in(copy) / "index.zst"))));
     CHECK(packs_made() == 0);
     REQUIRE(lock() == exits(0));
     CHECK(file_text(file) == before);

@@ -35,7 +35,7 @@ TEST_CASE("each release's toolkit, lock file, pins, caches and mirror open") {
     const Sample sample(GENERATE("0.1.0", "0.2.0", "0.3.0"));
     sample.check_whole("toolkit");
     const Strings named{"13.99.0", "-c", "nvrtc,cupti", "--pins", "pins.tsv"};
-    const Strings locked{"--lock", "plain.lock"};
+    const Strings locked{"--lock", "plain.lock", "--pins", "pins.tsv"};
     const auto install = [&](const std::string& prefix, const Strings& flags) {
         const auto result =
             sample.run(Strings{"install", "--host-platform", "linux-64", "-p", prefix} + flags);
@@ -55,16 +55,18 @@ TEST_CASE("each release's project, packed mirror and cached toolkit open") {
     const Sample sample(GENERATE("0.2.0", "0.3.0"));
     const auto project = sample.box.work() / "project";
     const auto lock_file = file_text(project / "minictk.lock");
-    const auto toolkit = snapshot(project / "cuda_toolkit");
+    const auto toolkit = snapshot(project / "cuda_toolkit").without(".minictk");
     REQUIRE(sample.run({"env", "--locked", "--no-cache"}, "project") == exits(0));
-    CHECK(snapshot(project / "cuda_toolkit") == toolkit);
+    CHECK(snapshot(project / "cuda_toolkit").without(".minictk") == toolkit);
     CHECK(sample.run({"verify"}, "project") == exits(0));
-    CHECK(sample.run({"install", "--no-cache", "-p", "../by-packs"}, "project") == exits(0, {"packed)"}));
+    CHECK(sample.run({"install", "--no-cache", "-p", "../by-packs", "--pins", "../pins.tsv"}, "project") == exits(0, {"packed)"}));
     sample.check_whole("by-packs");
 
-    const auto cached = names_in(sample.cache / "toolkits-v1");
-    REQUIRE(sample.run({"env", "--cuda", "13.99.0", "-c", "nvrtc,cupti", "--pins", "pins.tsv"}) == exits(0));
-    CHECK(names_in(sample.cache / "toolkits-v1") == cached);
+    for (const auto& name : names_in(sample.cache / "toolkits-v1"))
+        sample.check_whole(sample.cache / "toolkits-v1" / name / "cuda");
+    const auto cached =
+        sample.run({"env", "--json", "--cuda", "13.99.0", "-c", "nvrtc,cupti", "--pins", "pins.tsv"});
+    sample.check_whole(json(cached).at("CUDA_PATH").string());
 
     put_file(project / "minictk.toml", file_text(project / "minictk.toml") + "shared = true\n");
     const auto shared = sample.run({"env", "--locked", "--json"}, "project");

@@ -243,7 +243,7 @@ TEST_CASE_METHOD(TwoInstalled, "a damaged or newer receipt stops all but replace
         code = 3;
     }
     SECTION("newer") {
-        edit_file(receipt, "\"format\": 1", "\"format\": 99");
+        edit_file(receipt, "\"format\": 3", "\"format\": 99");
         cause = "newer";
     }
     put_file(box.work() / "outside.txt", "mine");

@@ -53,10 +53,6 @@ struct Projects : Served {
     const Path big = "lib64/libbig.so";
 };
 
-void make_writable(const Path& file) {
-    fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
-}
-
 }  // namespace
 
 TEST_CASE_METHOD(Projects, "a second shared project, and --cuda, take their files from the store",
@@ -72,7 +68,6 @@ TEST_CASE_METHOD(Projects, "a second shared project, and --cuda, take their file
     CHECK(fetched().empty());
     CHECK(cache_size() < size);
     CHECK(names_in(box / "b") == Strings{"minictk.lock", "minictk.toml"});
-    CHECK((fs::status(second / big).permissions() & fs::perms::owner_write) == fs::perms::none);
     CHECK_THAT(run("b", {"list"}).out, contains("cuda_nvcc"));
 
     // Any other prefix is its owner's to edit.
@@ -126,7 +121,6 @@ TEST_CASE_METHOD(Projects, "run refuses a build folder that has another release 
 TEST_CASE_METHOD(Projects, "an edit through one toolkit does not last in the others", "[store]") {
     const auto edited = toolkit("a") / big;
     toolkit("b");
-    make_writable(edited);
     SECTION("one that changes the size or time is noticed on the next use") {
         put_file(edited, "mine");
     }

@@ -10,9 +10,9 @@ void minictk::fuzz::try_input(std::string_view bytes) {
     const auto platform = Platform::all()[bytes.size() % 3];
     for (const bool with_product : {false, true}) {
         const auto choice = accepted([&] {
-            return choose::components({platform, {"all"}}, with_product
-                                                               ? std::vector{read("cuda"), read("cudnn")}
-                                                               : std::vector{read("cuda")});
+            return resolve::components({platform, {{"all"}}}, with_product
+                                                                  ? std::vector{read("cuda"), read("cudnn")}
+                                                                  : std::vector{read("cuda")});
         });
         if (!choice) return;
         const auto& selection = choice->selection;

@@ -1,7 +1,6 @@
 #include "fetch/acquire/fetcher.hpp"
 #include "fetch/acquire/manifests.hpp"
 #include "fetch/acquire/partial.hpp"
-#include "minictk/releases.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -26,7 +25,7 @@ TEST_CASE("the default source is NVIDIA's server, however it is spelt") {
         CAPTURE(url);
         const auto sources = with_base(url);
         CHECK(sources.serve_nvidias_releases());
-        CHECK(describe_source({.base_url = url}) == describe_source({}));
+        CHECK(sources.are_nvidias_server());
         CHECK(sources.folders("cuda").at(0).display() == nvidia);
         CHECK(sources.folders("cudnn").at(0).display() ==
               "https://developer.download.nvidia.com/compute/cudnn/redist");
@@ -40,7 +39,7 @@ TEST_CASE("only NVIDIA's own domains get the strict rules as a base URL") {
                             "https://nvidia.com@a.example/", "nvidia.com"}) {
         CAPTURE(url);
         CHECK_FALSE(with_base(url).serve_nvidias_releases());
-        CHECK(describe_source({.base_url = url}) != describe_source({}));
+        CHECK_FALSE(with_base(url).are_nvidias_server());
     }
     const acquire::Sources mirrored(
         {.mirrors = {"https://a.example/{product}/r?token=1", "https://b.example"}, .base_url = "c"});

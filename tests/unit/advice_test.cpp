@@ -1,16 +1,17 @@
-#include "spec/advice.hpp"
+#include "spec/machine.hpp"
 
 #include <random>
 
 #include "detect/programs.hpp"
 #include "support/all.hpp"
 #include "support/elf.hpp"
+#include "toolkit/job.hpp"
 
 namespace minictk::test {
 namespace {
 
-std::optional<formats::Elf> elf_from(const std::string& bytes) {
-    return formats::read_elf(
+std::optional<detect::Elf> elf_from(const std::string& bytes) {
+    return detect::read_elf(
         [&](std::uint64_t offset, std::size_t size) {
             return offset < bytes.size() ? bytes.substr(offset, size) : "";
         },
@@ -34,11 +35,11 @@ TEST_CASE("a GPU is named by its capability or its model") {
                                                   {"t4, h100;10.0", "7.5 9.0 10.0"}};
     for (const auto& [text, expected] : rows) {
         Strings numbers;
-        for (const auto& gpu : choose::machine_named({text}, "", {}).gpus) numbers.push_back(gpu.number());
+        for (const auto& gpu : spec::machine_named({text}, "", {}).gpus) numbers.push_back(gpu.number());
         CHECK(join(numbers, " ") == expected);
     }
     for (const char* text : {"7", "4090", "v200", "7.0.1", "sm_"})
-        CHECK_THROWS_WITH(choose::machine_named({text}, "", {}), contains("is no GPU"));
+        CHECK_THROWS_WITH(spec::machine_named({text}, "", {}), contains("is no GPU"));
 }
 
 TEST_CASE("a driver is named by its branch, its version or its CUDA") {
@@ -46,15 +47,17 @@ TEST_CASE("a driver is named by its branch, its version or its CUDA") {
         {"535", "12.2"},  {"R535", "12.2"},   {"535.104.05", "12.2"}, {"535.43", "12.1"},
         {"12.2", "12.2"}, {"570.26", "12.8"}, {"590.44.01", "13.1"},  {"460", "0"}};
     for (const auto& [text, expected] : rows)
-        CHECK(choose::machine_named({}, text, {}).cuda.value().label() == expected);
-    CHECK(choose::machine_named({}, "551.23", Platform::named("win-64")).cuda.value().label() == "12.3");
+        CHECK(spec::machine_named({}, text, {}).cuda.value().label() == expected);
+    CHECK(spec::machine_named({}, "551.23", Platform::named("win-64")).cuda.value().label() == "12.3");
     for (const char* text : {"12", "new", "12.2.1", "53"})
-        CHECK_THROWS_WITH(choose::machine_named({}, text, {}), contains("not the version of a driver"));
+        CHECK_THROWS_WITH(spec::machine_named({}, text, {}), contains("not the version of a driver"));
 }
 
 TEST_CASE("the newest release for a machine builds for all its GPUs, within its driver") {
     const auto newest = [](const std::string& gpus, const std::string& driver) {
-        return Version::parse(release_for_driver({}, {.gpus = {gpus}, .driver = driver}))->first(2).label();
+        toolkit::Job job({.request = {.version = "auto"},
+                          .settings = {.offline = true, .gpus = {gpus}, .driver = driver}});
+        return Version::parse(job.spec().cuda.text)->first(2).label();
     };
     CHECK(newest("v100", "580") == "12.9");
     CHECK(newest("h100", "580") == "13.0");
@@ -67,9 +70,9 @@ TEST_CASE("the newest release for a machine builds for all its GPUs, within its 
 
 TEST_CASE("libraries tell the releases that have them all") {
     const auto range = [](const std::string& libraries) {
-        std::vector<choose::Name> names;
-        for (const auto& name : split(libraries, " ")) names.push_back(choose::read_file_name(name).value());
-        const auto series = choose::series_with(names);
+        std::vector<spec::Name> names;
+        for (const auto& name : split(libraries, " ")) names.push_back(spec::read_file_name(name).value());
+        const auto series = spec::series_with(names);
         return series.empty() ? "" : series.begin()->label() + '-' + series.rbegin()->label();
     };
     CHECK(range("libcudart.so.11.0") == "11.4-11.8");
@@ -104,9 +107,9 @@ TEST_CASE("PyTorch's version file is read however it was saved") {
     for (const char* text : {"cuda = '12.8'\n", "debug = False\r\ncuda: Optional[str] = \"12.8\"\r\n",
                              "\xEF\xBB\xBF"
                              "cuda='12.8.1' # built"})
-        CHECK(formats::read_torch_cuda(text, "").value().label() == "12.8");
-    CHECK_FALSE(formats::read_torch_cuda("cuda: Optional[str] = None\n", ""));
-    CHECK_THROWS_WITH(formats::read_torch_cuda("cuda: Optional[str] = '1", "version.py"),
+        CHECK(detect::read_torch_cuda(text, "").value().label() == "12.8");
+    CHECK_FALSE(detect::read_torch_cuda("cuda: Optional[str] = None\n", ""));
+    CHECK_THROWS_WITH(detect::read_torch_cuda("cuda: Optional[str] = '1", "version.py"),
                       contains("version.py is damaged"));
 }
 

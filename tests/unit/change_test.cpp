@@ -4,6 +4,7 @@
 #include "model/formats/documents.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "toolkit/toolkit.hpp"
 
 using namespace minictk;
 using namespace minictk::test;
@@ -112,11 +113,10 @@ TEST_CASE_METHOD(Bench, "a commit treats other people's files as its policy says
 TEST_CASE_METHOD(
     Bench, "one prefix holds two platforms' builds of a component, in a receipt that older releases refuse") {
     const auto own = component("a", {{"own", "1"}});
-    CHECK_THAT(formats::write_receipt(assemble({own}).receipt), contains("\"format\": 1"));
     commit({component("a", {{"other", "2"}}, Platform::named("linux-aarch64")), own});
-    CHECK_THAT(file_text(root / ".minictk/receipt.json"), contains("\"format\": 2"));
-    const Toolkit toolkit({.prefix = root});
-    CHECK(toolkit.owner("own").owners == Strings{"a"});
-    CHECK(toolkit.owner("other").owners == Strings{"a for linux-aarch64"});
-    CHECK(toolkit.verify().problems.empty());
+    CHECK_THAT(file_text(root / ".minictk/receipt.json"), contains("\"format\": 3"));
+    const toolkit::OpenToolkit opened{root, prefix::require_receipt(root)};
+    CHECK(toolkit::owner(opened, "own").owners == Strings{"a"});
+    CHECK(toolkit::owner(opened, "other").owners == Strings{"a for linux-aarch64"});
+    CHECK(Toolkit({.prefix = root}).verify().problems.empty());
 }

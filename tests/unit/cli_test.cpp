@@ -74,12 +74,13 @@ TEST_CASE("every example in the help is valid") {
 TEST_CASE("a list of sources is never split inside a password or a token") {
     for (const char* one : {"http://bob:a,b@host/x", "http://bob:12,b@host/x", "http://host/x?sig=a,b",
                             "http://host/x?sig=a,/b c", "my folder"})
-        CHECK(split_sources(one) == Strings{one});
-    CHECK(split_sources("http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
+        CHECK(spec::split_sources(one) == Strings{one});
+    CHECK(spec::split_sources(
+              "http://bob:a,b@host/x?s=1,2, https://u:p@other http://third,folder\n /srv/a b,c,") ==
           Strings{"http://bob:a,b@host/x?s=1,2", "https://u:p@other", "http://third", "folder", "/srv/a b",
                   "c"});
     const TempDir folder;
-    CHECK(split_sources("http://host/x?sig=a," + text(folder.path())) ==
+    CHECK(spec::split_sources("http://host/x?sig=a," + text(folder.path())) ==
           Strings{"http://host/x?sig=a", text(folder.path())});
 }
 

@@ -49,7 +49,7 @@ public:
         text_ +=
             "- `all`: everything but the driver's packages\n\n`--with` takes " + join(products, ", ") + ".\n";
         text_ += "\n## minictk.toml\n\nA list may be one string with commas.\n\n";
-        for (const auto& [key, meaning] : formats::project_keys)
+        for (const auto& [key, meaning] : project::project_keys)
             text_ += fmt::format("- `{}`: {}\n", key, meaning);
         add_action();
         return text_;
@@ -123,17 +123,17 @@ private:
     void add_variables() {
         text_ += "\n## Variables\n\nThese stand in for an option:\n\n";
         for (const auto& [name, option] : variables_) text_ += fmt::format("- `{}`: `{}`\n", name, option);
-        Strings paths;
-        for (const auto* name : Environment::search_paths) paths.push_back(as_code(name));
-        text_ += fmt::format(R"(
+        text_ += R"(
 Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CACHE_HOME`, `SOURCE_DATE_EPOCH`, `NO_COLOR`, `TERM`,
 `PWD`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`.
 
 `run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`, and if need be `NVCC_CCBIN` or `NVCC_PREPEND_FLAGS`. They
-put the toolkit's folders in front of those that need them of {}.
-`{}` and `{}` record that, for the next toolkit to undo.
-)",
-                             join(paths, ", "), Environment::record, Environment::compiler_record);
+put the toolkit's folders in front of those that need them of `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH`, `PKG_CONFIG_PATH`, `CPATH` and
+`CMAKE_LIBRARY_PATH`. `MINICTK_HOST_COMPILER` names a host compiler that minictk chose.
+
+So that the next toolkit or `env --unset` can undo all this, `MINICTK_EDITS` lists the changed variables, and `MINICTK_ADDED_`,
+`MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change.
+)";
     }
 
     void add_action() {
@@ -190,7 +190,7 @@ TEST_CASE("the reference is what the program says") {
     INFO("to write it again, run: MINICTK_WRITE_REFERENCE=1 scripts/test quick");
     CHECK(split(file_text(file), "\n") == split(page, "\n"));
     for (const auto& name : between(all_source(), "\"MINICTK_", '"')) {
-        const bool is_a_name = name.find(' ') == std::string::npos && !name.starts_with("TEST_");
+        const bool is_a_name = name.find_first_of(" *$") == std::string::npos && !name.starts_with("TEST_");
         if (is_a_name) CHECK_THAT(page, contains("`MINICTK_" + name + '`'));
     }
 }

@@ -15,7 +15,7 @@ using namespace minictk::test;
 namespace {
 
 formats::Manifest real_manifest(const std::string& product, const std::string& text) {
-    const auto version = choose::release_version(product, text, formats::builtin_pins());
+    const auto version = spec::release_version(product, text, formats::builtin_pins());
     return {{product, version},
             file_text(shared_folder() / "manifests" / product / ("redistrib_" + version.label() + ".json")),
             text};
@@ -24,7 +24,7 @@ formats::Manifest real_manifest(const std::string& product, const std::string& t
 /// The components and notes that a request comes to, or its refusal. `request` is a release, and then any of
 /// a product, a platform, "runtime" and "deps".
 std::string answer(const std::string& request, const std::string& list) try {
-    choose::Query query{.components = {list}, .no_deps = true};
+    resolve::Query query{.components = spec::parse({.components = {list}}, {}).components, .no_deps = true};
     std::vector<formats::Manifest> manifests;
     for (const auto& word : split(request, " ")) {
         const auto sides = split(word, "=");
@@ -34,13 +34,14 @@ std::string answer(const std::string& request, const std::string& list) try {
         if (manifests.empty() || sides.size() == 2)
             manifests.push_back(real_manifest(manifests.empty() ? "cuda" : sides[0], sides.back()));
     }
-    const auto [selection, notes] = choose::components(query, manifests);
+    const auto [selection, notes] = resolve::components(query, manifests);
     Strings names;
     for (const auto& artifact : selection.artifacts) names.push_back(artifact.name);
     for (const auto& note : notes) names.push_back(note.starts_with("skipping") ? "" : "(" + note + ")");
     return std::string(trim(join(names, " ")));
 } catch (const Error& error) {
-    return fmt::format("exit {}: {}; {}", static_cast<int>(error.kind()), error.what(), error.hint());
+    return fmt::format("exit {}: {}; {}", static_cast<int>(error.kind()), error.what(),
+                       error.remedies().text());
 }
 
 struct NameRow {
@@ -141,9 +142,9 @@ TEST_CASE("a name that cannot be given says why not, and a product says what it 
 TEST_CASE("a version as people write it is taken, or gets its spelling") {
     const auto meant = [](const std::string& text) -> std::string {
         try {
-            return choose::release_version("cuda", text, formats::builtin_pins()).label();
+            return spec::release_version("cuda", text, formats::builtin_pins()).label();
         } catch (const Error& error) {
-            return error.kind() == ErrorKind::usage ? error.hint() : "";
+            return error.kind() == ErrorKind::usage ? error.remedies().text() : "";
         }
     };
     CHECK(meant("12.6-update2") == "12.6.2");
@@ -210,8 +211,8 @@ TEST_CASE("every name in the table of files is read as that file, or as its comp
         if (line.starts_with('#')) continue;
         CAPTURE(line);
         const auto text = replace_all(replace_all(row[0], "*", "x.h"), "stubs/", "");
-        REQUIRE(choose::split_names({text}) == Strings{text});
-        const auto name = choose::read_name(text, {}, Version::parse(row[2] + ".0").value());
+        REQUIRE(spec::split_names({text}) == Strings{text});
+        const auto name = spec::read_name(text, {}, Version::parse(row[2] + ".0").value());
         CHECK(is_among(row[1], name.meanings));
         CHECK((name.file.empty() || name.file.ends_with(text)));
     }

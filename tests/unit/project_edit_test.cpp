@@ -22,8 +22,8 @@ TEST_CASE("a list of a project's file is edited in its own style") {
         return replace_all("cuda = '13.0' # mine\n" + lines, "\n", newline);
     };
     for (const auto& row : rows) {
-        CHECK(formats::with_item(file(row[0]), "with", "new") == file(row[1]));
-        CHECK(formats::without_item(file(row[0]), "with", "b") == file(row[2]));
+        CHECK(project::with_item(file(row[0]), "with", "new") == file(row[1]));
+        CHECK(project::without_item(file(row[0]), "with", "b") == file(row[2]));
     }
 }
 

@@ -26,14 +26,14 @@ Strings labels_of(const std::string& product) {
 
 Manifest load(const std::string& product, const std::string& label) {
     const auto bytes = file_text(shared_folder() / "manifests" / product / ("redistrib_" + label + ".json"));
-    return {{product, choose::release_version(product, label, formats::builtin_pins()), hash::sha256(bytes)},
+    return {{product, spec::release_version(product, label, formats::builtin_pins()), hash::sha256(bytes)},
             bytes,
             label};
 }
 
 void check_pin(const Release& release) {
     const auto& pins = formats::builtin_pins();
-    const auto pinned = choose::pinned_versions(release.product, pins);
+    const auto pinned = spec::pinned_versions(release.product, pins);
     const bool matches =
         std::any_of(pins.begin(), pins.end(), [&](const auto& pin) { return pin.release == release; });
     CHECK(matches == std::binary_search(pinned.begin(), pinned.end(), release.version));
@@ -42,7 +42,9 @@ void check_pin(const Release& release) {
 Strings names(const std::vector<Manifest>& manifests, const std::string& platform, const Strings& components,
               bool no_deps = false) {
     Strings result;
-    const auto choice = choose::components({Platform::named(platform), components, no_deps}, manifests);
+    const auto choice = resolve::components(
+        {Platform::named(platform), spec::parse({.components = components}, {}).components, no_deps},
+        manifests);
     for (const auto& artifact : choice.selection.artifacts) result.push_back(artifact.name);
     return result;
 }
@@ -104,9 +106,9 @@ TEST_CASE("every real manifest of another product resolves, or says that it has 
             for (const auto& toolkit : toolkits) {
                 for (const auto& platform : toolkit.platforms()) {
                     try {
-                        const auto picked =
-                            choose::components({Platform::named(platform), {"cudart"}}, {toolkit, manifest})
-                                .selection.artifacts.back();
+                        const auto picked = resolve::components({Platform::named(platform), {{"cudart"}}},
+                                                                {toolkit, manifest})
+                                                .selection.artifacts.back();
                         CHECK(picked.release.product == product);
                         CHECK(
                             (picked.variant.empty() ||

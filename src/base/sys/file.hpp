@@ -60,8 +60,11 @@ public:
 
     /// A lock lasts until the file is closed.
     LockState try_lock(bool is_shared);
-    /// Keeps the file open, and so its lock, across `exec`. It does nothing on Windows.
+    /// Passes a shared lock on to the program that this process is about to become. That program's children
+    /// do not inherit it, so a daemon that it leaves behind holds nothing. It does nothing on Windows.
     void keep_across_exec() const;
+    /// The program that has been given a lock in that way, as "process 12 (make)"; empty if there is none.
+    [[nodiscard]] std::string heir() const;
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;
 

@@ -9,11 +9,13 @@
 #include <unistd.h>
 
 #include <array>
+#include <fstream>
 #include <utility>
 
 #include "base/limits.hpp"
 #include "base/sys/errno_posix.hpp"
 #include "base/sys/file.hpp"
+#include "base/text/text.hpp"
 
 namespace minictk::sys {
 namespace {
@@ -135,12 +137,28 @@ void File::sync() {
             [&] { return ::fsync(fd(handle_)) == 0 || errno == EINVAL || errno == ENOSYS ? 0 : -1; });
 }
 
+// A record lock outlasts `exec` as the lock of `flock` does, but `fork` does not copy it.
 void File::keep_across_exec() const {
+    struct flock whole {};
+    whole.l_type = F_RDLCK;
+    if (::fcntl(fd(handle_), F_SETLK, &whole) == 0) ::flock(fd(handle_), LOCK_UN);
     ::fcntl(fd(handle_), F_SETFD, 0);
 }
 
+std::string File::heir() const {
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    // On NFS this also finds our own exclusive `flock`, which is no lock for reading.
+    if (::fcntl(fd(handle_), F_GETLK, &whole) != 0 || whole.l_type != F_RDLCK) return {};
+    if (whole.l_pid <= 0) return "a process in another container or on another machine";
+    std::string name;
+    std::getline(std::ifstream(fmt::format("/proc/{}/comm", whole.l_pid)), name);
+    return fmt::format("process {}{}", whole.l_pid, name.empty() ? "" : " (" + name + ')');
+}
+
 File::LockState File::try_lock(bool is_shared) {
-    if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return LockState::taken;
+    if (::flock(fd(handle_), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0)
+        return is_shared || heir().empty() ? LockState::taken : LockState::busy;
     if (errno == EWOULDBLOCK || errno == EINTR) return LockState::busy;
     if (errno == EBADF && !is_shared) return LockState::unwritable;
     // Some cluster file systems have no locks. One run at a time works there, so they are not refused.

@@ -127,6 +127,10 @@ void File::sync() {
 
 void File::keep_across_exec() const {}
 
+std::string File::heir() const {
+    return {};
+}
+
 File::LockState File::try_lock(bool is_shared) {
     // Windows enforces its locks, so this one covers a byte that nobody reads.
     auto place = at(std::uint64_t{1} << 40U);

@@ -16,6 +16,7 @@ struct Status {
 
     Type type = Type::missing;
     bool executable = false;  ///< always true where the system has no such bit
+    bool writable = true;     ///< for its owner
     std::uint64_t size = 0;
     std::int64_t mtime = 0;
 
@@ -33,6 +34,8 @@ bool is_same(const Path& one, const Path& other);
 /// Whether the file, and any link at `path`, belong to this user, to root or to the owner of `folder`. Always
 /// true on Windows.
 bool has_trusted_owner(const Path& path, const Path& folder);
+/// Whether this user can add to the folder, or make it if it is missing. Always true on Windows.
+bool can_write(const Path& folder);
 /// Sorted names; none if the folder is missing.
 std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);
@@ -65,16 +68,14 @@ std::error_code try_move(const Path& from, const Path& to);
 void move(const Path& from, const Path& to);
 /// Best effort: marks a file as used now.
 void touch(const Path& path);
-/// Best effort. It does nothing on Windows, where removing one link to a file would undo it for all.
-void make_read_only(const Path& path);
 /// Makes the names in a folder outlast a power cut.
 void sync_folder(const Path& folder);
 /// Best effort: gives `to` the mode, group, owner and access lists of `from`.
 void copy_permissions(const Path& from, const Path& to);
 /// False for a folder of this user's whose group the user could not give to another folder.
 bool can_copy_permissions(const Path& folder);
-/// Lets the owner list and change a folder. Returns whether that changed its mode.
-bool open_up(const Path& folder);
+/// Lets the owner list and change a folder, or change a file. Returns whether that changed its mode.
+bool open_up(const Path& path);
 
 /// Throws if a running program keeps the file from being deleted, which happens only on Windows.
 void require_unused(const Path& path);

@@ -67,6 +67,7 @@ Status status(const Path& path) {
                                               : Status::Type::other;
     return {.type = type,
             .executable = (info.st_mode & S_IXUSR) != 0,
+            .writable = (info.st_mode & S_IWUSR) != 0,
             .size = static_cast<std::uint64_t>(info.st_size),
             .mtime = info.st_mtime};
 }
@@ -113,6 +114,11 @@ bool has_trusted_owner(const Path& path, const Path& folder) {
         return owner == 0 || owner == ::geteuid() || owner == place.st_uid;
     };
     return is_trusted(link.st_uid) && is_trusted(file.st_uid);
+}
+
+bool can_write(const Path& folder) {
+    if (::access(folder.c_str(), W_OK | X_OK) == 0) return true;
+    return errno == ENOENT && can_write(std::filesystem::absolute(folder).parent_path());
 }
 
 bool is_stream(const Path& path) {
@@ -177,13 +183,6 @@ void touch(const Path& path) {
     ::utimensat(AT_FDCWD, path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 
-void make_read_only(const Path& path) {
-    using std::filesystem::perms;
-    std::error_code ignored;
-    std::filesystem::permissions(path, perms::owner_write | perms::group_write | perms::others_write,
-                                 std::filesystem::perm_options::remove, ignored);
-}
-
 void sync_folder(const Path& folder) {
     std::error_code ignored;
     if (auto opened = File::try_open(folder, File::Access::read, ignored)) opened->sync();
@@ -216,11 +215,11 @@ bool can_copy_permissions(const Path& folder) {
     return info.st_gid == ::getegid() || std::ranges::count(groups, info.st_gid) != 0;
 }
 
-bool open_up(const Path& folder) {
+bool open_up(const Path& path) {
     struct stat info {};
-    return ::lstat(folder.c_str(), &info) == 0 && S_ISDIR(info.st_mode) &&
-           (info.st_mode & S_IRWXU) != S_IRWXU &&
-           ::chmod(folder.c_str(), (info.st_mode & 07777U) | S_IRWXU) == 0;
+    if (::lstat(path.c_str(), &info) != 0 || S_ISLNK(info.st_mode)) return false;
+    const mode_t rights = S_ISDIR(info.st_mode) ? S_IRWXU : S_IWUSR;
+    return (info.st_mode & rights) != rights && ::chmod(path.c_str(), (info.st_mode & 07777U) | rights) == 0;
 }
 
 void require_unused(const Path& /*path*/) {}

@@ -105,6 +105,10 @@ bool has_trusted_owner(const Path& /*path*/, const Path& /*folder*/) {
     return true;
 }
 
+bool can_write(const Path& /*folder*/) {
+    return true;
+}
+
 bool is_stream(const Path& path) {
     return extended(path).starts_with(LR"(\\.\)");  // such as NUL, or a named pipe
 }
@@ -154,8 +158,6 @@ void touch(const Path& path) {
     if (const auto handle = open_existing(path, FILE_WRITE_ATTRIBUTES))
         SetFileTime(handle.get(), nullptr, nullptr, &now);
 }
-
-void make_read_only(const Path& /*path*/) {}
 
 // NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
 void sync_folder(const Path& /*folder*/) {}

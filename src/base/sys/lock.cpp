@@ -23,6 +23,8 @@ File open_lock_file(const Path& path, bool is_shared) {
         if (error == std::errc::no_such_file_or_directory) {
             make_folders(path.parent_path());
             patience -= 1;
+        } else if (is_shared && !can_write(path.parent_path())) {
+            break;
         } else {
             std::this_thread::sleep_for(std::chrono::milliseconds(2));
             patience -= 50;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/sys/path.hpp"
-#include "minictk/toolkit.hpp"
+#include "minictk/options.hpp"
 
 // This process and its children. Only the command line changes the process itself.
 namespace minictk::sys {

@@ -1,5 +1,7 @@
 #include "base/text/text.hpp"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 
 namespace minictk {
@@ -7,37 +9,54 @@ namespace {
 
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
-void append_utf8(std::string& text, unsigned code) {
-    const unsigned tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>(tail == 0 ? code : (0xFF80U >> tail) | (code >> (6 * tail)));
-    for (unsigned left = tail; left > 0; --left)
-        text += static_cast<char>(0x80U | ((code >> (6 * (left - 1))) & 0x3FU));
+bool is_utf16(std::string_view bytes) {
+    return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-std::string from_utf16(std::string_view bytes) {
+/// UTF-16 that starts with its byte order mark, as UTF-8 with none.
+std::string from_utf16(std::string_view bytes, std::string_view origin) try {
     const std::size_t high = bytes[0] == '\xFF' ? 1 : 0;
-    const auto unit = [&](std::size_t at) {
-        return static_cast<unsigned char>(bytes[at + high]) * 256U +
-               static_cast<unsigned char>(bytes[at + 1 - high]);
-    };
-    std::string text;
-    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-        unsigned code = unit(at);
-        if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
-        }
-        append_utf8(text, code);
-    }
-    return text;
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+    std::u16string units;
+    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
+        units += static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
+    return utf8::utf16to8(units);
+} catch (const utf8::exception&) {
+    throw failed(fmt::format("{} starts as UTF-16 does, but is damaged", origin), "save it again, as UTF-8",
+                 ErrorCause::bad_content);
 }
 
 }  // namespace
 
+std::size_t utf8_length(std::string_view text) {
+    for (std::size_t length = 1; length <= std::min<std::size_t>(text.size(), 4); ++length) {
+        if (utf8::is_valid(text.substr(0, length))) return length;
+    }
+    return 0;
+}
+
+bool is_plain_text(std::string_view text) {
+    if (!utf8::is_valid(text)) return false;
+    for (auto at = text.begin(); at != text.end();) {
+        const auto code = utf8::unchecked::next(at);
+        if (code < 0x20 || (code >= 0x7F && code < 0xA0)) return false;
+    }
+    return true;
+}
+
+std::string encode_text(const std::string& text, std::string_view like) {
+    if (!is_utf16(like)) return (like.starts_with(utf8_mark) ? std::string(utf8_mark) : "") + text;
+    std::string bytes(like.substr(0, 2));
+    for (const unsigned unit : utf8::utf8to16(text)) {
+        const std::string pair{static_cast<char>(unit >> 8U), static_cast<char>(unit)};
+        bytes += like[0] == '\xFF' ? std::string(pair.rbegin(), pair.rend()) : pair;
+    }
+    return bytes;
+}
+
 std::string decode_text(std::string_view bytes, std::string_view origin) {
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
-    auto text = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes)
-                                                                               : std::string(bytes);
+    auto text = is_utf16(bytes) ? from_utf16(bytes, origin) : std::string(bytes);
     if (text.find('\0') != std::string::npos) {
         throw failed(fmt::format("{} is not text: it holds a NUL byte", origin),
                      "check that this is the file you meant, and that it is saved as UTF-8",

@@ -35,6 +35,14 @@ std::string lowercase(std::string_view text) {
     return result;
 }
 
+std::string uppercase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) {
+        if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+    }
+    return result;
+}
+
 std::string_view trim(std::string_view text) {
     constexpr std::string_view blank = " \t\r\n";
     const auto first = text.find_first_not_of(blank);
@@ -92,35 +100,6 @@ std::string human_size(std::uint64_t bytes) {
 
 std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::size_t utf8_length(std::string_view text) {
-    if (text.empty()) return 0;
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    const unsigned lead = byte(0);
-    if (lead < 0x80) return 1;
-    if (lead < 0xC2 || lead > 0xF4) return 0;
-    const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    if (text.size() < length) return 0;
-    // The second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
-    const unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    if (byte(1) < low || byte(1) > high) return 0;
-    for (std::size_t i = 2; i < length; ++i) {
-        if ((byte(i) & 0xC0U) != 0x80) return 0;
-    }
-    return length;
-}
-
-bool is_plain_text(std::string_view text) {
-    while (!text.empty()) {
-        const auto length = utf8_length(text);
-        const auto lead = static_cast<unsigned char>(text[0]);
-        if (length == 0 || lead < 0x20 || lead == 0x7F) return false;
-        if (lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0) return false;
-        text.remove_prefix(length);
-    }
-    return true;
 }
 
 bool is_identifier(std::string_view text) {

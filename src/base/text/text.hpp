@@ -23,6 +23,7 @@ inline Error failed(const std::string& message, Hint hint = {}, ErrorCause cause
 
 /// ASCII only, so that no locale changes a result.
 std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
 std::string_view trim(std::string_view text);
 /// The pieces between any of `separators`, without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
@@ -54,6 +55,8 @@ bool may_be_an_address(std::string_view text);
 /// The text of a file as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one, as
 /// PowerShell writes. Throws for NUL bytes and for a merge conflict's markers; `origin` names the file.
 std::string decode_text(std::string_view bytes, std::string_view origin);
+/// The reverse: `text` in the encoding that the file with the bytes `like` has.
+std::string encode_text(const std::string& text, std::string_view like);
 
 bool looks_like_html(std::string_view bytes);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/invocation/command.hpp"
+#include "cli/invocation/options.hpp"
 
 namespace minictk::cli::action {
 
@@ -8,10 +8,12 @@ namespace minictk::cli::action {
 /// this string into each entry's identity, so it must be the same on every runner.
 inline constexpr std::string_view cache_folder = ".minictk-action-cache";
 
-/// The action's inputs, which action.yml passes as INPUT_CUDA_VERSION and so on, checked.
-struct Inputs : Intent {
+/// The job that the action's inputs describe. action.yml passes them as INPUT_CUDA_VERSION and so on.
+struct Inputs {
     explicit Inputs(const Call& call);
 
+    std::optional<CommandJob> job;
+    sys::Path link;  ///< `cuda-path`, if that is a link which the toolkit is to replace
     bool restores = true;
     bool saves = true;
     bool stubs = false;
@@ -32,6 +34,6 @@ std::string key_prefix(const std::string& cache_key, const Inputs& inputs);
 std::string next_key(const std::string& prefix, const std::string& newest);
 
 /// Leaves only this call's components in the cache's folder, and returns whether all of them are there.
-bool trim_to(const Outcome& outcome, const Settings& settings);
+bool trim_to(const std::vector<Artifact>& artifacts, const Settings& settings);
 
 }  // namespace minictk::cli::action

@@ -12,9 +12,7 @@ constexpr std::string_view default_components =
     "libcufile,libnvfatbin,libcudla";
 
 std::string input(const Call& call, std::string_view name) {
-    std::string key = "INPUT_";
-    for (const char c : name) key += c == '-' ? '_' : c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
-    return std::string(trim(variable(call.environment, key)));
+    return std::string(trim(variable(call.environment, "INPUT_" + replace_all(uppercase(name), "-", "_"))));
 }
 
 void choice(const Call& call, std::string_view name, const std::string& usual, const std::string& other) {
@@ -62,7 +60,7 @@ Arguments as_arguments(const Call& call) {
             (option.value.empty() && !option.is_positional() && !read_boolean(inputs_by_flag.at(flag), text)))
             continue;
         const bool is_path = sys::on_windows && is_among(option.value, {"DIR", "FILE", "SOURCE"});
-        for (const auto& value : flag == "--mirror"    ? split_sources(text)
+        for (const auto& value : flag == "--mirror"    ? spec::split_sources(text)
                                  : flag == "--exclude" ? split(text, ",\r\n")
                                                        : std::vector{text}) {
             if (!trim(value).empty())
@@ -115,10 +113,13 @@ Inputs::Inputs(const Call& call)
     call.console.wording = as_inputs(Hint::as_flags);
     const auto arguments = as_arguments(call);
     const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
-    static_cast<Intent&>(*this) = read_intent(as_install, Given::Purpose::install);
+    job.emplace(as_install, &Job::to_install);
+    job->find_project();  // its variables apply whatever the toolkit
+    const auto& target = job->target;
+    auto& settings = job->settings;
     call.console.wording = as_inputs(call.console.wording);
 
-    if (what == Origin::by_default) {
+    if (job->basis == Job::Basis::nothing) {
         throw bad_usage("cuda-version is not set",
                         "set it, in quotes, or set lock-file, or check out a project with a minictk.toml");
     }
@@ -128,13 +129,18 @@ Inputs::Inputs(const Call& call)
     }
     if (!is_plain_text(sys::text(target.prefix)))
         throw bad_usage("cuda-path has a line end or another control character");
-    if (!target.prefix.has_filename())
-        target.prefix = target.prefix.parent_path();  // "link/" is still the link
+    const auto named =
+        target.prefix.has_filename() ? target.prefix : target.prefix.parent_path();  // "link/" too
+    if (target.mode == Mode::replace && !named.empty() && sys::status(named).is_link()) {
+        link = named;
+        job->location.folder =
+            sys::real_path(std::filesystem::absolute(named).parent_path()) / named.filename();
+    }
     if (target.mode == Mode::add && stubs) {
         throw bad_usage("stubs cannot be set with install-mode 'add', which leaves the environment as it is",
                         "set it on the call that made the toolkit");
     }
-    if (target.mode == Mode::add) require_exported_prefix(call, target.prefix);
+    if (target.mode == Mode::add) require_exported_prefix(call, toolkit::locate(*job).folder);
 
     // Without GitHub's cache there is none, unless a self-hosted runner sets MINICTK_CACHE_DIR.
     if (uses_githubs_cache()) {

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "fetch/cache/upkeep.hpp"
+
 namespace minictk::cli::action {
 namespace {
 
@@ -14,7 +16,7 @@ std::string_view kind_kept(const Settings& settings) {
 std::string key_prefix(const std::string& cache_key, const Inputs& inputs) {
     // GitHub restores by the start of a key. No suffix can hold '@', so other suffixes' entries never match.
     // Every release reads the entries of those before it, so "v1" stays, and those entries are found.
-    return fmt::format("{}-{}-v1{}{}@", cache_key, kind_kept(inputs.settings),
+    return fmt::format("{}-{}-v1{}{}@", cache_key, kind_kept(inputs.job->settings),
                        inputs.key_suffix.empty() ? "" : "-", inputs.key_suffix);
 }
 
@@ -22,14 +24,14 @@ std::string next_key(const std::string& prefix, const std::string& newest) {
     return prefix + std::to_string(parse_number(newest.substr(newest.rfind('@') + 1)).value_or(0) + 1);
 }
 
-bool trim_to(const Outcome& outcome, const Settings& settings) {
-    std::set<std::string> wanted;
-    for (const auto& component : outcome.components) wanted.insert(component.sha256);
+bool trim_to(const std::vector<Artifact>& artifacts, const Settings& settings) {
+    std::set<std::optional<Digest>> wanted;
+    for (const auto& artifact : artifacts) wanted.insert(artifact.sha256);
     auto lacking = wanted;
-    remove_cache_entries(settings.cache_dir, [&](const CacheEntry& entry) {
-        if (entry.kind == "manifests" || entry.kind == "seen") return false;
-        const bool stays = entry.kind == kind_kept(settings) && wanted.contains(entry.sha256);
-        if (stays) lacking.erase(entry.sha256);
+    cache::remove_items(settings.cache_dir, [&](const cache::Item& entry) {
+        if (entry.kind() == "manifests" || entry.kind() == "seen") return false;
+        const bool stays = entry.kind() == kind_kept(settings) && wanted.contains(entry.digest);
+        if (stays) lacking.erase(entry.digest);
         return !stays;
     });
     return lacking.empty();

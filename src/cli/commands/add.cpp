@@ -3,31 +3,20 @@
 namespace minictk::cli {
 namespace {
 
-int add_to_project(const Call& call, const Intent& intent) {
-    const auto& file = intent.project->file;
-    const auto outcome = change_project(file, {.add = intent.request.components, .with = intent.request.with},
-                                        intent.settings, call.console.observer());
-    const auto request = find_project(file.parent_path()).value().request;
-    if (call.wants_json()) {
-        call.console.print(Json::object()
-                               .set("file", sys::text(file))
-                               .set("components", request.components)
-                               .set("with", request.with));
-    } else {
-        call.console.summary(fmt::format("{} names {}, and {} is up to date", sys::text(file),
-                                         join(request.components, ", "), sys::text(outcome.prefix)));
-    }
-    return 0;
-}
-
 int run_add_components(const Call& call) {
-    auto intent = read_intent(call, Given::Purpose::mend);
-    intent.request.components = call.arguments.list("NAME");
-    intent.target.mode = Mode::add;
-    if (intent.where == Origin::project) return add_to_project(call, intent);
-    print_outcome(call,
-                  add_components(intent.request, intent.target, intent.settings, call.console.observer()),
-                  intent.target);
+    CommandJob job(call, &Job::to_edit);
+    const auto names = call.arguments.list("NAME");
+    if (!job.location.is_projects()) {
+        print_outcome(call, job, toolkit::add_components(job, names));
+        return 0;
+    }
+    const auto synced = toolkit::edit_project(job, {.add = names, .with = job.request.with});
+    const auto file = sys::text(job.project->file);
+    const auto& request = job.project->request;
+    call.report(
+        Json::object().set("file", file).set("components", request.components).set("with", request.with),
+        fmt::format("{} names {}, and {} is up to date", file, join(request.components, ", "),
+                    sys::text(synced.toolkit.folder)));
     return 0;
 }
 
@@ -42,7 +31,7 @@ Command add_command() {
     return {.name = "add",
             .summary = "Add components to the project, or to a toolkit from its own release",
             .examples = {"add cublas nvml.h", "add cudnn --with cudnn=9.x"},
-            .options = own + source_options() + trust_options() + cache_options(),
+            .options = own + fetch_options(),
             .run = run_add_components};
 }
 

@@ -1,6 +1,8 @@
 #include <chrono>
 
 #include "cli/commands/commands.hpp"
+#include "fetch/cache/toolkits.hpp"
+#include "fetch/cache/upkeep.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -12,9 +14,9 @@ sys::Path cache_folder(const Call& call) {
     return std::filesystem::absolute(folder);
 }
 
-std::uint64_t bytes_of(const std::vector<CacheEntry>& items) {
+std::uint64_t bytes_of(const std::vector<cache::Item>& items) {
     std::uint64_t bytes = 0;
-    for (const auto& item : items) bytes += item.size;
+    for (const auto& item : items) bytes += item.bytes;
     return bytes;
 }
 
@@ -25,35 +27,37 @@ int run_dir(const Call& call) {
 }
 
 /// Also adds a row for each.
-Json describe_toolkits(const std::vector<CacheEntry>& toolkits, std::vector<std::vector<std::string>>& rows) {
+Json describe_toolkits(const std::vector<cache::Item>& toolkits,
+                       std::vector<std::vector<std::string>>& rows) {
     auto json = Json::array();
     for (const auto& item : toolkits) {
-        Listing listing;
+        const auto folder = cache::toolkit_prefix(item.path);
+        Receipt receipt;
         try {
-            listing = Toolkit({.prefix = item.prefix}).list();
+            receipt = prefix::require_receipt(folder);
         } catch (const Error&) {
             continue;  // it is being made, or its install failed
         }
         std::vector<std::string> names;
-        for (const auto& component : listing.components) names.push_back(name_of(component));
-        rows.push_back({"  CUDA " + listing.version, "", human_size(item.size), join(names, ", ")});
+        for (const auto& component : receipt.components) names.push_back(component.artifact.label());
+        rows.push_back({"  CUDA " + receipt.cuda.label(), "", human_size(item.bytes), join(names, ", ")});
         json.push(Json::object()
-                      .set("version", listing.version)
+                      .set("version", receipt.cuda.label())
                       .set("components", names)
-                      .set("prefix", sys::text(item.prefix))
-                      .set("size", item.size));
+                      .set("prefix", sys::text(folder))
+                      .set("size", item.bytes));
     }
     return json;
 }
 
 int run_info(const Call& call) {
     const auto folder = cache_folder(call);
-    const auto items = cache_entries(folder);
+    const auto items = cache::items(folder);
     auto json = Json::object().set("path", sys::text(folder)).set("size", bytes_of(items));
     std::vector<std::vector<std::string>> rows;
     for (const std::string name : {"packed", "original", "manifests", "partial", "store", "toolkits"}) {
         auto own = items;
-        std::erase_if(own, [&](const CacheEntry& item) { return item.kind != name; });
+        std::erase_if(own, [&](const cache::Item& item) { return item.kind() != name; });
         auto fields = Json::object().set("entries", own.size()).set("size", bytes_of(own));
         rows.push_back({name, std::to_string(own.size()), human_size(bytes_of(own))});
         if (name == "toolkits") fields.set("list", describe_toolkits(own, rows));
@@ -68,14 +72,24 @@ int run_info(const Call& call) {
     return 0;
 }
 
-int remove_where(const Call& call, const std::function<bool(const CacheEntry&)>& is_unwanted) {
-    const auto removed = remove_cache_entries(cache_folder(call), is_unwanted);
-    if (call.wants_json()) {
-        call.console.print(Json::object().set("removed", removed.size()).set("size", bytes_of(removed)));
-    } else {
-        call.console.summary(
-            fmt::format("Removed {} ({})", counted(removed.size(), "item"), human_size(bytes_of(removed))));
-    }
+/// A toolkit into which the user has put files is kept, unless `is_clean`.
+int remove_where(const Call& call, const std::function<bool(const cache::Item&)>& is_unwanted,
+                 bool is_clean) {
+    const auto removed = cache::remove_items(cache_folder(call), [&](const cache::Item& item) {
+        if (!is_unwanted(item)) return false;
+        const auto folder = cache::toolkit_prefix(item.path);
+        const auto files =
+            item.kind() == "toolkits" ? toolkit::users_files(folder) : std::vector<std::string>();
+        if (!files.empty()) {
+            call.console.warn(fmt::format("{} {}, which holds files that minictk did not install: {}",
+                                          is_clean ? "removing" : "keeping", sys::text(folder),
+                                          join_some(files)));
+        }
+        return is_clean || files.empty();
+    });
+    call.report(
+        Json::object().set("removed", removed.size()).set("size", bytes_of(removed)),
+        fmt::format("Removed {} ({})", counted(removed.size(), "item"), human_size(bytes_of(removed))));
     return 0;
 }
 
@@ -83,10 +97,13 @@ int run_prune(const Call& call) {
     const std::chrono::days age(
         read_number("--older-than", call.arguments.text("--older-than", "30"), 0, 36'500));
     const auto cutoff = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - age);
-    return remove_where(call, [&](const CacheEntry& item) {
-        return item.kind == "partial" || item.last_used <= cutoff ||
-               (call.arguments.has("--ci") && is_among(item.kind, {"store", "toolkits"}));
-    });
+    return remove_where(
+        call,
+        [&](const cache::Item& item) {
+            return item.kind() == "partial" || item.last_used <= cutoff ||
+                   (call.arguments.has("--ci") && is_among(item.kind(), {"store", "toolkits"}));
+        },
+        false);
 }
 
 }  // namespace
@@ -121,7 +138,10 @@ Command cache_command() {
              .summary = "Remove every entry",
              .examples = {"cache clean"},
              .options = {folder},
-             .run = [](const Call& call) { return remove_where(call, [](auto&) { return true; }); }}}};
+             .run = [](const Call& call) {
+                 return remove_where(
+                     call, [](auto&) { return true; }, true);
+             }}}};
 }
 
 }  // namespace minictk::cli

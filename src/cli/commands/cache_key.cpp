@@ -4,9 +4,8 @@ namespace minictk::cli {
 namespace {
 
 int run_cache_key(const Call& call) {
-    const auto intent = read_intent(call, Given::Purpose::install);
-    const auto key =
-        resolve(intent.request, intent.target, intent.settings, call.console.observer()).cache_key;
+    CommandJob job(call, &Job::to_install);
+    const auto key = toolkit::cache_key(job);
     if (call.wants_json()) {
         call.console.print(Json::object().set("cache_key", key));
     } else {
@@ -29,7 +28,7 @@ Command cache_key_command() {
     return {.name = "cache-key",
             .summary = "Print a CI cache key for what install would fetch",
             .examples = {"cache-key 13.0.2", "cache-key 12.8.1 -c nvcc --host-platform win-64"},
-            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .options = selection_options() + own + fetch_options(),
             .run = run_cache_key};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/invocation/options.hpp"
 #include "cli/output/text.hpp"
+#include "toolkit/environment/activate.hpp"
 
 // Each is defined in the file of its name.
 namespace minictk::cli {
@@ -30,8 +31,10 @@ Command verify_command();
 Command versions_command();
 
 /// For a change that the project's file does not know of.
-void warn_if_projects(const Call& call, const Intent& intent);
+void warn_if_projects(const Job& job);
 /// What `install` and `add` print.
-void print_outcome(const Call& call, const Outcome& outcome, const Target& target);
+void print_outcome(const Call& call, const Job& job, const toolkit::Synced& synced);
+/// The environment of `run` and `env`.
+environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit);
 
 }  // namespace minictk::cli

@@ -2,36 +2,22 @@
 
 #include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
+#include "toolkit/doctor/doctor.hpp"
 
 namespace minictk::cli {
 namespace {
 
-/// With `--for` and no toolkit at hand, the one that `run` would use is made and judged.
-SharedToolkit toolkit_to_judge(const Call& call, const Intent& intent) {
-    if (intent.request.for_path.empty() || intent.where != Origin::by_default ||
-        sys::is_present(intent.target.prefix))
-        return {.prefix = intent.target.prefix};
-    return toolkit_on_demand(call, read_intent(call, Given::Purpose::run));
-}
-
 int run_doctor(const Call& call) {
-    const auto intent = read_intent(call, Given::Purpose::inspect);
-    const auto chosen = toolkit_to_judge(call, intent);
-    const Toolkit toolkit({.prefix = chosen.prefix}, {}, call.console.observer());
-    const bool is_projects = intent.where == Origin::project;
-    auto variables = is_projects ? intent.project->variables : Variables();
-    variables.insert(call.environment.begin(), call.environment.end());
-    auto findings = toolkit.diagnose(variables, intent.request.for_path);
-    if (const auto difference = is_projects ? difference_from_project(*intent.project, intent.settings) : "";
-        !difference.empty()) {
-        findings.insert(findings.begin(), {.check = "project",
-                                           .state = Finding::State::problem,
-                                           .text = difference,
-                                           .remedies = hint::run("{} brings them into step", "install")});
-    }
+    std::optional<CommandJob> job(std::in_place, call, &Job::to_inspect);
+    // With --for and no toolkit at hand, the one that `run` would use is made and judged.
+    const bool makes =
+        !job->request.for_path.empty() && job->location.is_default && !sys::is_present(job->location.folder);
+    if (makes) job.emplace(call, &Job::to_run);
+    auto toolkit = makes ? toolkit::use_toolkit(*job) : toolkit::open(*job);
+    const auto findings = doctor::diagnose(*job, toolkit);
     std::size_t problems = 0;
     auto json = Json::array();
-    for (const auto& [check, state, text, as_flags, remedies] : findings) {
+    for (const auto& [check, state, text, remedies] : findings) {
         const auto hint = remedies.text(call.console.wording);
         const char* word =
             std::array{"ok", "skipped", "problem", "warning"}.at(static_cast<std::size_t>(state));
@@ -43,7 +29,7 @@ int run_doctor(const Call& call) {
     }
     if (call.wants_json()) {
         call.console.print(Json::object()
-                               .set("prefix", sys::text(toolkit.prefix()))
+                               .set("prefix", sys::text(toolkit.folder))
                                .set("ok", problems == 0)
                                .set("findings", std::move(json)));
     }
@@ -56,8 +42,7 @@ Command doctor_command() {
     return {.name = "doctor",
             .summary = "Compile a small kernel with the toolkit, and name what is wrong",
             .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv"},
-            .options =
-                Options{prefix_option(), for_option()} + source_options() + trust_options() + cache_options(),
+            .options = Options{prefix_option(), for_option()} + fetch_options(),
             .run = run_doctor};
 }
 

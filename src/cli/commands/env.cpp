@@ -14,24 +14,32 @@ int run_env(const Call& call) {
         call.console.print(unset_script(shell));
         return 0;
     }
-    const auto toolkit = environment_on_demand(call);
+    CommandJob job(call, &Job::to_run);
+    auto toolkit = toolkit::use_toolkit(job);
+    const auto activation = activate(call, job, toolkit);
     if (call.wants_json()) {
         auto json = Json::object();
-        for (const auto& [name, value] : github::variables(toolkit, call.environment, true))
+        for (const auto& [name, value] : github::variables(activation, call.environment, true))
             json.set(name, value);
         call.console.print(json);
     } else if (shell != "github") {
-        call.console.print(shell_script(toolkit, shell));
+        call.console.print(shell_script(activation, shell));
     } else if (!variable(call.environment, "GITHUB_ENV").empty() &&
                !variable(call.environment, "GITHUB_PATH").empty()) {
-        github::export_toolkit(toolkit, call.environment);
+        github::export_toolkit(activation, call.environment);
     } else {
-        call.console.print(github::lines(github::variables(toolkit, call.environment, true)));
+        call.console.print(github::lines(github::variables(activation, call.environment, true)));
     }
     return 0;
 }
 
 }  // namespace
+
+environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit) {
+    return environment::activate(
+        job, toolkit,
+        {.stubs = call.arguments.has("--stubs"), .library_path = !call.arguments.has("--no-library-path")});
+}
 
 Command env_command() {
     return {.name = "env",
@@ -40,7 +48,7 @@ Command env_command() {
                          "env --cuda 12.8"},
             .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github",
                                 "The syntax; in a workflow, github exports to later steps"},
-                               {"--unset", "", "Take the last toolkit out of the environment"}} +
+                               {"--unset", "", "Undo all that the last `env` changed"}} +
                        on_demand_options(),
             .run = run_env};
 }

@@ -6,20 +6,21 @@ namespace {
 
 int run_init(const Call& call) {
     const auto& given = call.arguments;
-    const auto said = read_given(call, Given::Purpose::select);
-    Project project{.file = sys::real_path(".") / "minictk.toml",
-                    .request = said.request,
-                    .platforms = given.list("--host-platform"),
-                    .exclude = given.list("--exclude"),
-                    .mirrors = given.list("--mirror")};
-    if (given.has("--prefix")) project.prefix = said.target.prefix;
+    auto inputs = read_inputs(call);
+    inputs.platforms = given.list("--host-platform");
+    if (given.has("--mirror")) inputs.settings.base_url.clear();
+    project::Project project{.file = sys::real_path(".") / project::file_name,
+                             .exclude = given.list("--exclude"),
+                             .mirrors = given.list("--mirror"),
+                             .pins = inputs.settings.pins};
+    if (given.has("--prefix")) project.prefix = inputs.target.prefix;
     project.shared = given.has("--shared");
     if (project.shared && given.has("--prefix"))
         throw bad_usage("a shared project's toolkit lies in the cache, and has no prefix",
                         "leave out --prefix or --shared");
-    project.pins = said.settings.pins;
     for (const auto& mirror : project.mirrors) {
-        if (mirror.find("://") != std::string::npos && mirror.find_first_of("@?") != std::string::npos) {
+        if (may_be_an_address(mirror) && mirror.find_first_of("@?") != std::string::npos &&
+            !sys::is_present(sys::native(mirror))) {
             throw bad_usage("a mirror's address has a password or token, and the file is for committing",
                             "put that address in MINICTK_MIRROR instead");
         }
@@ -27,15 +28,11 @@ int run_init(const Call& call) {
     if (sys::is_present(project.file) && !given.has("--force"))
         throw failed(sys::text(project.file) + " already exists", "edit it, or replace it with --force");
 
-    auto settings = said.settings;
-    if (given.has("--mirror")) settings.base_url.clear();
-    write_project(project, settings, call.console.observer());
-    if (call.wants_json()) {
-        call.console.print(Json::object().set("file", sys::text(project.file)));
-    } else {
-        call.console.summary(fmt::format("Wrote {}; `minictk run -- COMMAND` now runs with its toolkit",
-                                         sys::text(project.file)));
-    }
+    Job job(std::move(inputs));
+    toolkit::write_project(job, project);
+    call.report(
+        Json::object().set("file", sys::text(project.file)),
+        fmt::format("Wrote {}; `minictk run -- COMMAND` now runs with its toolkit", sys::text(project.file)));
     return 0;
 }
 

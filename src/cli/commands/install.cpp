@@ -3,55 +3,60 @@
 namespace minictk::cli {
 namespace {
 
-Json to_json(const Outcome& outcome, bool is_dry_run) {
-    const auto describe = [](const Component& component) -> Json {
-        return extent_fields(component)
-            .set("name", component.name)
-            .set("product", component.product)
-            .set("version", component.version)
-            .set("sha256", component.sha256)
-            .set("size", component.size);
-    };
+using toolkit::Synced;
+
+bool is_kept(const Synced& synced, const Artifact& artifact) {
+    return synced.statuses.at(artifact.label()) == Component::Status::kept;
+}
+
+Json to_json(const Job& job, const Synced& synced) {
+    const auto& selection = synced.selection;
     std::vector<std::string> kept;
-    for (const auto& component : outcome.components) {
-        if (component.status == Component::Status::kept) kept.push_back(name_of(component));
+    std::vector<std::string> skipped;
+    for (const auto& artifact : selection.artifacts) {
+        const bool is_skipped = !synced.statuses.contains(artifact.label());
+        if (is_skipped || is_kept(synced, artifact))
+            (is_skipped ? skipped : kept).push_back(artifact.label());
     }
+    const auto describe = [](const Artifact& artifact) -> Json {
+        return archive_fields(artifact).set("product", artifact.release.product);
+    };
     auto json = Json::object()
-                    .set("version", outcome.version)
-                    .set("platform", outcome.host_platform)
-                    .set("components", Json::array(outcome.components, describe))
+                    .set("version", selection.releases.front().version.label())
+                    .set("platform", selection.platform.name)
+                    .set("components", Json::array(synced.installed(), describe))
                     .set("kept", kept)
-                    .set("removed", outcome.removed)
-                    .set("skipped", outcome.skipped)
-                    .set("changed", outcome.changed);
-    if (!is_dry_run) json.set("prefix", sys::text(outcome.prefix)).set("cache_key", outcome.cache_key);
+                    .set("removed", synced.removed)
+                    .set("skipped", skipped)
+                    .set("changed", synced.has_changed);
+    if (!job.target.dry_run)
+        json.set("prefix", sys::text(synced.toolkit.folder))
+            .set("cache_key", toolkit::cache_key(job, selection));
     return json;
 }
 
-void print_plan(Console& console, const Outcome& outcome) {
+void print_plan(Console& console, const Synced& synced) {
     std::vector<std::vector<std::string>> rows;
     std::uint64_t bytes = 0;
-    for (const auto& component : outcome.components) {
-        const bool is_kept = component.status == Component::Status::kept;
-        rows.push_back({label_of(component), component.version, human_size(component.size),
-                        is_kept ? "already installed" : ""});
-        bytes += is_kept ? 0 : component.size;
+    for (const auto& artifact : synced.installed()) {
+        rows.push_back({label_of(artifact), artifact.version, human_size(artifact.size),
+                        is_kept(synced, artifact) ? "already installed" : ""});
+        bytes += is_kept(synced, artifact) ? 0 : artifact.size;
     }
-    for (const auto& name : outcome.removed) rows.push_back({name, "", "", "to be removed"});
+    for (const auto& name : synced.removed) rows.push_back({name, "", "", "to be removed"});
     console.print(table(rows));
-    console.line(fmt::format("CUDA {} for {} in {}: {} to download, less what the cache has", outcome.version,
-                             outcome.host_platform, sys::text(outcome.prefix), human_size(bytes)));
+    console.line(fmt::format("{} in {}: {} to download, less what the cache has", synced.selection.title(),
+                             sys::text(synced.toolkit.folder), human_size(bytes)));
 }
 
-void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
-    const auto what = fmt::format("{} of CUDA {} for {}", counted(outcome.components.size(), "component"),
-                                  outcome.version, outcome.host_platform);
-    const auto where = sys::text(outcome.prefix);
-    if (!outcome.removed.empty()) call.console.note("removed " + join(outcome.removed, ", "));
-    call.console.summary(!outcome.changed    ? fmt::format("{} is up to date: {}", where, what)
+void print_summary(const Call& call, const Synced& synced, Mode mode) {
+    const auto what = counted(synced.installed().size(), "component") + " of " + synced.selection.title();
+    const auto where = sys::text(synced.toolkit.folder);
+    if (!synced.removed.empty()) call.console.note("removed " + join(synced.removed, ", "));
+    call.console.summary(!synced.has_changed ? fmt::format("{} is up to date: {}", where, what)
                          : mode == Mode::add ? fmt::format("Added {} to {}", what, where)
                                              : fmt::format("Installed {} in {}", what, where));
-    if (outcome.changed && mode == Mode::replace && call.console.is_terminal()) {
+    if (synced.has_changed && mode == Mode::replace && call.console.is_terminal()) {
         const auto env = call.arguments.has("--prefix")
                              ? "minictk env -p " + quote(where, sys::on_windows ? "powershell" : "sh")
                              : "minictk env";
@@ -62,30 +67,30 @@ void print_summary(const Call& call, const Outcome& outcome, Mode mode) {
 }
 
 int run_install(const Call& call) {
-    const auto intent = read_intent(call, Given::Purpose::install);
-    const auto outcome = install(intent.request, intent.target, intent.settings, call.console.observer());
-    if (outcome.changed && intent.what == Origin::given) warn_if_projects(call, intent);
-    print_outcome(call, outcome, intent.target);
+    CommandJob job(call, &Job::to_install);
+    const auto synced = toolkit::sync(job);
+    if (synced.has_changed && job.basis != Job::Basis::project) warn_if_projects(job);
+    print_outcome(call, job, synced);
     return 0;
 }
 
 }  // namespace
 
-void warn_if_projects(const Call& call, const Intent& intent) {
-    if (intent.where != Origin::project || intent.target.dry_run) return;
-    call.console.warn(
-        fmt::format("this is the toolkit of {}, and the next `run` or `env` makes it what that file says; "
-                    "change the file, or name another folder with --prefix",
-                    sys::text(intent.project->file)));
+void warn_if_projects(const Job& job) {
+    if (!job.location.is_projects() || job.target.dry_run) return;
+    job.reporter.warn(
+        fmt::format("the next `run` or `env` will not keep this change; edit {} to keep it, or name another "
+                    "folder with --prefix",
+                    sys::text(job.project->file)));
 }
 
-void print_outcome(const Call& call, const Outcome& outcome, const Target& target) {
+void print_outcome(const Call& call, const Job& job, const Synced& synced) {
     if (call.wants_json()) {
-        call.console.print(to_json(outcome, target.dry_run));
-    } else if (target.dry_run) {
-        print_plan(call.console, outcome);
+        call.console.print(to_json(job, synced));
+    } else if (job.target.dry_run) {
+        print_plan(call.console, synced);
     } else {
-        print_summary(call, outcome, target.mode);
+        print_summary(call, synced, job.target.mode);
     }
 }
 
@@ -106,7 +111,7 @@ Command install_command() {
                          "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",
                          "install --lock minictk.lock", "install auto --gpu v100 --driver 535",
                          "install --for ./app --files runtime"},
-            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .options = selection_options() + own + fetch_options(),
             .run = run_install};
 }
 

@@ -3,37 +3,38 @@
 namespace minictk::cli {
 namespace {
 
-Json describe(const Component& component) {
-    return archive_fields(component)
-        .set("product", component.product)
-        .set("release", component.release)
-        .set("manifest_sha256", component.manifest_sha256)
-        .set("files", component.files)
-        .set("installed_size", component.installed_size)
-        .set("exclude", component.exclude);
-}
-
 int run_list(const Call& call) {
-    const auto toolkit = open_toolkit(call);
-    const auto root = sys::text(toolkit.prefix());
-    const auto [version, platform, components] = toolkit.list();
+    CommandJob job(call, &Job::to_inspect);
+    const auto [folder, receipt, leases] = toolkit::open(job);
+    auto json = Json::array();
+    std::vector<std::vector<std::string>> rows{{"COMPONENT", "VERSION", "FROM", "FILES", "SIZE"}};
+    std::uint64_t total = 0;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        const auto& [product, release, manifest] = artifact.release;
+        std::uint64_t bytes = 0;
+        for (const auto& file : files) bytes += file.entry.size;
+        total += bytes;
+        rows.push_back({label_of(artifact), artifact.version, product + ' ' + release.label(),
+                        std::to_string(files.size()), human_size(bytes)});
+        json.push(archive_fields(artifact)
+                      .set("product", product)
+                      .set("release", release.label())
+                      .set("manifest_sha256", manifest.hex())
+                      .set("files", files.size())
+                      .set("installed_size", bytes)
+                      .set("exclude", exclude));
+    }
     if (call.wants_json()) {
         call.console.print(Json::object()
-                               .set("prefix", root)
-                               .set("version", version)
-                               .set("platform", platform)
-                               .set("components", Json::array(components, describe)));
+                               .set("prefix", sys::text(folder))
+                               .set("version", receipt.cuda.label())
+                               .set("platform", receipt.platform.name)
+                               .set("components", std::move(json)));
         return 0;
     }
-    std::vector<std::vector<std::string>> rows{{"COMPONENT", "VERSION", "FROM", "FILES", "SIZE"}};
-    std::uint64_t bytes = 0;
-    for (const auto& component : components) {
-        rows.push_back({label_of(component), component.version, component.product + ' ' + component.release,
-                        std::to_string(component.files), human_size(component.installed_size)});
-        bytes += component.installed_size;
-    }
     call.console.print(table(rows));
-    call.console.summary(fmt::format("CUDA {} for {} in {}: {}", version, platform, root, human_size(bytes)));
+    call.console.summary(fmt::format("CUDA {} for {} in {}: {}", receipt.cuda.label(), receipt.platform.name,
+                                     sys::text(folder), human_size(total)));
     return 0;
 }
 

@@ -5,11 +5,12 @@ namespace {
 
 int run_lock(const Call& call) {
     const auto& given = call.arguments;
-    auto said = read_given(call, Given::Purpose::select);
+    auto said = read_inputs(call);
+    said.platforms = given.list("--host-platform");
     const bool checks = given.has("--check") || given.has("--locked");
     said.request.relock = checks ? Relock::never : given.has("--update") ? Relock::update : Relock::as_needed;
-    const auto intent = read_intent(call, said);
-    const bool is_projects = intent.what == Origin::project;
+    CommandJob job(call, &Job::to_select, std::move(said));
+    const bool is_projects = job.basis == Job::Basis::project;
     if (given.has("--update") && (checks || !is_projects)) {
         throw bad_usage(checks ? "--check and --update cannot be combined" : "--update is for a project",
                         "use it alone, with no version, in a folder that has a minictk.toml");
@@ -19,26 +20,23 @@ int run_lock(const Call& call) {
                         hint::set("add the pattern to {}", "--exclude"));
 
     const auto output =
-        given.text("--output", is_projects ? sys::text(intent.project->lock_file()) : "minictk.lock");
+        given.text("--output", is_projects ? sys::text(job.project->lock_file()) : "minictk.lock");
     const bool is_stdout = output == "-" || output == "/dev/stdout";
-    const LockOptions options{.platforms = given.list("--host-platform"),
-                              .contents = given.has("--contents"),
-                              .output = is_stdout ? sys::Path() : read_path(call, output),
-                              .exclude = given.list("--exclude")};
-    if (checks && is_stdout && intent.what == Origin::given)
+    if (checks && is_stdout && job.basis == Job::Basis::request)
         throw bad_usage("there is no lock file to check", "name one with -o");
     if (output.empty()) throw bad_usage("--output is empty", "name a file, or - for stdout");
-    const auto [text, listings] = lock(intent.request, options, intent.settings, call.console.observer());
+    const auto lock_file = toolkit::write_lock_file(job, is_stdout ? sys::Path() : read_path(call, output),
+                                                    given.has("--contents"));
     if (is_stdout || call.wants_json()) {
-        call.console.print(text);
+        call.console.print(formats::write_lock_file(lock_file));
         return 0;
     }
     std::vector<std::string> platforms;
-    for (const auto& listing : listings)
-        platforms.push_back(
-            fmt::format("{} for {}", counted(listing.components.size(), "archive"), listing.host_platform));
+    for (const auto& [platform, artifacts] : lock_file.artifacts)
+        platforms.push_back(fmt::format("{} for {}", counted(artifacts.size(), "archive"), platform));
     call.console.summary(fmt::format("{} CUDA {} in {}: {}", checks ? "Up to date:" : "Locked",
-                                     listings.front().version, output, join(platforms, ", ")));
+                                     lock_file.releases.front().version.label(), output,
+                                     join(platforms, ", ")));
     return 0;
 }
 
@@ -56,7 +54,7 @@ Command lock_command() {
             .summary = "Write a lock file with every archive's hash",
             .examples = {"lock 13.0.2 --host-platform linux-64 --host-platform win-64",
                          "lock 13.0.2 --with cudnn=9.14.0 --contents", "lock --update"},
-            .options = selection_options() + own + source_options() + trust_options() + cache_options(),
+            .options = selection_options() + own + fetch_options(),
             .run = run_lock};
 }
 

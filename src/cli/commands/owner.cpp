@@ -4,7 +4,9 @@ namespace minictk::cli {
 namespace {
 
 int run_owner(const Call& call) {
-    const auto [path, owners] = open_toolkit(call).owner(read_path(call, call.arguments.text("PATH")));
+    CommandJob job(call, &Job::to_inspect);
+    const auto [path, owners] =
+        toolkit::owner(toolkit::open(job), read_path(call, call.arguments.text("PATH")));
     call.console.print(call.wants_json() ? Json::object().set("path", path).set("owners", owners).dump()
                                          : join(owners, "\n") + '\n');
     return 0;

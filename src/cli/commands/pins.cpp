@@ -1,17 +1,19 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
+#include "toolkit/releases.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_check(const Call& call) {
-    const auto settings = read_intent(call, Given::Purpose::look_up).settings;
+    CommandJob job(call, &Job::to_look_up);
     auto json = Json::array();
     std::map<std::string, std::vector<std::string>> names;  // by verdict
-    for (const auto& [product, version, expected, actual] :
-         check_pins(call.arguments.text("--product"), call.arguments.list("VERSION"), settings,
-                    call.console.observer())) {
+    for (const auto& [release, expected, actual] : toolkit::check_pins(
+             job.session(), call.arguments.text("--product"), call.arguments.list("VERSION"))) {
+        const auto& product = release.product;
+        const auto& version = release.version.label();
         const std::string verdict = actual.empty()               ? "absent"
                                     : is_among(actual, expected) ? "matches"
                                                                  : "differs";
@@ -27,18 +29,16 @@ int run_check(const Call& call) {
             call.console.summary(fmt::format("{:<8} {}", verdict, name));
         }
     }
-    if (call.wants_json()) {
-        call.console.print(Json::object().set("releases", std::move(json)));
-    } else {
-        call.console.summary(fmt::format("{} match, {} differ, {} absent", names["matches"].size(),
-                                         names["differs"].size(), names["absent"].size()));
-    }
+    call.report(Json::object().set("releases", std::move(json)),
+                fmt::format("{} match, {} differ, {} absent", names["matches"].size(),
+                            names["differs"].size(), names["absent"].size()));
     if (!names["differs"].empty()) {
         throw Error(ErrorKind::check, "the pins do not match the source for " + join_some(names["differs"]),
                     "find out why before you accept a new hash with `minictk pins add`");
     }
     // A mirror need not hold every release.
-    const bool needs_all = describe_source(settings) == describe_source({}) || call.arguments.has("VERSION");
+    const bool needs_all =
+        job.session().fetcher().sources().are_nvidias_server() || call.arguments.has("VERSION");
     if (names["absent"].empty() || (!needs_all && !names["matches"].empty())) return 0;
     throw Error(ErrorKind::fetch, "the source has no manifest for " + join_some(names["absent"]),
                 "check the source's address");
@@ -47,20 +47,21 @@ int run_check(const Call& call) {
 int run_add(const Call& call) {
     const auto& given = call.arguments;
     const auto file = given.has("--pins") ? read_path_flag(call, "--pins") : "minictk-pins.tsv";
-    auto settings = read_intent(call, Given::Purpose::look_up).settings;
-    settings.pins.clear();  // it need not exist yet
-    const auto [pin, is_new] = add_pin(given.text("--product", "cuda"), given.text("VERSION"), file, settings,
-                                       call.console.observer());
+    CommandJob job(call, &Job::to_look_up);
+    job.settings.pins.clear();  // it need not exist yet
+    const auto [pin, is_new] =
+        toolkit::add_pin(job.session(), given.text("--product", "cuda"), given.text("VERSION"), file);
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("product", pin.product)
-                               .set("version", pin.version)
-                               .set("sha256", pin.sha256)
+                               .set("version", pin.version.label())
+                               .set("sha256", pin.manifest.hex())
                                .set("file", sys::text(file))
                                .set("added", is_new));
     } else {
-        call.console.line(fmt::format("{} {} {} {} in {}", pin.product, pin.version, pin.sha256,
-                                      is_new ? "is now pinned" : "was already pinned", sys::text(file)));
+        call.console.line(fmt::format("{} {} {} {} in {}", pin.product, pin.version.label(),
+                                      pin.manifest.hex(), is_new ? "is now pinned" : "was already pinned",
+                                      sys::text(file)));
     }
     return 0;
 }

@@ -4,39 +4,32 @@ namespace minictk::cli {
 namespace {
 
 int run_remove(const Call& call) {
-    auto given = read_given(call, Given::Purpose::inspect);
-    given.active.clear();
-    const auto intent = read_intent(call, given);
-    Toolkit toolkit(intent.target, intent.settings, call.console.observer());
+    CommandJob job(call, &Job::to_edit);
     const auto names = call.arguments.list("COMPONENT");
-    const bool edits = intent.where == Origin::project && !call.arguments.has("--force");
-    const auto removed = edits ? change_project(intent.project->file, {.remove = names}, intent.settings,
-                                                call.console.observer())
-                                     .removed
-                               : toolkit.remove(names);
-    if (!edits) warn_if_projects(call, intent);
-    if (call.wants_json()) {
-        call.console.print(Json::object().set("prefix", sys::text(toolkit.prefix())).set("removed", removed));
-    } else {
-        call.console.summary(fmt::format("Removed {} from {}", join(edits ? names : removed, ", "),
-                                         sys::text(edits ? intent.project->file : toolkit.prefix())));
-    }
+    const bool edits = job.location.is_projects() && !job.target.force;
+    const auto synced =
+        edits ? toolkit::edit_project(job, {.remove = names}) : toolkit::remove_components(job, names);
+    const auto& removed = synced.removed;
+    if (!edits) warn_if_projects(job);
+    call.report(Json::object().set("prefix", sys::text(synced.toolkit.folder)).set("removed", removed),
+                fmt::format("Removed {} from {}", join(edits ? names : removed, ", "),
+                            sys::text(edits ? job.project->file : synced.toolkit.folder)));
     return 0;
 }
 
 }  // namespace
 
 Command remove_command() {
-    return {
-        .name = "remove",
-        .summary = "Remove components from the project, or from a toolkit",
-        .examples = {"remove cupti cufile"},
-        .options = Options{{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
-                           prefix_option(),
-                           {"--force", "",
-                            "Even if another component needs one; a project's file is then left as it is"}} +
-                   source_options() + trust_options() + cache_options(),
-        .run = run_remove};
+    return {.name = "remove",
+            .summary = "Remove components from the project, or from a toolkit",
+            .examples = {"remove cupti cufile"},
+            .options = Options{{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
+                               prefix_option(),
+                               {"--force", "",
+                                "Even if another component needs one, or a command is running; a project's "
+                                "file is then left as it is"}} +
+                       fetch_options(),
+            .run = run_remove};
 }
 
 }  // namespace minictk::cli

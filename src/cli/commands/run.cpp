@@ -7,12 +7,10 @@ namespace {
 
 /// A shared project has a folder for each release, named PROJECT-RELEASE, and CMake goes on building with the
 /// one that it was configured with.
-void refuse_other_release(const std::vector<std::string>& words, const sys::Path& programs) {
-    const auto entry = programs.parent_path().parent_path();
+void refuse_other_release(const std::vector<std::string>& words, const sys::Path& entry) {
     const auto name = sys::text(entry.filename());
     const auto dash = name.find('-');
-    if (entry.parent_path().filename() != "toolkits-v1" || dash == std::string::npos ||
-        !is_among(sys::text(sys::native(words.front()).stem()), {"cmake", "ctest", "make", "ninja"}) ||
+    if (!is_among(sys::text(sys::native(words.front()).stem()), {"cmake", "ctest", "make", "ninja"}) ||
         is_among("--fresh", words) || is_among("-E", words))
         return;
     auto folders = words;
@@ -38,15 +36,17 @@ void refuse_other_release(const std::vector<std::string>& words, const sys::Path
 }
 
 int run_run(const Call& call) {
-    const auto toolkit = environment_on_demand(call);
-    const auto environment = toolkit.applied_to(call.environment);
+    CommandJob job(call, &Job::to_run);
+    auto toolkit = toolkit::use_toolkit(job);
+    const auto activation = activate(call, job, toolkit);
+    const auto environment = activation.applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
         throw failed(fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
                      "check its name" | hint::add_component("COMPONENT"));
     }
-    const auto& first = toolkit.prepend.front().second;
+    const auto& first = activation.edits.front().front;
     if (is_among(words.front(), {"nvcc", "nvcc.exe"}) &&
         program->parent_path() != sys::native(first.front())) {
         throw failed(fmt::format("the toolkit has no nvcc, and {} is another CUDA's", sys::text(*program)),
@@ -59,7 +59,9 @@ int run_run(const Call& call) {
                                  sys::text(*program)),
                      "use `uv pip` in its place, or first run `python -m ensurepip --default-pip` there");
     }
-    refuse_other_release(words, sys::native(first.front()));
+    if (job.location.kind == toolkit::Location::Kind::shared)
+        refuse_other_release(words, toolkit.folder.parent_path());
+    for (const auto& lease : toolkit.leases) lease.keep_across_exec();
     return sys::run_instead(*program, {words.begin() + 1, words.end()}, environment);
 }
 

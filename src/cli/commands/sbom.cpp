@@ -8,7 +8,8 @@ Command sbom_command() {
             .examples = {"sbom > cuda.cdx.json"},
             .options = {prefix_option()},
             .run = [](const Call& call) {
-                call.console.print(open_toolkit(call).sbom());
+                CommandJob job(call, &Job::to_inspect);
+                call.console.print(formats::write_sbom(toolkit::open(job).receipt));
                 return 0;
             }};
 }

@@ -9,9 +9,7 @@ script::Lookup read_lookup(const Call& call) {
     return {.host_platform = call.arguments.text("--host-platform"),
             .metadata_path = call.arguments.text("--metadata-path"),
             .metadata_url = call.arguments.text("--metadata-url"),
-            .settings = call.arguments.has("--metadata-url")
-                            ? read_given(call, Given::Purpose::look_up).settings
-                            : Settings()};
+            .settings = read_inputs(call).settings};
 }
 
 /// Shows warnings as the script words them, with no label.

@@ -5,13 +5,11 @@ namespace {
 
 int run_verify(const Call& call) {
     const bool repairs = call.arguments.has("--repair");
-    const auto intent = read_intent(call, repairs ? Given::Purpose::mend : Given::Purpose::inspect);
-    Toolkit toolkit(intent.target, intent.settings, call.console.observer());
-    const auto& root = toolkit.prefix();
-    const auto result = repairs ? toolkit.repair() : toolkit.verify();
+    CommandJob job(call, repairs ? &Job::to_repair : &Job::to_inspect);
+    const auto [toolkit, result] = toolkit::verify(job, repairs);
+    const auto& root = toolkit.folder;
     const auto& problems = result.problems;
-    const auto difference =
-        intent.where == Origin::project ? difference_from_project(*intent.project, intent.settings) : "";
+    const auto difference = toolkit::difference_from_project(job, toolkit);
     const auto state_of = [](const auto& problem) { return problem.is_missing ? "missing" : "changed"; };
 
     if (call.wants_json()) {
@@ -35,7 +33,7 @@ int run_verify(const Call& call) {
             call.console.summary("Repaired " + counted(problems.size(), "file") + " in " + where);
     }
     if (!difference.empty() && problems.empty() && !repairs)
-        throw Error(ErrorKind::check, difference, hint::run("{} brings them into step", "install"));
+        throw Error(ErrorKind::check, difference, hint::run("{} brings them up to date", "install"));
     if (!difference.empty()) call.console.warn(difference);
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;

@@ -1,30 +1,34 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "toolkit/releases.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_versions(const Call& call) {
     const auto product = lowercase(trim(call.arguments.text("--product", "cuda")));
-    Settings settings{.pins = read_path_flag(call, "--pins"), .variables = call.environment};
-    read_machine(call, settings);
+    Job job(read_inputs(call));
     const bool is_described = call.arguments.has("--gpu") || call.arguments.has("--driver");
     if (is_described && product != "cuda")
-        throw bad_usage("only CUDA's releases are held against a machine", "leave out --gpu and --driver");
+        throw bad_usage("--gpu and --driver apply only to CUDA, not to --product " + product,
+                        "leave out --gpu and --driver");
     const bool explains = call.wants_json() || sys::is_terminal(sys::Stream::out);
-    const auto fits =
-        product == "cuda" && (explains || is_described) ? fit_releases(settings) : std::vector<ReleaseFit>();
+    const auto fits = product == "cuda" && (explains || is_described) ? toolkit::fit_releases(job)
+                                                                      : std::vector<ReleaseFit>();
     if (is_described && !explains)
         call.console.note("this lists every release; a terminal or --json shows which fit");
-    const auto pins = list_pins(product, settings);
+    const auto name = spec::product_name(product);
+    const auto pins = job.session().all_pins();
     auto json = Json::array();
     std::string text;
-    for (auto pin = pins.begin(); pin != pins.end();) {
-        const auto& version = pin->version;
+    for (const auto& pinned : spec::pinned_versions(name, pins)) {
+        const auto& version = pinned.label();
         auto hashes = Json::array();
-        for (; pin != pins.end() && pin->version == version; ++pin)
-            hashes.push(Json::object().set("sha256", pin->sha256).set("evidence", pin->evidence));
+        for (const auto& [release, evidence] : pins) {
+            if (release.product == name && release.version == pinned)
+                hashes.push(Json::object().set("sha256", release.manifest.hex()).set("evidence", evidence));
+        }
         auto row = Json::object().set("version", version).set("pins", std::move(hashes));
         const auto fit = std::ranges::find(fits, version, &ReleaseFit::version);
         if (fit != fits.end()) row.set("fits", fit->misfit.empty()).set("reason", fit->misfit);

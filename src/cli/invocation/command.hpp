@@ -8,7 +8,6 @@
 
 #include "base/text/text.hpp"
 #include "cli/output/console.hpp"
-#include "minictk/minictk.hpp"
 
 // Commands are described as data, from which come the parser, the help, the man page and the completions.
 namespace minictk::cli {
@@ -76,6 +75,10 @@ struct Call {
     Console& console;
 
     [[nodiscard]] bool wants_json() const { return arguments.has("--json"); }
+    /// Prints `json` if that is wanted, and else a line that `--quiet` drops.
+    void report(const Json& json, std::string_view summary) const {
+        wants_json() ? console.print(json) : console.summary(summary);
+    }
 };
 
 struct Command {

@@ -7,6 +7,7 @@ namespace minictk::cli {
 namespace {
 
 using Kind = Remedy::Kind;
+using Place = toolkit::Location::Kind;
 using Words = std::optional<std::string>;
 
 /// The options that a project's file has in place of flags, and their keys there.
@@ -27,31 +28,32 @@ struct CommandWording {
 
         const bool is_on_demand = given.accepts("--cuda");
         const bool is_prefix = option == "--prefix";
-        const bool is_shared = intent.where == Origin::project && intent.project->shared;
+        const bool is_shared = location.kind == Place::shared;
         if (is_shared && (option == "--no-cache" || (is_prefix && is_on_demand))) return {};
         if (follows_project() && (project_keys.contains(option) || (is_prefix && is_on_demand))) {
             return fmt::format("{}{} in {}", is_prefix ? "prefix" : project_keys.at(option),
-                               remedy.value.empty() ? "" : " = \"" + remedy.value + '"',
-                               sys::text(intent.project->file));
+                               remedy.value.empty() ? "" : " = \"" + remedy.value + '"', project_file());
         }
         if (option == "--force" && is_on_demand && follows_project()) return command("install --force");
         // A toolkit in the cache can go nowhere else, and any other is not for `run` to choose components
         // for.
-        if (intent.where == Origin::cache ? is_prefix || option == "--no-cache"
-                                          : is_on_demand && project_keys.contains(option))
+        if (location.kind == Place::cached ? is_prefix || option == "--no-cache"
+                                           : is_on_demand && project_keys.contains(option))
             return {};
         return given.accepts(option) ? Hint::as_flags(remedy) : Words();
     }
 
     [[nodiscard]] bool follows_project() const {
-        return intent.what == Origin::project ||
-               (intent.where == Origin::project && intent.what != Origin::given);
+        return basis == Job::Basis::project || (location.is_projects() && basis == Job::Basis::nothing);
+    }
+    [[nodiscard]] std::string project_file() const {
+        return sys::text(location.project / project::file_name);
     }
 
     [[nodiscard]] Words add(const std::string& names) const {
-        if (intent.where == Origin::cache) return fmt::format("add {} to --components", names);
-        if (follows_project() && intent.where != Origin::project)
-            return fmt::format("add {} to components in {}", names, sys::text(intent.project->file));
+        if (location.kind == Place::cached) return fmt::format("add {} to --components", names);
+        if (follows_project() && !location.is_projects())
+            return fmt::format("add {} to components in {}", names, project_file());
         return "run " + command("add " + names).value();
     }
 
@@ -59,7 +61,7 @@ struct CommandWording {
     [[nodiscard]] Words command(std::string words) const {
         const auto name = words.substr(0, words.find(' '));
         if (name == "install" && words.find("--mode") != std::string::npos &&
-            (follows_project() || intent.where == Origin::cache))
+            (follows_project() || location.kind == Place::cached))
             return {};  // the next run would undo it
         if (name == "install" && follows_project()) words = replace_all(words, " VERSION", "");
         const auto& all = root_command().children;
@@ -68,10 +70,10 @@ struct CommandWording {
         const auto quoted = [](const std::string& text) {
             return quote(text, sys::on_windows ? "powershell" : "sh");
         };
-        if (other.accepts("--prefix") && intent.where != Origin::project &&
-            intent.where != Origin::by_default)
-            words += " -p " + quoted(sys::text(intent.target.prefix));
-        for (const auto& option : source_options() + trust_options() + cache_options()) {
+        if (other.accepts("--prefix") && location.kind == Place::named && !location.is_default &&
+            !location.folder.empty())
+            words += " -p " + quoted(sys::text(location.folder));
+        for (const auto& option : fetch_options()) {
             if (!given.accepts(option.key()) || !other.accepts(option.key())) continue;
             for (const auto& value : given.list(option.key())) {
                 const bool may_be_secret =
@@ -84,13 +86,20 @@ struct CommandWording {
     }
 
     Arguments given;
-    Intent intent;
+    Job::Basis basis = Job::Basis::nothing;
+    toolkit::Location location = {};
 };
 
 }  // namespace
 
-void word_hints(const Call& call, const Intent& intent) {
-    call.console.wording = CommandWording{call.arguments, intent};
+Hint::Wording plain_wording(const Arguments& given) {
+    return CommandWording{given};
+}
+
+CommandJob::CommandJob(const Call& call, Job& (Job::*decide)(), toolkit::Inputs inputs)
+    : Job(std::move(inputs)) {
+    (this->*decide)();
+    call.console.wording = CommandWording{call.arguments, basis, location};
 }
 
 }  // namespace minictk::cli

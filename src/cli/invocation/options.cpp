@@ -107,7 +107,7 @@ Options on_demand_options() {
         for_option(),
         {"--cuda", "VERSION",
          "Use a toolkit of this release that is kept in the cache, making it if need be"}};
-    return own + selection_options(false) + source_options() + trust_options() + cache_options();
+    return own + selection_options(false) + fetch_options();
 }
 
 }  // namespace minictk::cli

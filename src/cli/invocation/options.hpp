@@ -1,9 +1,12 @@
 #pragma once
 
 #include "cli/invocation/command.hpp"
+#include "toolkit/toolkit.hpp"
 
 // The options that several commands share, and their meaning together with the environment's.
 namespace minictk::cli {
+
+using toolkit::Job;
 
 Option prefix_option();
 Option platform_option(Option::Count count = Option::Count::optional);
@@ -23,28 +26,24 @@ Options selection_options(bool with_version = true);
 Options source_options();
 Options trust_options();
 Options cache_options();
+inline Options fetch_options() {
+    return source_options() + trust_options() + cache_options();
+}
 /// What `run` and `env` need to find a toolkit, or to make one.
 Options on_demand_options();
 
 /// What the command's flags and the variables behind them say. An option that it lacks counts as not given.
-Given read_given(const Call& call, Given::Purpose purpose);
-/// `intent_of`, after which hints are worded for that intent.
-Intent read_intent(const Call& call, const Given& given);
-inline Intent read_intent(const Call& call, Given::Purpose purpose) {
-    return read_intent(call, read_given(call, purpose));
-}
-/// For commands that only read a toolkit.
-Toolkit open_toolkit(const Call& call);
-/// The toolkit of `run` and `env`. A project's, or the one that `--cuda` or `--for` names, is brought up to
-/// date first.
-SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent);
-/// Its environment, which keeps it from being pruned.
-Environment environment_on_demand(const Call& call);
-/// Puts `--gpu` and `--driver`, or else their variables, into the settings.
-void read_machine(const Call& call, Settings& settings);
+toolkit::Inputs read_inputs(const Call& call);
 
-/// From now on, hints name only what works with this command and this intent.
-void word_hints(const Call& call, const Intent& intent);
+/// The job of a command, with hints that name only what works with that command and that job.
+class CommandJob : public Job {
+public:
+    /// `decide` is one of the job's functions, such as `&Job::to_install`.
+    CommandJob(const Call& call, Job& (Job::*decide)()) : CommandJob(call, decide, read_inputs(call)) {}
+    CommandJob(const Call& call, Job& (Job::*decide)(), toolkit::Inputs inputs);
+};
+/// The wording of hints for a command that has no job yet.
+Hint::Wording plain_wording(const Arguments& given);
 
 /// `--cache-dir`; empty if there is no such option, variable or home folder.
 sys::Path read_cache_dir(const Call& call);

@@ -114,10 +114,12 @@ int run(const std::vector<std::string>& words, const Variables& environment, Con
         if (parsed.arguments.has("--quiet")) console.set_verbosity(Console::Verbosity::quiet);
         if (parsed.arguments.has("--verbose")) console.set_verbosity(Console::Verbosity::verbose);
         const Call call{.arguments = parsed.arguments, .environment = environment, .console = console};
-        word_hints(call, {});
+        console.wording = plain_wording(parsed.arguments);
         return parsed.command->run(call);
     } catch (const Error& error) {
         return fail(error, words, console);
+    } catch (const std::bad_alloc&) {
+        return fail(out_of_memory(), words, console);
     } catch (const std::exception& error) {
         return fail(failed(error.what()), words, console);
     }

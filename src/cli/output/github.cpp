@@ -29,38 +29,31 @@ void append(const Variables& environment, std::string_view file_variable, std::s
     file.close();
 }
 
-Values variables(const Environment& toolkit, const Variables& environment, bool with_path) {
-    auto values = toolkit.set;
-    auto applied = toolkit.applied_to(environment);
-    for (const std::string name : Environment::search_paths) {
-        const bool is_extended =
-            std::ranges::any_of(toolkit.prepend, [&](const auto& path) { return path.first == name; });
-        const auto value = sys::variable(applied, name);
-        if ((with_path || name != "PATH") && (is_extended || value != sys::variable(environment, name)))
-            values.emplace_back(name, value);
+Values variables(const environment::Activation& activation, const Variables& current, bool with_path) {
+    // A later step's variable can be emptied but not unset, and nvcc fails if NVCC_CCBIN is empty.
+    auto complete = activation;
+    if (!activation.applied_to(current).contains("NVCC_CCBIN") && !variable(current, "NVCC_CCBIN").empty())
+        complete["NVCC_CCBIN"].value = "gcc";
+    auto applied = complete.applied_to(current);
+    for (const auto& [name, value] : current) applied.try_emplace(name);
+    Values values;
+    for (const auto& [name, value] : applied) {
+        const auto edit = std::ranges::find_if(complete.edits, [&key = name](const auto& one) {
+            return one.name == key || (sys::on_windows && uppercase(one.name) == key);
+        });
+        const bool is_edited = edit != complete.edits.end();
+        if ((with_path || name != "PATH") && (is_edited || value != variable(current, name)))
+            values.emplace_back(is_edited ? edit->name : name, value);
     }
-    // A later step's variable can be changed but not unset, and nvcc fails if NVCC_CCBIN is empty.
-    if (!applied.contains("NVCC_CCBIN") && !variable(environment, "NVCC_CCBIN").empty()) {
-        applied["NVCC_CCBIN"] = toolkit.host_compiler.empty()
-                                    ? "gcc"
-                                    : toolkit.host_compiler.substr(toolkit.host_compiler.find('=') + 1);
-        if (toolkit.host_compiler.empty()) applied[Environment::compiler_record] = "NVCC_CCBIN=gcc";
-    }
-    for (const std::string name : {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", Environment::compiler_record}) {
-        const auto value = sys::variable(applied, name);
-        if (value != sys::variable(environment, name) || (!value.empty() && !toolkit.host_compiler.empty()))
-            values.emplace_back(name, value);
-    }
-    values.emplace_back(Environment::record, applied.at(Environment::record));
     return values;
 }
 
-void export_toolkit(const Environment& toolkit, const Variables& environment) {
-    append(environment, "GITHUB_ENV", lines(variables(toolkit, environment, false)));
+void export_toolkit(const environment::Activation& activation, const Variables& current) {
+    append(current, "GITHUB_ENV", lines(variables(activation, current, false)));
     // The runner puts each line in front of those before it.
     std::string folders;
-    for (const auto& folder : toolkit.prepend.front().second) folders.insert(0, folder + '\n');
-    append(environment, "GITHUB_PATH", folders);
+    for (const auto& folder : activation.edits.front().front) folders.insert(0, folder + '\n');
+    append(current, "GITHUB_PATH", folders);
 }
 
 }  // namespace minictk::cli::github

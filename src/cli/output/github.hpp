@@ -1,6 +1,8 @@
 #pragma once
 
-#include "minictk/toolkit.hpp"
+#include <vector>
+
+#include "toolkit/environment/activation.hpp"
 
 // The files through which a step talks to GitHub's runner.
 namespace minictk::cli::github {
@@ -14,9 +16,9 @@ std::string lines(const Values& values);
 void append(const Variables& environment, std::string_view file_variable, std::string_view text);
 
 /// What the toolkit changes, with its final values; `PATH` only if `with_path`.
-Values variables(const Environment& toolkit, const Variables& environment, bool with_path);
+Values variables(const environment::Activation& activation, const Variables& current, bool with_path);
 
 /// Gives later steps of the job the toolkit's environment.
-void export_toolkit(const Environment& toolkit, const Variables& environment);
+void export_toolkit(const environment::Activation& activation, const Variables& current);
 
 }  // namespace minictk::cli::github

@@ -16,70 +16,82 @@ std::string for_posix_shell(const std::string& folder) {
                                                    : slashed;
 }
 
-std::string prepend_line(const std::string& name, std::vector<std::string> folders, std::string_view shell) {
-    if (shell == "powershell") {
-        return fmt::format("$env:{0} = (@({1}, $env:{0}) | Where-Object {{ $_ }}) -join '{2}'\n", name,
-                           quote(join(folders, sys::path_separator), shell), sys::path_separator);
-    }
-    std::ranges::transform(folders, folders.begin(), for_posix_shell);
-    const auto front = quote(join(folders, ":"), shell);
-    return shell == "sh" ? fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, front)
-                         : fmt::format("set -gx {0} {1} (string match -v '' -- ${0})\n", name, front);
-}
+// `environment::deactivated`, for each shell. The shell does this work, so that a script that was saved is
+// right whenever it is read. A variable's name that starts with @ gets a prefix that no user's has.
+constexpr std::string_view undo_in_sh = R"sh(
+minictk_undo() {
+  for @name; do
+    eval "@value=\${$@name-} @added=\${MINICTK_ADDED_$@name-} @set=\${MINICTK_SET_$@name-} @old=\${MINICTK_OLD_$@name-}";
+    while [ -n "$@added" ]; do
+      case $@name in *PATH) @s=: @item=${@added%%:*};; *) @s=' ' @item=$@added;; esac;
+      @added=${@added#"$@item"}; @added=${@added#:}; @item=$@s$@item$@s; @value=$@s$@value$@s;
+      case $@value in *"$@item"*) @value=${@value%%"$@item"*}$@s${@value#*"$@item"};; esac;
+      @value=${@value#"$@s"}; @value=${@value%"$@s"}; export "$@name=$@value";
+    done;
+    if [ "$@value" = "$@set" ]; then unset "$@name"; [ -z "$@old" ] || export "$@name$@old"; fi;
+    unset "MINICTK_ADDED_$@name" "MINICTK_SET_$@name" "MINICTK_OLD_$@name";
+  done;
+  unset MINICTK_EDITS @name @value @added @set @old @s @item;
+};
+eval "minictk_undo ${MINICTK_EDITS-}"; unset -f minictk_undo;)sh";
 
-/// One line that, if a toolkit's folders are on record, takes one of each off every search path and then runs
-/// `more`. The shell does this work, so that a script that was saved is right whenever it is read.
-std::string leave_previous(std::string_view shell, std::string_view more) {
-    std::string each_path;
-    for (const std::string name : Environment::search_paths) {
-        each_path += replace_all(
-            shell == "sh" ? "minictk_drop NAME; "
-            : shell == "fish"
-                ? "for folder in (string split : -- $RECORD); set -l at (contains -i -- $folder $NAME); and "
-                  "set -e NAME[$at]; end; "
-                  "set -q NAME[1]; or set -e NAME; "
-                : "$rest = [Collections.ArrayList]@(\"$env:NAME\".Split('SEPARATOR') | Where-Object { $_ }); "
-                  "$env:RECORD.Split('SEPARATOR') | ForEach-Object { $rest.Remove($_) }; "
-                  "$env:NAME = if ($rest.Count) { $rest -join 'SEPARATOR' } else { $null }; ",
-            "NAME", name);
-    }
-    each_path += more;
-    // In the function, $2 is the search path between colons, and $3 the folders that are still to be taken
-    // off.
-    const auto line =
-        shell == "sh"
-            ? R"sh(if [ -n "${RECORD:-}" ]; then minictk_drop() { eval "set -- $1 \":\${$1:-}:\" \"\$RECORD:\""; )sh"
-              R"sh(while [ -n "$3" ]; do case $2 in *":${3%%:*}:"*) set -- "$1" "${2%%":${3%%:*}:"*}:${2#*":${3%%:*}:"}" "$3";; esac; )sh"
-              R"sh(set -- "$1" "$2" "${3#*:}"; done; set -- "$1" "${2#:}"; )sh"
-              R"sh(if [ -n "${2%:}" ]; then export "$1=${2%:}"; else unset "$1"; fi; }; )sh" +
-                  each_path + "unset -f minictk_drop; fi;"
-        : shell == "fish" ? "if test -n \"$RECORD\"; set -l folder; " + each_path + "true; end"
-                          : "if ($env:RECORD) { & { " + each_path + "} }";
-    return replace_all(replace_all(line, "RECORD", Environment::record), "SEPARATOR", sys::path_separator) +
-           '\n';
-}
+constexpr std::string_view undo_in_fish = R"fish(
+begin; set -l @name; set -l @item;
+  for @name in (string split -n ' ' -- "$MINICTK_EDITS");
+    set -l @added MINICTK_ADDED_$@name; set -l @set MINICTK_SET_$@name; set -l @old MINICTK_OLD_$@name;
+    if string match -q '*PATH' $@name;
+      for @item in $$@added; set -l @at (contains -i -- $@item $$@name); and set -e $@name"[$@at]"; end;
+    else if test -n "$$@added";
+      set -gx $@name (string replace -- " $$@added " ' ' " $$@name " | string trim);
+    end;
+    if test "$$@name" = "$$@set";
+      set -e $@name; test -z "$$@old"; or set -gx $@name (string sub -s 2 -- "$$@old" | string collect);
+    end;
+    set -e $@added; set -e $@set; set -e $@old;
+  end;
+  set -e MINICTK_EDITS; true;
+end)fish";
 
-/// As `leave_previous`, for the host compiler. One that the user has named since then stays.
-std::string leave_compiler(std::string_view shell) {
-    const std::string line =
-        shell == "sh"
-            ? R"sh(if [ -n "${RECORD:-}" ]; then [ "$RECORD" != "NVCC_CCBIN=${NVCC_CCBIN:-}" ] || unset NVCC_CCBIN; )sh"
-              R"sh(case "${FLAGS:-} " in *"$RECORD "*) FLAGS="$FLAGS "; FLAGS="${FLAGS%%"$RECORD "*}${FLAGS#*"$RECORD "}"; )sh"
-              R"sh(FLAGS="${FLAGS% }"; [ -n "$FLAGS" ] || unset FLAGS;; esac; unset RECORD; fi;)sh"
-        : shell == "fish"
-            ? R"(if test -n "$RECORD"; test "$RECORD" = "NVCC_CCBIN=$NVCC_CCBIN"; and set -e NVCC_CCBIN; )"
-              R"(set -gx FLAGS (string replace -- "$RECORD " "" "$FLAGS " | string trim); test -n "$FLAGS"; or set -e FLAGS; set -e RECORD; end)"
-            : R"(if ($env:RECORD) { if ($env:RECORD -ceq "NVCC_CCBIN=$env:NVCC_CCBIN") { $env:NVCC_CCBIN = $null }; )"
-              R"($env:FLAGS = "$env:FLAGS ".Replace("$env:RECORD ", '').Trim(); if (!$env:FLAGS) { $env:FLAGS = $null }; $env:RECORD = $null })";
-    return replace_all(replace_all(line, "FLAGS", "NVCC_PREPEND_FLAGS"), "RECORD",
-                       Environment::compiler_record) +
-           '\n';
-}
+constexpr std::string_view undo_in_powershell = R"ps(
+& { foreach ($name in -split "$env:MINICTK_EDITS") {
+  $names = '', 'MINICTK_ADDED_', 'MINICTK_SET_', 'MINICTK_OLD_' | ForEach-Object { "$_$name" };
+  $value, $added, $set, $old = $names | ForEach-Object { "$([Environment]::GetEnvironmentVariable($_))" };
+  $s = if ($name.EndsWith('PATH')) { "$([IO.Path]::PathSeparator)" } else { ' ' };
+  foreach ($item in $(if ($s -eq ' ') { $added } else { $added.Split($s) }) | Where-Object { $_ }) {
+    $value = [regex]::new([regex]::Escape("$s$item$s")).Replace("$s$value$s", $s, 1).Trim($s) };
+  if ($value -ceq $set) { $value = $old -replace '^=' };
+  $names | ForEach-Object { Remove-Item "env:$_" -ErrorAction Ignore };
+  if ($value) { [Environment]::SetEnvironmentVariable($name, $value) } };
+  $env:MINICTK_EDITS = $null })ps";
 
 std::string set_line(const std::string& name, const std::string& word, std::string_view shell) {
     return shell == "sh"     ? fmt::format("export {}={}\n", name, word)
            : shell == "fish" ? fmt::format("set -gx {} {}\n", name, word)
                              : fmt::format("$env:{} = {}\n", name, word);
+}
+
+/// A word for "=" and the variable's value, which is empty if the variable is not set.
+std::string old_value(const std::string& name, std::string_view shell) {
+    return replace_all(shell == "sh"     ? R"("${NAME+=$NAME}")"
+                       : shell == "fish" ? R"((set -q NAME; and string collect -- "=$NAME"))"
+                                         : R"(if ($env:NAME) { "=$env:NAME" })",
+                       "NAME", name);
+}
+
+/// Words for the variable's value with the edit's items around it.
+std::string extended_value(const environment::Edit& edit, const std::string& separator,
+                           std::string_view shell) {
+    const auto front = quote(join(edit.front, separator), shell);
+    const auto back = quote(join(edit.back, separator), shell);
+    if (shell == "powershell")
+        return fmt::format("({}, $env:{}, {} | Where-Object {{ $_ }}) -join '{}'", front, edit.name, back,
+                           separator);
+    if (shell == "fish")
+        return fmt::format("(string join '{}' -- (string match -v '' -- {} ${} {}))", separator, front,
+                           edit.name, back);
+    if (edit.front.empty()) return fmt::format(R"("${{{0}:+${{{0}}}{1}}}"{2})", edit.name, separator, back);
+    return fmt::format(R"({2}"${{{0}:+{1}${0}}}"{3})", edit.name, separator, front,
+                       edit.back.empty() ? "" : "'" + separator + "'" + back);
 }
 
 }  // namespace
@@ -100,40 +112,28 @@ std::string quote(std::string text, std::string_view shell) {
 }
 
 std::string unset_script(std::string_view shell) {
-    std::string removals;
-    for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT", Environment::record}) {
-        removals += shell == "sh"     ? fmt::format("unset {}; ", name)
-                    : shell == "fish" ? fmt::format("set -e {}; ", name)
-                                      : fmt::format("$env:{} = $null; ", name);
-    }
-    return leave_previous(shell, removals) + leave_compiler(shell);
+    const auto code = shell == "sh" ? undo_in_sh : shell == "fish" ? undo_in_fish : undo_in_powershell;
+    return replace_all(join(split(code, " \n"), " "), "@", "minictk_") + '\n';
 }
 
-std::string shell_script(const Environment& environment, std::string_view shell) {
-    auto text = leave_previous(shell, "") + leave_compiler(shell);
-    std::vector<std::string> added;
-    for (const auto& [name, folders] : environment.prepend) {
-        for (const auto& folder : folders) {
-            const auto spelt = shell == "powershell" ? folder : for_posix_shell(folder);
-            if (!is_among(spelt, added)) added.push_back(spelt);
+std::string shell_script(const environment::Activation& activation, std::string_view shell) {
+    namespace record = environment::record;
+    auto text = unset_script(shell) + set_line(record::edits, quote(activation.names(), shell), shell);
+    for (auto edit : activation.edits) {
+        if (edit.value) {
+            text += set_line(record::old + edit.name, old_value(edit.name, shell), shell);
+            for (const auto& name : {record::set + edit.name, edit.name})
+                text += set_line(name, quote(*edit.value, shell), shell);
         }
+        if (edit.added().empty()) continue;
+        std::string separator(edit.separator());
+        if (edit.is_search_path() && shell != "powershell") {
+            separator = ":";
+            std::ranges::transform(edit.front, edit.front.begin(), for_posix_shell);
+        }
+        text += set_line(record::added + edit.name, quote(join(edit.added(), separator), shell), shell);
+        text += set_line(edit.name, extended_value(edit, separator, shell), shell);
     }
-    auto values = environment.set;
-    values.emplace_back(Environment::record, join(added, shell == "powershell" ? sys::path_separator : ":"));
-    const auto& compiler = environment.host_compiler;
-    if (!compiler.empty()) values.emplace_back(Environment::compiler_record, compiler);
-    if (compiler.starts_with("NVCC_CCBIN="))
-        values.emplace_back("NVCC_CCBIN", compiler.substr(compiler.find('=') + 1));
-    for (const auto& [name, value] : values) text += set_line(name, quote(value, shell), shell);
-    if (compiler.starts_with('-')) {
-        text += set_line(
-            "NVCC_PREPEND_FLAGS",
-            quote(compiler, shell) + (shell == "sh"     ? R"("${NVCC_PREPEND_FLAGS:+ $NVCC_PREPEND_FLAGS}")"
-                                      : shell == "fish" ? R"(" $NVCC_PREPEND_FLAGS")"
-                                                        : R"( + " $env:NVCC_PREPEND_FLAGS")"),
-            shell);
-    }
-    for (const auto& [name, folders] : environment.prepend) text += prepend_line(name, folders, shell);
     return text;
 }
 

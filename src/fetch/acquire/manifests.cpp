@@ -10,13 +10,13 @@ namespace {
 using formats::Manifest;
 using Result = net::Reply::Result;
 
-std::string title(const choose::ReleaseName& release) {
+std::string title(const spec::ReleaseName& release) {
     return "the manifest of " + release_title(release.product, release.version);
 }
 
 /// The key under which the cache remembers a manifest. It includes the sources, since two servers can have
 /// different releases of one version.
-std::string seen_key(const Sources& sources, const choose::ReleaseName& release) {
+std::string seen_key(const Sources& sources, const spec::ReleaseName& release) {
     std::string key;
     for (const auto& folder : sources.folders(release.product)) {
         key +=
@@ -44,7 +44,7 @@ std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& tr
 
 }  // namespace
 
-std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                                 const Trust* trust) {
     RawManifest raw;
     const auto attempt = [&](const net::Url& url) {
@@ -78,7 +78,7 @@ std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::
     return raw;
 }
 
-std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
+std::variant<Manifest, Error> obtain_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                               const Trust& trust, cache::Cache* cache, bool may_store) {
     const auto key = seen_key(fetcher.sources(), release);
     auto raw =

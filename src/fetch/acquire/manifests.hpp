@@ -20,7 +20,7 @@ namespace minictk::acquire {
 class Trust {
 public:
     /// `own` are the user's pins, which take the place of the built-in ones for their releases.
-    Trust(const choose::ReleaseName& release, const formats::Pins& own, const Settings& settings,
+    Trust(const spec::ReleaseName& release, const formats::Pins& own, const Settings& settings,
           bool is_nvidias_release);
 
     [[nodiscard]] const std::vector<Digest>& pins() const { return pins_; }
@@ -51,12 +51,12 @@ struct RawManifest {
 };
 
 /// Fetches from each source in turn until one has a manifest that `trust`, if given, does not refuse.
-std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
+std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                                 const Trust* trust);
 
 /// From the cache where that is allowed, or else from the sources; parsed only once `trust` has passed it.
 /// `cache` may be null, and is written only with `may_store`.
-std::variant<formats::Manifest, Error> obtain_manifest(Fetcher& fetcher, const choose::ReleaseName& release,
+std::variant<formats::Manifest, Error> obtain_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                                        const Trust& trust, cache::Cache* cache,
                                                        bool may_store);
 

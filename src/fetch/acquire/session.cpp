@@ -7,10 +7,11 @@
 
 namespace minictk {
 
-Session::Session(Settings settings, const Observer& observer)
-    : settings_(std::move(settings)), reporter_(observer), fetcher_(settings_, reporter_) {
+Session::Session(Settings settings, Reporter& reporter)
+    : settings_(std::move(settings)), reporter_(reporter), fetcher_(settings_, reporter_) {
     sys::reserve_standard_streams();  // before there are threads, or sockets
-    if (!settings_.cache_dir.empty()) cache_.emplace(settings_.cache_dir, reporter_);
+    if (!settings_.cache_dir.empty())
+        cache_.emplace(settings_.cache_dir, settings_.read_only_cache_dir, reporter_);
     if (settings_.pins.empty()) return;
     const auto origin = sys::text(settings_.pins);
     own_pins_ = formats::read_pins(sys::read_file(settings_.pins, limits::manifest_bytes), origin);

@@ -12,7 +12,8 @@ namespace minictk {
 /// What the steps of one operation share. Making one opens no connection and writes nothing.
 class Session {
 public:
-    Session(Settings settings, const Observer& observer);
+    /// `reporter` must outlive this.
+    Session(Settings settings, Reporter& reporter);
 
     [[nodiscard]] const Settings& settings() const { return settings_; }
     Reporter& reporter() { return reporter_; }
@@ -40,21 +41,10 @@ public:
 
 private:
     Settings settings_;
-    Reporter reporter_;
+    Reporter& reporter_;
     acquire::Fetcher fetcher_;
     std::optional<cache::Cache> cache_;
     formats::Pins own_pins_;
 };
-
-/// Calls `operation` with a new session, and lets no exception but `Error` out of the standard library.
-template <class Operation>
-auto in_session(const Settings& settings, const Observer& observer, Operation operation) try {
-    Session session(settings, observer);
-    return operation(session);
-} catch (const std::system_error& error) {
-    throw failed(error.what());
-} catch (const std::bad_alloc&) {
-    throw out_of_memory();
-}
 
 }  // namespace minictk

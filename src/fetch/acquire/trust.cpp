@@ -7,7 +7,7 @@
 namespace minictk::acquire {
 namespace {
 
-std::vector<Digest> pins_of(const choose::ReleaseName& release, const formats::Pins& pins) {
+std::vector<Digest> pins_of(const spec::ReleaseName& release, const formats::Pins& pins) {
     std::vector<Digest> digests;
     for (const auto& pin : pins) {
         // Compared by number, since a spreadsheet turns 25.03.0 into 25.3.0; a pin must not be lost that way.
@@ -22,7 +22,7 @@ std::vector<Digest> pins_of(const choose::ReleaseName& release, const formats::P
 
 }  // namespace
 
-Trust::Trust(const choose::ReleaseName& release, const formats::Pins& own, const Settings& settings,
+Trust::Trust(const spec::ReleaseName& release, const formats::Pins& own, const Settings& settings,
              bool is_nvidias_release)
     : is_cuda_(release.product == cuda_product),
       pins_(pins_of(release, own)),

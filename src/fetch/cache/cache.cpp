@@ -23,13 +23,19 @@ sys::Path Cache::place(std::string_view bucket, const Digest& digest) const {
     return root_ / bucket / digest.hex();
 }
 
+sys::Path Cache::find(std::string_view bucket, const Digest& digest) const {
+    const auto other = read_only_ / bucket / digest.hex();
+    const auto own = place(bucket, digest);
+    return !read_only_.empty() && !sys::is_present(own) && sys::is_present(other) ? other : own;
+}
+
 std::optional<std::string> Cache::manifest(const Digest& digest) const {
-    auto bytes = read_small(place(bucket::manifests, digest));
+    auto bytes = read_small(find(bucket::manifests, digest));
     return hash::sha256(bytes) == digest ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::optional<std::string> Cache::last_seen_manifest(std::string_view key) const {
-    const auto digest = Digest::parse(read_small(place(bucket::seen, hash::sha256(key))));
+    const auto digest = Digest::parse(read_small(find(bucket::seen, hash::sha256(key))));
     return digest ? manifest(*digest) : std::nullopt;
 }
 
@@ -45,14 +51,14 @@ void Cache::keep_manifest(std::string_view bytes, std::string_view key) {
 
 bool Cache::may_have(std::string_view bucket, const Digest& digest) const {
     try {
-        return sys::status(place(bucket, digest)).exists();
+        return sys::status(find(bucket, digest)).exists();
     } catch (const Error&) {
         return true;
     }
 }
 
 std::optional<sys::Path> Cache::use(std::string_view bucket, const Digest& digest) const {
-    auto path = place(bucket, digest);
+    auto path = find(bucket, digest);
     if (!sys::status(path).exists()) return std::nullopt;
     sys::touch(path);
     return path;
@@ -67,8 +73,8 @@ std::optional<archive::VerifiedArchive> Cache::original(const Digest& digest) co
 }
 
 void Cache::report_unusable(std::string_view bucket, const Digest& digest, const Error& error) const {
-    const auto path = place(bucket, digest);
-    const bool is_damaged = error.cause() == ErrorCause::bad_content;
+    const auto path = find(bucket, digest);
+    const bool is_damaged = error.cause() == ErrorCause::bad_content && path == place(bucket, digest);
     reporter_.warn(fmt::format("{} cache entry {}: {}", is_damaged ? "dropping the damaged" : "not using the",
                                sys::text(path), error.what()));
     if (is_damaged) discard(path);
@@ -100,6 +106,7 @@ bool Cache::try_writing(const std::function<void()>& write) {
     if (has_made_room_) return false;
     try {
         write();
+        std::call_once(hidden_from_git_, hide_from_git, root_);
         return true;
     } catch (const Error& error) {
         if (!is_about_a_file(error) && error.cause() != ErrorCause::no_memory) throw;

@@ -19,7 +19,9 @@ namespace minictk::cache {
 /// throws if it is there but cannot be used. A failure to write is only a warning.
 class Cache {
 public:
-    Cache(sys::Path root, const Reporter& reporter) : root_(std::move(root)), reporter_(reporter) {}
+    /// What `root` lacks is looked for in `read_only`, unless that is empty.
+    Cache(sys::Path root, sys::Path read_only, const Reporter& reporter)
+        : root_(std::move(root)), read_only_(std::move(read_only)), reporter_(reporter) {}
 
     [[nodiscard]] std::optional<std::string> manifest(const Digest& digest) const;
     /// `key` names a release at a source.
@@ -55,8 +57,12 @@ public:
 
 private:
     [[nodiscard]] sys::Path place(std::string_view bucket, const Digest& digest) const;
+    /// Where to read the entry from: `place`, unless only the read-only cache has it.
+    [[nodiscard]] sys::Path find(std::string_view bucket, const Digest& digest) const;
 
     sys::Path root_;
+    sys::Path read_only_;
+    std::once_flag hidden_from_git_;
     const Reporter& reporter_;
     std::atomic<bool> has_warned_ = false;
     bool has_made_room_ = false;

@@ -33,8 +33,11 @@ std::optional<sys::Path> Store::find(const Artifact& artifact, const Entry& file
     if (!found.exists()) return std::nullopt;
     if (found.is_file() && found.size == file.size && found.mtime == file.mtime &&
         (found.executable || !file.executable) &&
-        (!artifact.contents || archive::Verifier::check(path, file.sha256, reporter_)))
+        (!artifact.contents || archive::Verifier::check(path, file.sha256, reporter_))) {
+        // 0.3.0 stored files read-only. `cp` passes that mode on, and then cannot replace its own copy.
+        if (!found.writable) sys::open_up(path);
         return path;
+    }
     reporter_.detail(fmt::format("dropping the store's {}, which has changed", file.path.str()));
     sys::remove_tree(path);
     return std::nullopt;
@@ -59,7 +62,6 @@ void Store::share(const sys::Path& from, const sys::Path& to, const Entry& file)
     }
     copy.set_mtime(std::chrono::seconds(file.mtime));
     copy.close();
-    sys::make_read_only(to);
 }
 
 void Store::keep(const Artifact& artifact, const FileIndex& index,
@@ -75,7 +77,6 @@ void Store::keep(const Artifact& artifact, const FileIndex& index,
             share(*stored, fresh.path(), file);
             sys::move(fresh.path(), *unpacked_path);
         } else {
-            sys::make_read_only(*unpacked_path);
             // A run for another release may be storing the same archive.
             const sys::Temporary fresh(folder / sys::unique_name());
             share(*unpacked_path, fresh.path(), file);

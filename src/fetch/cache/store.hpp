@@ -11,7 +11,7 @@
 namespace minictk::cache {
 
 /// Unpacked archives, whose files the cache's toolkits share. An archive's folder has its index, and those
-/// files that some toolkit has used, read-only and named by content, time and mode. A toolkit has clones,
+/// files that some toolkit has used, named by content, time and mode. A toolkit has clones,
 /// hard links or copies of them, so removing the folder harms no toolkit. Threads can share a `Store`.
 class Store {
 public:

@@ -1,5 +1,6 @@
 #include "fetch/cache/upkeep.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "base/sys/folder.hpp"
@@ -9,6 +10,12 @@
 
 namespace minictk::cache {
 namespace {
+
+constexpr std::string_view ignore_all = "# This is minictk's cache.\n*\n";
+
+bool is_bucket(const std::string& name) {
+    return std::ranges::count(bucket::all, name) > 0;
+}
 
 /// The `sys::File::storage` of each file whose bytes have been counted.
 using Counted = std::set<std::pair<std::uint64_t, std::uint64_t>>;
@@ -57,6 +64,15 @@ void discard_or_throw(const sys::Path& entry) {
                  "check the cache's permissions, and that nothing is mounted in it");
 }
 
+bool is_writable(const sys::Path& root) {
+    return std::ranges::all_of(bucket::all, [&](const auto name) { return sys::can_write(root / name); });
+}
+
+void hide_from_git(const sys::Path& root) {
+    if (sys::is_present(root) && std::ranges::all_of(sys::list(root), is_bucket))
+        sys::write_file(root / ".gitignore", ignore_all);
+}
+
 std::vector<Item> items(const sys::Path& root) {
     std::vector<Item> result;
     Counted counted;
@@ -79,10 +95,20 @@ std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(c
     if (sys::on_windows && sys::is_present(root))
         turn = sys::FileLock::acquire(root / "prune.lock", sys::FileLock::Kind::transient, Reporter(), "");
     std::vector<Item> removed;
+    std::optional<Error> failure;
     for (const auto& item : items(root)) {
-        if (is_unwanted(item) && remove_item(item)) removed.push_back(item);
+        try {
+            if (is_unwanted(item) && remove_item(item)) removed.push_back(item);
+        } catch (const Error& error) {
+            if (!failure) failure = error;
+        }
     }
     for (const auto bucket : bucket::all) sys::try_remove_empty_folder(root / bucket);
+    if (failure) throw Error(*failure);
+    const auto ignore = root / ".gitignore";
+    if (std::ranges::none_of(sys::list(root), is_bucket) && sys::status(ignore).size == ignore_all.size() &&
+        sys::read_plain_file(ignore, ignore_all.size()) == ignore_all)
+        sys::try_remove_file(ignore);
     return removed;
 }
 

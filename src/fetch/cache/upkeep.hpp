@@ -18,7 +18,17 @@ struct Item {
     std::optional<Digest> digest;  ///< nothing for a project's toolkit or a stray temporary file
     std::uint64_t bytes = 0;       ///< without those that it shares with an earlier item
     std::int64_t last_used = 0;
+
+    /// The bucket's name without its version, such as "packed".
+    [[nodiscard]] std::string_view kind() const { return bucket.substr(0, bucket.find('-')); }
 };
+
+/// Whether this user can add entries of every kind. In a cache that several users share, a bucket is often
+/// writable only for the user who made it.
+bool is_writable(const sys::Path& root);
+/// Gives the cache a `.gitignore`, since CI systems keep it inside the checkout. A folder that holds anything
+/// else gets none.
+void hide_from_git(const sys::Path& root);
 
 std::vector<Item> items(const sys::Path& root);
 
@@ -26,7 +36,8 @@ std::vector<Item> items(const sys::Path& root);
 bool discard(const sys::Path& entry);
 void discard_or_throw(const sys::Path& entry);
 
-/// Removes the items that `is_unwanted` picks, but none that a run is working on, and returns them.
+/// Removes the items that `is_unwanted` picks, but none that a run is working on, and returns them. If
+/// one cannot be removed, it removes the others before it throws.
 std::vector<Item> remove_items(const sys::Path& root, const std::function<bool(const Item&)>& is_unwanted);
 
 }  // namespace minictk::cache

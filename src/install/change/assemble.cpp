@@ -50,7 +50,7 @@ private:
 /// those that only such a component, or one that could not be fetched, brought along.
 layout::Merged merge_what_fits(InstalledComponents components, const layout::MergeRules& rules,
                                const Neighbours& neighbours, std::vector<std::string>& notes) {
-    const auto needed = choose::still_needed(artifacts_of(components));
+    const auto needed = resolve::still_needed(artifacts_of(components));
     std::erase_if(components,
                   [&](const auto& component) { return !needed.contains(component_id(component.artifact)); });
     auto merged = layout::merge(std::move(components), rules);
@@ -78,9 +78,10 @@ bool keeps_all(const Plan& plan, const prefix::Disk& disk) {
            plan.kept.size() == disk.receipt()->components.size();
 }
 
-/// Brings `.pc` files that an earlier minictk wrote up to date, with no need of their archive.
+/// Brings `.pc` files of an earlier layout up to date, with no need of their archive.
 InstalledComponents with_current_pkg_config(InstalledComponents kept, Platform platform, prefix::Disk& disk,
                                             std::map<Digest, std::string>& texts) {
+    if (!disk.receipt() || disk.receipt()->layout >= current_layout) return kept;
     for (auto& component : kept) {
         for (auto& [entry, layout_path, is_foreign] : component.files) {
             if (is_foreign || !layout::is_pkg_config(entry, platform) || !disk.has_content(entry)) continue;
@@ -127,7 +128,7 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
         component.artifact.pack.reset();
         if (component.artifact.file_set == FileSet::all) component.artifact.named_files.clear();
     }
-    const auto cuda = choose::toolkit_version(artifacts_of(components), plan.goal.cuda);
+    const auto cuda = resolve::toolkit_version(artifacts_of(components), plan.goal.cuda);
     auto generated = layout::generate(cuda, components, generate_rules);
     texts.merge(generated.texts);
     auto idle = idle_targets(plan.goal.targets, artifacts_of(components));

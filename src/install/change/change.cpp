@@ -25,16 +25,6 @@ Change unmade_change(const Plan& plan, bool is_planned) {
     return change;
 }
 
-/// Whether the prefix has all that was asked for, and lacks at most the paths and optional components that an
-/// earlier minictk did not know of.
-bool lacks_only_extras(const Plan& plan, const ForeignPolicy& policy, const prefix::Disk& disk) {
-    const auto is_optional = [](const PlannedComponent& component) {
-        return !component.artifact.optional_for.empty();
-    };
-    return disk.receipt() && plan.kept.size() == disk.receipt()->components.size() && plan.damaged.empty() &&
-           std::ranges::all_of(plan.to_fetch, is_optional) && !deletes_any(disk, policy);
-}
-
 /// Notes each pattern that excludes nothing. A pattern that a kept component has is not judged, since its
 /// archive has not been read.
 void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const Assembly& assembly,
@@ -71,7 +61,7 @@ void require_named_files(const Goal& goal, const Receipt& receipt,
                     : fmt::format("{} {} of {} has no {}", artifact.label(), artifact.version,
                                   release_title(artifact.release.product, artifact.release.version), name),
                 may_be_excluded ? "install the toolkit again without that pattern"
-                                : choose::releases_with(name));
+                                : spec::releases_with(name));
         }
     }
 }
@@ -89,8 +79,8 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
         disk.look_again();  // fetching can take minutes
     }
 
-    const auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
-                                   time_of_change(session.settings()));
+    auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
+                             time_of_change(session.settings()));
     require_named_files(plan.goal, assembly.receipt, staged.unexcluded);
     for (const auto& [text, components] : assembly.warnings) {
         const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };
@@ -108,6 +98,7 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
         if (!fetches) open_stage();
         commit(assembly, *prefix, disk, policy, session.reporter());
     }
+    change.receipt = std::move(assembly.receipt);
     return change;
 }
 
@@ -118,7 +109,8 @@ Change change_prefix(Session& session, const Plan& plan, const ForeignPolicy& po
     try {
         return attempt_change(session, plan, policy, prefix, disk);
     } catch (const Error& error) {
-        if (error.cause() == ErrorCause::no_permission && lacks_only_extras(plan, policy, disk)) {
+        if (error.cause() == ErrorCause::no_permission && standing(plan, disk) != Standing::differs &&
+            !deletes_any(disk, policy)) {
             session.reporter().note(
                 fmt::format("leaving the toolkit as an earlier run made it: {}", error.what()));
             return unmade_change(plan, false);

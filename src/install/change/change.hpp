@@ -11,7 +11,7 @@
 #include "install/prefix/disk.hpp"
 #include "install/prefix/prefix.hpp"
 #include "install/prefix/stage.hpp"
-#include "minictk/minictk.hpp"
+#include "minictk/component.hpp"
 
 // From a plan to a changed prefix, step by step: stage, assemble, commit.
 namespace minictk::change {
@@ -47,8 +47,7 @@ struct StagedComponents {
     std::vector<RelativePath> unexcluded;
 };
 
-/// Unpacks the components that are to be fetched into the stage. A prefix that lies in a cache shares
-/// their files with that cache's store.
+/// Unpacks the components that are to be fetched into the stage.
 StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage,
                                   const sys::Path& root);
 
@@ -90,6 +89,7 @@ struct Change {
     bool was_needed = false;
     /// The status of every component that the prefix now has, by label.
     std::map<std::string, Component::Status> statuses;
+    std::optional<Receipt> receipt = {};  ///< nothing if the prefix had to be left as it was
 };
 
 /// Stages, assembles and commits the plan, unless the prefix already holds it. With no `prefix`, only

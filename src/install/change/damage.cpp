@@ -21,6 +21,7 @@ std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk) {
     for (const auto& [artifact, exclude, files] : disk.receipt()->components) {
         if (!named.contains(component_id(artifact))) continue;
         const bool is_misplaced =
+            disk.receipt()->layout < current_layout &&
             !layout::Placement(disk.receipt()->platform, artifact, exclude).is_followed_by(files);
         for (const auto& [entry, layout_path, is_foreign] : files) {
             if (!is_on_disk(entry)) continue;

@@ -42,7 +42,7 @@ Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set
         }
     }
     if (goal.scope == Goal::Scope::add) {
-        for (const auto& artifact : choose::after_adding(artifacts_of(installed), artifacts)) {
+        for (const auto& artifact : resolve::after_adding(artifacts_of(installed), artifacts)) {
             if (const auto staying = others.extract(component_id(artifact)))
                 plan.kept.push_back(*staying.mapped());
         }
@@ -51,17 +51,36 @@ Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set
     return plan;
 }
 
-bool meets(const Receipt& receipt, const Goal& goal) {
-    const auto plan = make_plan(goal, receipt);
+Standing standing(const Plan& plan, prefix::Disk& disk) {
+    const auto& receipt = disk.receipt();
     const auto is_recorded = [&](const InstalledComponent& kept) {
-        return std::ranges::any_of(receipt.components, [&](const auto& had) {
+        return std::ranges::any_of(receipt->components, [&](const auto& had) {
             return had.artifact.label() == kept.artifact.label() &&
                    had.artifact.release == kept.artifact.release;
         });
     };
-    return plan.kept.size() == receipt.components.size() && std::ranges::all_of(plan.kept, is_recorded) &&
-           std::ranges::none_of(plan.to_fetch,
-                                [](const auto& lacking) { return lacking.artifact.optional_for.empty(); });
+    const auto is_required = [](const auto& lacking) { return lacking.artifact.optional_for.empty(); };
+    if (!receipt || !plan.damaged.empty() || plan.kept.size() != receipt->components.size() ||
+        !std::ranges::all_of(plan.kept, is_recorded) || std::ranges::any_of(plan.to_fetch, is_required))
+        return Standing::differs;
+    const bool shows_in_git = plan.goal.hides_from_git && !disk.status(RelativePath(".gitignore")).exists();
+    return !plan.to_fetch.empty() || receipt->layout < current_layout || shows_in_git ? Standing::lacks_extras
+                                                                                      : Standing::current;
+}
+
+bool takes_away(const Plan& plan, const Receipt& receipt) {
+    const auto replaces = [&](const PlannedComponent& next) {
+        return std::ranges::any_of(receipt.components, [&](const InstalledComponent& installed) {
+            const auto& had = installed.artifact;
+            const auto& parts = next.artifact.parts;
+            const bool keeps_parts =
+                parts.empty() || (!had.parts.empty() && std::ranges::includes(parts, had.parts));
+            return component_id(had) == component_id(next.artifact) &&
+                   (had.sha256 != next.artifact.sha256 || had.file_set != next.artifact.file_set ||
+                    installed.exclude != next.exclude || !keeps_parts);
+        });
+    };
+    return !plan.removed.empty() || std::ranges::any_of(plan.to_fetch, replaces);
 }
 
 }  // namespace minictk::change

@@ -29,6 +29,7 @@ struct Goal {
     std::vector<Platform> targets;
     std::vector<PlannedComponent> components;
     bool hides_from_git = false;  ///< a prefix that has a `.gitignore` of minictk's keeps it either way
+    sys::Path store = {};         ///< the cache whose store the files are shared with; empty for none
 };
 
 /// The goal of staying as the receipt says.
@@ -46,13 +47,21 @@ struct Plan {
 /// The one planner. Install, repair and `run` differ only in how hard they have looked for what is `damaged`.
 Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set<RelativePath> damaged = {});
 
-/// Whether the receipt has the goal's components and no others. Optional ones may be lacking.
-bool meets(const Receipt& receipt, const Goal& goal);
+/// How far a prefix is from a plan's goal. This is the one test for "up to date".
+enum class Standing {
+    current,
+    lacks_extras,  ///< it works, but lacks optional components, or files that an earlier layout did not have
+    differs,
+};
+Standing standing(const Plan& plan, prefix::Disk& disk);
+
+/// Whether the plan removes or replaces any installed component, rather than only adding and repairing.
+bool takes_away(const Plan& plan, const Receipt& receipt);
 
 // Two ways to find the files that are not as the receipt says.
 
-/// Compares the size and time of the files of the goal's components. A component that an earlier minictk laid
-/// out differently counts as damaged too.
+/// Compares the size and time of the files of the goal's components. A component that an earlier layout
+/// placed differently counts as damaged too.
 std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk);
 
 /// Compares the hash of every file.

@@ -4,7 +4,6 @@
 
 #include "base/workers.hpp"
 #include "fetch/cache/store.hpp"
-#include "fetch/cache/toolkits.hpp"
 #include "fetch/unpack/unpack_all.hpp"
 #include "install/layout/placement.hpp"
 
@@ -255,9 +254,9 @@ void require_space(const std::vector<PlannedComponent>& components, const sys::P
 StagedComponents stage_components(Session& session, const Plan& plan, prefix::Stage& stage,
                                   const sys::Path& root) {
     std::optional<cache::Store> store;
-    if (const auto cache = cache::cache_of(root);
-        cache && session.cache() != nullptr && session.settings().cache_form != CacheForm::original)
-        store.emplace(*cache, session.reporter());
+    if (!plan.goal.store.empty() && session.cache() != nullptr &&
+        session.settings().cache_form != CacheForm::original)
+        store.emplace(plan.goal.store, session.reporter());
     Stager stager(plan, stage, store ? &*store : nullptr);
     std::optional<cache::Cache::Reservation> turn;
     if (store) {

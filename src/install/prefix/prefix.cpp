@@ -85,20 +85,20 @@ std::optional<sys::FileLock> lock_for_reading(const sys::Path& root, const Repor
 }
 
 std::optional<sys::FileLock> lock_for_running(const sys::Path& root, const Reporter& reporter) try {
-    return sys::FileLock::acquire(root / state_folder / use_name, sys::FileLock::Kind::shared, reporter,
+    return sys::FileLock::acquire(root / state_folder / lease_name, sys::FileLock::Kind::shared, reporter,
                                   waiting_note(root));
 } catch (const Error& error) {
     if (!is_about_a_file(error)) throw;
     return std::nullopt;
 }
 
-sys::FileLock require_no_command(const sys::Path& root) {
-    if (auto lock =
-            sys::FileLock::try_acquire(root / state_folder / use_name, sys::FileLock::Kind::permanent))
-        return std::move(*lock);
-    throw failed(fmt::format("{} is out of step with the project, but a command is still running with it",
-                             sys::text(root)),
-                 "wait for that to end" | hint::run("change it all the same with {}", "install"));
+sys::FileLock require_no_command(const sys::Path& root, const Hint& other_way) {
+    const auto path = root / state_folder / lease_name;
+    if (auto lock = sys::FileLock::try_acquire(path, sys::FileLock::Kind::permanent)) return std::move(*lock);
+    const auto process = sys::File(path, sys::File::Access::read).heir();
+    throw failed(fmt::format("cannot take files out of {}, since a command is still running with it{}",
+                             sys::text(root), process.empty() ? "" : ": " + process),
+                 "end that command (if it is this shell, leave it)" | other_way);
 }
 
 Prefix::Prefix(sys::Path root, const Reporter& reporter, bool force)
@@ -224,7 +224,7 @@ void Prefix::commit_whole(const Moves& moves, const Tree& next, const std::vecto
     sys::move(sources.back(), sys::below(tree, state / receipt_name));
     sys::File(sys::below(tree, state / lock_name), sys::File::Access::create).close();
     if (inside_) copy_permissions(state / lock_name);
-    sys::try_hard_link(sys::below(root_, state / use_name), sys::below(tree, state / use_name));
+    sys::try_hard_link(sys::below(root_, state / lease_name), sys::below(tree, state / lease_name));
     std::for_each(read_only.rbegin(), read_only.rend(), copy_permissions);
 
     reporter_.step(inside_ ? "swapping the trees" : "moving the tree into place");

@@ -36,7 +36,7 @@ std::optional<sys::FileLock> lock_for_reading(const sys::Path& root, const Repor
 /// The lock that commands hold while they run with the toolkit. Nothing where it cannot be made.
 std::optional<sys::FileLock> lock_for_running(const sys::Path& root, const Reporter& reporter);
 /// Keeps commands from starting with the toolkit, and throws if one is running.
-sys::FileLock require_no_command(const sys::Path& root);
+sys::FileLock require_no_command(const sys::Path& root, const Hint& other_way);
 
 /// A prefix that is locked for a change. docs/architecture.md describes the three ways in which it commits.
 class Prefix {

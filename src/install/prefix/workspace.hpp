@@ -10,7 +10,6 @@ namespace minictk::prefix {
 inline constexpr std::string_view receipt_name = "receipt.json";
 inline constexpr std::string_view journal_name = "journal.json";
 inline constexpr std::string_view lock_name = "lock";
-inline constexpr std::string_view use_name = "use";  ///< the lock that running commands share
 inline constexpr std::string_view stage_name = "stage";
 
 /// What a run says while it waits for the lock that guards `path`.

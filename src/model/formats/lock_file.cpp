@@ -63,10 +63,8 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
 
 std::string write_lock_file(const LockFile& lock_file) {
     const auto& [releases, artifacts, idle_targets, exclude, lists] = lock_file;
-    int format = !idle_targets.empty() ? 3 : exclude.empty() && lists.empty() ? 1 : 2;
     auto platforms = Json::object();
     for (const auto& [platform, own] : artifacts) {
-        format = std::max(format, format_for(own));
         platforms.set(platform, Json::array(own, [](const Artifact& artifact) -> Json {
                           return write_artifact(artifact).set("product", artifact.release.product);
                       }));
@@ -76,7 +74,7 @@ std::string write_lock_file(const LockFile& lock_file) {
     auto project = Json::object();
     for (const auto& [key, values] : lists) project.set(key, values);
     if (!lists.empty()) json.set("project", std::move(project));
-    return json.set("format", format)
+    return json.set("format", newest_lock_file_format)
         .set("releases", Json::array(releases, write_release))
         .set("platforms", std::move(platforms))
         .dump();

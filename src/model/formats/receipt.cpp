@@ -49,7 +49,8 @@ InstalledComponent read_component(const JsonView& json) {
 
 std::string write_receipt(const Receipt& receipt) {
     return with_idle_targets(Json::object(), receipt.idle_targets)
-        .set("format", format_for(artifacts_of(receipt.components)))
+        .set("format", newest_receipt_format)
+        .set("layout", receipt.layout)
         .set("platform", receipt.platform.name)
         .set("cuda", receipt.cuda.label())
         .set("components", Json::array(receipt.components, write_component))
@@ -63,7 +64,8 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin) {
     json.require_format(newest_receipt_format);
     Receipt receipt{.platform = read_platform(json.at("platform")),
                     .cuda = json.at("cuda").version(),
-                    .idle_targets = read_idle_targets(json)};
+                    .idle_targets = read_idle_targets(json),
+                    .layout = json.find("layout") ? json.at("layout").count() : 0};
     for (const auto& component : json.at("components").items())
         receipt.components.push_back(read_component(component));
     for (const auto& entry : json.at("generated").items()) receipt.generated.push_back(read_entry(entry));

@@ -78,17 +78,6 @@ Artifact read_artifact(const JsonView& json, Release release) {
     return artifact;
 }
 
-int format_for(const std::vector<Artifact>& artifacts) {
-    int format = 1;
-    for (const auto& artifact : artifacts) {
-        if (!artifact.named_files.empty() || !artifact.extra_files.empty()) return 3;
-        if (artifact.target || artifact.file_set != FileSet::all || !artifact.parts.empty() ||
-            !artifact.optional_for.empty() || artifact.pack)
-            format = 2;
-    }
-    return format;
-}
-
 void read_archive_fields(const JsonView& json, Artifact& artifact) {
     const auto path = json.at("relative_path");
     artifact.path = path.path();

@@ -13,10 +13,6 @@ Release read_release(const JsonView& json);
 /// All but the artifact's release, which a lock file states once for many artifacts.
 Json write_artifact(const Artifact& artifact);
 Artifact read_artifact(const JsonView& json, Release release);
-/// The oldest format that can hold these artifacts. A minictk that reads only format 1 would take a part of
-/// an archive for the whole, or another platform's build for the toolkit's own; one that reads only format 2
-/// would drop a named file.
-int format_for(const std::vector<Artifact>& artifacts);
 /// `relative_path`, `sha256` and `size`, which manifests spell the same way.
 void read_archive_fields(const JsonView& json, Artifact& artifact);
 

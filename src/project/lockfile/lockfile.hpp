@@ -1,6 +1,7 @@
 #pragma once
 
-#include "minictk/intent.hpp"
+#include "install/prefix/workspace.hpp"
+#include "project/file.hpp"
 #include "resolve/select.hpp"
 
 // Reading and keeping lock files.
@@ -8,6 +9,14 @@ namespace minictk::lockfile {
 
 /// The one function that reads a lock file. `rewrite` says how to replace a damaged one.
 LockFile read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe = false);
+
+/// A lock file that is no project's is taken as it is, so whatever else the request says must agree with it.
+LockFile read_named(const Request& request, const std::vector<Platform>& platforms);
+
+/// Judges the hash of each locked manifest as the manifest would be judged if it came from the sources in
+/// use. Otherwise a lock file that was made from a --base-url would carry that source's hashes past every
+/// check.
+void judge_manifests(Session& session, const LockFile& lock_file);
 
 /// What was added, removed and changed between two lock files, a line for each.
 std::vector<std::string> changes(const LockFile& before, const LockFile& after);
@@ -23,25 +32,29 @@ struct Update {
     bool contents = false;  ///< every archive must have its content hash
     bool writes = true;
     bool replaces_unreadable = false;
+    bool expects_change = false;  ///< other runs are kept out from the start, which saves reading it again
 };
 
-/// The one function that writes a lock file. One that will do is returned as it is, and no source is asked.
-/// Any other is an error with `Relock::never`, and is otherwise made again, keeping the hashes of the
-/// archives that stay.
-LockFile update(Session& session, const Update& how);
+/// A lock file that is up to date, but perhaps not written yet. Until it is, other runs that would write it
+/// wait.
+struct Pending {
+    LockFile lock_file;
+    std::unique_ptr<prefix::OutputFile> file = {};  ///< null if there is nothing to write
+    std::vector<std::string> changes = {};
+
+    /// The one function that writes a lock file.
+    LockFile store(const Reporter& reporter) &&;
+};
+
+/// A lock file that will do is returned as it is, and no source is asked. Any other is an error with
+/// `Relock::never`, and is otherwise made again, keeping the hashes of the archives that stay.
+Pending update(Session& session, const Update& how);
 
 /// An update that stores `lock_file` in `file`.
 Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock);
-
-/// Judges the hash of each locked manifest as the manifest would be judged if it came from the sources in
-/// use. Otherwise a lock file that was made from a --base-url would carry that source's hashes past every
-/// check.
-void judge_manifests(Session& session, const LockFile& lock_file);
-
-/// What the intent comes to: the project's lock file, brought up to date as `for_project` says; the named
-/// one; or one that is made of manifests. With no platforms, it is for all that a lock file has, or else for
-/// this machine's.
-resolver::Resolved obtain(Session& session, const Intent& intent, resolver::Options options,
-                          Update for_project = {});
+/// An update that makes the project's lock file follow from its `minictk.toml`. It must have the `asked`
+/// platforms; if neither that nor the project names any, this machine's. The other members come from `how`.
+Update following(Session& session, const project::Project& project, const std::vector<Platform>& asked,
+                 Update how);
 
 }  // namespace minictk::lockfile

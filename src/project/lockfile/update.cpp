@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/sys/folder.hpp"
 #include "fetch/unpack/unpack_all.hpp"
-#include "install/prefix/workspace.hpp"
 #include "model/formats/documents.hpp"
 #include "project/lockfile/lockfile.hpp"
 
@@ -60,6 +60,34 @@ LockFile complete(Session& session, LockFile next, std::vector<Artifact> old, co
     return with_hashes(std::move(next), hasher.artifacts);
 }
 
+/// What can be kept of a lock file with a merge conflict: the releases, platforms and archives of both sides.
+/// Of two releases of one product, the newer is the one that `Candidates::prefer` tries first.
+std::optional<LockFile> both_sides(const std::string& text) {
+    std::array<std::string, 2> sides;
+    char marker = '>';  // of the last conflict marker; git's common ancestor follows '|'
+    for (const auto& line : split(text, "\r\n")) {
+        if (line.find_first_of("<|=>") == 0) {
+            marker = line[0];
+            continue;
+        }
+        if (marker == '<' || marker == '>') sides[0] += line;
+        if (marker == '=' || marker == '>') sides[1] += line;
+    }
+    std::optional<LockFile> both;
+    for (const auto& side : sides) {
+        try {
+            const auto one = formats::read_lock_file(side, "");
+            if (!both) both.emplace();
+            std::ranges::copy(one.releases, std::back_inserter(both->releases));
+            for (const auto& [platform, artifacts] : one.artifacts)
+                std::ranges::copy(artifacts, std::back_inserter(both->artifacts[platform]));
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a side that cannot be read adds nothing
+        }
+    }
+    if (both) std::ranges::stable_sort(both->releases, {}, &Release::version);
+    return both;
+}
+
 /// What is in the file now, and why that will not do.
 struct Stored {
     std::optional<LockFile> lock_file;
@@ -78,7 +106,11 @@ Stored look_at(const Update& how) {
         if (!how.replaces_unreadable || how.relock == Relock::never ||
             error.cause() != ErrorCause::bad_content)
             throw;
-        return {.flaws = {error.what()}, .is_unreadable = sys::status(how.file).size > 0};
+        const auto size = sys::status(sys::real_path(how.file)).size;
+        return {.lock_file = size <= limits::manifest_bytes ? both_sides(sys::read_file(how.file, size))
+                                                            : std::nullopt,
+                .flaws = {error.what()},
+                .is_unreadable = size > 0};
     }
     stored.flaws = how.flaws(*stored.lock_file);
     if (how.contents && !std::ranges::all_of(stored.lock_file->archives(), has_contents))
@@ -91,10 +123,18 @@ Stored look_at(const Update& how) {
 
 LockFile read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe) {
     const auto bytes = (may_be_a_pipe ? sys::read_file : sys::read_plain_file)(file, limits::manifest_bytes);
-    return formats::read_lock_file(bytes, sys::text(file), rewrite);
+    try {
+        return formats::read_lock_file(bytes, sys::text(file), rewrite);
+    } catch (const Error& error) {
+        if (bytes.find("\n<<<<<<<") == std::string::npos) throw;
+        throw failed(error.what(), "resolve the conflict" | rewrite, error.cause());
+    }
 }
 
-LockFile update(Session& session, const Update& how) {
+Pending update(Session& session, const Update& how) {
+    const auto& reporter = session.reporter();
+    std::unique_ptr<prefix::OutputFile> file;
+    if (how.expects_change) file = std::make_unique<prefix::OutputFile>(how.file, reporter);
     auto stored = look_at(how);
     if (!stored.flaws.empty() && how.relock == Relock::never) {
         throw Error(ErrorKind::check,
@@ -102,23 +142,28 @@ LockFile update(Session& session, const Update& how) {
                                 join_some(stored.flaws)),
                     how.rewrite | hint::change("leave out {}", "--locked"));
     }
-    std::optional<prefix::OutputFile> file;
-    if (how.writes && !how.file.empty() && !session.is_dry_run &&
+    if (!file && how.writes && !how.file.empty() && !session.is_dry_run &&
         (!stored.flaws.empty() || sys::is_present(prefix::OutputFile::workspace_of(how.file)))) {
-        file.emplace(how.file, session.reporter());
+        file = std::make_unique<prefix::OutputFile>(how.file, reporter);
         // Another run may have written the file while this one waited.
         if (!stored.flaws.empty()) stored = look_at(how);
     }
-    const auto& old = stored.lock_file;
-    if (stored.flaws.empty()) return *old;
-    auto next = complete(session, how.make(old), old ? old->archives() : std::vector<Artifact>(), how,
-                         file ? &*file : nullptr);
-    if (!file) return next;
-    file->write(formats::write_lock_file(next));
-    if (stored.is_unreadable) session.reporter().note("lock file: replaced one that could not be read");
-    for (const auto& change : changes(old.value_or(next), next))
-        session.reporter().note("lock file: " + change);
-    return next;
+    auto& old = stored.lock_file;
+    if (stored.flaws.empty()) return {.lock_file = std::move(*old)};
+    auto next =
+        complete(session, how.make(old), old ? old->archives() : std::vector<Artifact>(), how, file.get());
+    auto lines = !stored.is_unreadable
+                     ? changes(old.value_or(next), next)
+                     : std::vector<std::string>{old ? "resolved the merge conflict"
+                                                    : "replaced one that could not be read"};
+    return {.lock_file = std::move(next), .file = std::move(file), .changes = std::move(lines)};
+}
+
+LockFile Pending::store(const Reporter& reporter) && {
+    if (!file) return std::move(lock_file);
+    std::exchange(file, nullptr)->write(formats::write_lock_file(lock_file));
+    for (const auto& change : changes) reporter.note("lock file: " + change);
+    return std::move(lock_file);
 }
 
 Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock) {

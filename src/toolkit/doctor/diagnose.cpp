@@ -8,10 +8,11 @@
 #include "install/prefix/prefix.hpp"
 #include "model/catalog/catalog.hpp"
 #include "spec/names.hpp"
-#include "toolkit/doctor/fit.hpp"
+#include "toolkit/doctor/doctor.hpp"
 #include "toolkit/doctor/test_kernel.hpp"
+#include "toolkit/environment/activate.hpp"
 
-namespace minictk {
+namespace minictk::doctor {
 namespace {
 
 using State = Finding::State;
@@ -58,7 +59,7 @@ Finding check_components(const Receipt& receipt) {
 
 Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Variables& environment) {
     const auto missing = receipt.platform.name == sys::host_platform()
-                             ? probe::missing_libraries(root, receipt, environment)
+                             ? detect::missing_libraries(root, receipt, environment)
                              : std::nullopt;
     if (!missing) {
         return {.check = "libraries",
@@ -71,7 +72,7 @@ Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Var
     std::vector<std::string> from_toolkit;
     for (const auto& [library, needing] : *missing) {
         gaps.push_back(fmt::format("{} (needed by {})", library, needing));
-        if (choose::is_toolkit_file(library)) from_toolkit.push_back(library);
+        if (spec::is_toolkit_file(library)) from_toolkit.push_back(library);
     }
     return {.check = "libraries",
             .state = State::problem,
@@ -116,20 +117,25 @@ std::optional<Finding> why_compiler_is_unusable(const sys::Path& root, const Rec
 
 }  // namespace
 
-std::vector<Finding> Toolkit::diagnose(const Variables& variables,
-                                       const std::filesystem::path& for_path) const {
-    const Reporter reporter(observer_);
-    const auto receipt = prefix::peek_receipt(prefix(), reporter);
-    std::vector<Finding> findings{check_files(prefix(), receipt, reporter), check_components(receipt)};
-    const auto environment = Toolkit(target_, {.variables = variables}).environment().applied_to(variables);
-    std::optional<doctor::TestKernel> kernel;
+std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) {
+    const auto& reporter = job.reporter;
+    const auto& variables = job.settings.variables;
+    const auto& [root, receipt, leases] = toolkit;
+    std::vector<Finding> findings{check_files(root, receipt, reporter), check_components(receipt)};
+    if (auto difference = toolkit::difference_from_project(job, toolkit); !difference.empty()) {
+        findings.insert(findings.begin(), {.check = "project",
+                                           .state = State::problem,
+                                           .text = std::move(difference),
+                                           .remedies = hint::run("{} brings them up to date", "install")});
+    }
+    const auto environment = environment::activate(job, toolkit, {.is_trial = true}).applied_to(variables);
+    std::optional<TestKernel> kernel;
     if (is_for_running_only(receipt)) {
-        findings.push_back(check_libraries(prefix(), receipt, environment));
-    } else if (const auto unusable = why_compiler_is_unusable(prefix(), receipt, variables)) {
+        findings.push_back(check_libraries(root, receipt, environment));
+    } else if (const auto unusable = why_compiler_is_unusable(root, receipt, variables)) {
         findings.push_back(*unusable);
     } else {
-        kernel.emplace(sys::find_program(sys::text(prefix() / "bin" / "nvcc"), variables).value(),
-                       environment);
+        kernel.emplace(sys::find_program(sys::text(root / "bin" / "nvcc"), variables).value(), environment);
         findings.push_back(kernel->compile());
     }
     const bool compiles = kernel && findings.back().state == State::ok;
@@ -139,19 +145,17 @@ std::vector<Finding> Toolkit::diagnose(const Variables& variables,
             findings.push_back(kernel->link_for(target));
     }
 
-    if (!for_path.empty())
-        findings.push_back(doctor::check_needs(prefix(), receipt, probe::needs_of(for_path, variables)));
+    if (const auto* needs = job.facts.needs()) findings.push_back(check_needs(root, receipt, *needs));
     // An installed cuda_compat is the driver that programs get.
-    const auto machine = probe::find_machine(sys::is_present(prefix() / "compat") ? environment : variables);
+    const auto machine = detect::find_machine(sys::is_present(root / "compat") ? environment : variables);
     bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
-    for (const auto& finding : doctor::check_machine(receipt, machine)) {
+    for (const auto& finding : check_machine(receipt, machine)) {
         findings.push_back(finding);
         can_run = can_run && (finding.state != State::problem || finding.check == "cudnn");
     }
     if (can_run) findings.push_back(kernel->run());
     reporter.check();
-    for (auto& finding : findings) finding.hint = finding.remedies.text();
     return findings;
 }
 
-}  // namespace minictk
+}  // namespace minictk::doctor

@@ -1,4 +1,4 @@
-#include "toolkit/doctor/fit.hpp"
+#include "toolkit/doctor/doctor.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "detect/probe.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/compatibility.hpp"
-#include "spec/advice.hpp"
+#include "resolve/fit.hpp"
 
 namespace minictk::doctor {
 namespace {
@@ -15,7 +15,7 @@ using State = Finding::State;
 
 Finding check_driver(const Receipt& receipt, const Machine& driver) {
     if (!driver.failure.empty()) {
-        const bool is_mismatch = !probe::line_with(driver.failure, "version mismatch").empty();
+        const bool is_mismatch = !detect::line_with(driver.failure, "version mismatch").empty();
         return {.check = "driver",
                 .state = State::problem,
                 .text = "the driver is installed but does not work: " + driver.failure,
@@ -63,7 +63,7 @@ Finding check_driver(const Receipt& receipt, const Machine& driver) {
 Hint way_to_fit(const Machine& machine) {
     std::string newest;
     for (const auto& series : compatibility().series) {
-        if (choose::misfit(series.cuda, machine).empty()) newest = series.cuda.label();
+        if (resolve::misfit(series.cuda, machine).empty()) newest = series.cuda.label();
     }
     if (newest.empty()) return hint::run("{} says why no release fits this machine", "versions");
     return fmt::format("use CUDA {}, the newest that fits this machine, which the version 'auto' takes",
@@ -76,9 +76,9 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
     std::vector findings{check_driver(receipt, machine)};
     std::set<std::uint64_t> seen;
     for (const auto& gpu : machine.gpus) {
-        const auto fit = choose::gpu_fit(receipt.cuda, gpu);
-        if (fit == choose::GpuFit::fits || !seen.insert(gpu.capability).second) continue;
-        const bool is_too_old = fit == choose::GpuFit::too_old;
+        const auto fit = resolve::gpu_fit(receipt.cuda, gpu);
+        if (fit == resolve::GpuFit::fits || !seen.insert(gpu.capability).second) continue;
+        const bool is_too_old = fit == resolve::GpuFit::too_old;
         findings.push_back(
             {.check = "gpu",
              .state = is_too_old ? State::problem : State::warning,
@@ -88,7 +88,7 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
     }
     for (const auto& component : receipt.components) {
         const auto& [product, version, digest] = component.artifact.release;
-        const auto misfit = product == "cudnn" ? choose::cudnn_misfit(version, machine) : "";
+        const auto misfit = product == "cudnn" ? resolve::cudnn_misfit(version, machine) : "";
         if (misfit.empty()) continue;
         findings.push_back(
             {.check = "cudnn",
@@ -100,7 +100,7 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
     return findings;
 }
 
-Finding check_needs(const sys::Path& root, const Receipt& receipt, const probe::Needs& needs) {
+Finding check_needs(const sys::Path& root, const Receipt& receipt, const detect::Needs& needs) {
     const auto finding = [](State state, std::string text, Hint hint = {}) {
         return Finding{.check = "for", .state = state, .text = std::move(text), .remedies = std::move(hint)};
     };

@@ -34,17 +34,17 @@ int main() {
 
 /// For a machine with no compiler that the toolkit accepts.
 Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) {
-    const auto bounds = probe::compiler_bounds(toolkit);
+    const auto bounds = detect::compiler_bounds(toolkit);
     if (bounds.gcc == 0) return "install a g++ that this CUDA supports";
     const auto newest = std::to_string(bounds.gcc);
     const auto& packages = compatibility().gcc_packages;
-    auto ids = probe::distribution_ids();
+    auto ids = detect::distribution_ids();
     std::erase_if(ids, [&](const std::string& id) { return !packages.contains(id); });
     Hint hint = "install GCC " + newest + " or an older one" +
                 (ids.empty() ? "" : " (`" + replace_all(packages.at(ids.front()), "{}", newest) + "`)");
     hint = hint | ("without root take conda-forge's (`micromamba create -n gcc -c conda-forge gxx=" + newest +
                    "`, and activate that)");
-    const auto usual = probe::default_compiler(environment);
+    const auto usual = detect::default_compiler(environment);
     for (const auto& series : compatibility().series) {
         if (usual && !usual->is_clang && usual->major <= series.newest_gcc && !bounds.admit(*usual))
             return hint | fmt::format("use CUDA {}, the oldest that accepts GCC {}", series.cuda.label(),
@@ -96,7 +96,7 @@ std::string TestKernel::host_compiler() const {
 
 Hint TestKernel::hint_at_another_compiler() const {
     if (sys::on_windows) return "run from the developer prompt of a Visual Studio that this CUDA supports";
-    for (const auto& found : probe::installed_compilers(environment_)) {
+    for (const auto& found : detect::installed_compilers(environment_)) {
         const auto compiler = sys::text(found.path);
         if (build({}, compiler, "other").exit_code != 0) continue;
         // NVCC_CCBIN would be shorter, but older releases ignore it. CMake reads CUDAHOSTCXX.
@@ -119,14 +119,14 @@ Finding TestKernel::compile() const {
         return {.check = "compile", .text = "nvcc compiles and links a small kernel with " + compiler};
     for (const char* phrase : {"unsupported gnu version", "unsupported clang version",
                                "unsupported microsoft visual studio version"}) {
-        if (const auto line = probe::line_with(output, phrase); !line.empty()) {
+        if (const auto line = detect::line_with(output, phrase); !line.empty()) {
             return problem(fmt::format("the host compiler is too new for this CUDA: it tried {}: {}",
                                        compiler, line.substr(0, line.find(" The nvcc flag"))),
                            hint_at_another_compiler());
         }
     }
-    if (!probe::line_with(output, "failed to preprocess host compiler").empty() ||
-        !probe::line_with(output, "cannot find compiler").empty())
+    if (!detect::line_with(output, "failed to preprocess host compiler").empty() ||
+        !detect::line_with(output, "cannot find compiler").empty())
         return problem("nvcc finds no working host compiler: it tried " + compiler,
                        hint_at_another_compiler());
     return problem(fmt::format("nvcc cannot build a small kernel with {}: {}", compiler, first_lines(output)),

@@ -1,4 +1,4 @@
-#include "toolkit/environment/borrow.hpp"
+#include "toolkit/environment/activate.hpp"
 
 #include "base/sha256.hpp"
 #include "base/sys/folder.hpp"
@@ -9,7 +9,7 @@ namespace minictk::environment {
 namespace {
 
 /// Each link's path and its target.
-std::map<std::string, std::string> links_to(const probe::Needs& needs, const sys::Path& toolkit) {
+std::map<std::string, std::string> links_to(const detect::Needs& needs, const sys::Path& toolkit) {
     std::map<std::string, std::string> links;
     for (const auto& lender : needs.lenders) {
         for (const auto& name : sys::list(sys::real_path(lender / "include"))) {
@@ -25,27 +25,20 @@ std::map<std::string, std::string> links_to(const probe::Needs& needs, const sys
     return links;
 }
 
-std::vector<std::string>& folders_for(Environment& environment, const std::string& variable) {
-    for (auto& [name, folders] : environment.prepend) {
-        if (name == variable) return folders;
-    }
-    return environment.prepend.emplace_back(variable, std::vector<std::string>()).second;
-}
-
 }  // namespace
 
-void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path& cache,
-            const Reporter& reporter, Environment& environment) {
+void borrow(const detect::Needs& needs, toolkit::OpenToolkit& toolkit, const sys::Path& cache,
+            const Reporter& reporter, Activation& activation) {
     // The wheels' libraries go in front of the toolkit's, so that a program which looks for one finds the
     // wheel's.
     std::vector<std::string> libraries;
     for (const auto& lender : needs.lenders) {
         if (sys::is_present(lender / "lib")) libraries.push_back(sys::text(lender / "lib"));
     }
-    auto& library_path = folders_for(environment, "LD_LIBRARY_PATH");
+    auto& library_path = activation["LD_LIBRARY_PATH"].front;
     library_path.insert(library_path.begin(), libraries.begin(), libraries.end());
 
-    const auto links = links_to(needs, toolkit);
+    const auto links = links_to(needs, toolkit.folder);
     if (links.empty()) return;
     if (cache.empty()) {
         throw bad_usage(
@@ -54,8 +47,8 @@ void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path
     }
     std::string key;
     for (const auto& [path, target] : links) key += path + '\0' + target + '\0';
-    const auto folder = cache::toolkit_with_key(cache, hash::sha256(key));
-    auto use = cache::use_toolkit(folder, reporter).value();
+    const auto folder = cache::toolkit_named(cache, hash::sha256(key).hex());
+    toolkit.leases.push_back(cache::use_toolkit(folder, reporter));
     if (!sys::is_present(folder)) {
         const sys::Temporary fresh(folder.parent_path() / sys::unique_name());
         for (const char* name : {"include", "lib"}) sys::make_folders(fresh.path() / name);
@@ -63,11 +56,9 @@ void borrow(const probe::Needs& needs, const sys::Path& toolkit, const sys::Path
         // Another run may have been quicker.
         if (sys::try_move(fresh.path(), folder) && !sys::is_present(folder)) sys::move(fresh.path(), folder);
     }
-    use.keep_across_exec();
-    environment.use = std::make_shared<sys::FileLock>(std::move(use));
-    folders_for(environment, "CPATH").push_back(sys::text(folder / "include"));
+    activation["CPATH"].front.push_back(sys::text(folder / "include"));
     for (const char* name : {"LIBRARY_PATH", "CMAKE_LIBRARY_PATH"})
-        folders_for(environment, name).push_back(sys::text(folder / "lib"));
+        activation[name].front.push_back(sys::text(folder / "lib"));
 }
 
 }  // namespace minictk::environment

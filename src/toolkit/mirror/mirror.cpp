@@ -91,9 +91,8 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
 /// Gives the archives in the lock file the hashes of their packs, by the archive's hash. Where `packs` has no
 /// checksum for an archive, any recorded pack will do. The file is read again, since only some of its
 /// platforms may have been mirrored, and packing takes long.
-void record_packs(Session& session, const Intent& intent,
-                  const std::map<Digest, std::optional<Checksum>>& packs) {
-    const auto file = intent.request.project.empty() ? intent.request.lock : intent.project->lock_file();
+void record_packs(toolkit::Job& job, const std::map<Digest, std::optional<Checksum>>& packs) {
+    const auto file = job.basis == toolkit::Job::Basis::project ? job.project->lock_file() : job.request.lock;
     const auto flaws = [&](const LockFile& lock_file) {
         std::vector<std::string> names;
         for (const auto& artifact : lock_file.archives()) {
@@ -117,30 +116,32 @@ void record_packs(Session& session, const Intent& intent,
         has_changed = true;
         return lock_file;
     };
-    lockfile::update(session,
+    lockfile::update(job.session(),
                      {.file = file,
-                      .relock = intent.request.relock == Relock::never ? Relock::never : Relock::as_needed,
+                      .relock = job.request.relock == Relock::never ? Relock::never : Relock::as_needed,
                       .flaws = flaws,
-                      .make = make});
+                      .make = make})
+        .store(job.reporter);
     if (has_changed)
-        session.reporter().note(
+        job.reporter.note(
             fmt::format("recorded the packs in {}; installs take them only with that file", sys::text(file)));
 }
 
 }  // namespace
 
-MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& options) {
-    const auto& request = intent.request;
+MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack) {
+    auto& session = job.session();
+    const auto& request = job.request;
     const bool is_locked = request.relock == Relock::never;
-    if ((options.pack || is_locked) && request.project.empty() &&
-        (request.lock.empty() || (options.pack && sys::is_stream(request.lock)))) {
-        throw bad_usage(options.pack ? "--pack needs a lock file on disk, to record the packs' hashes in"
-                                     : "there is no lock file to check",
+    if ((pack || is_locked) && job.basis != toolkit::Job::Basis::project &&
+        (request.lock.empty() || (pack && sys::is_stream(request.lock)))) {
+        throw bad_usage(pack ? "--pack needs a lock file on disk, to record the packs' hashes in"
+                             : "there is no lock file to check",
                         hint::set("write one with `minictk lock`, and name it with {}", "--lock") |
                             "run this in a project");
     }
-    const auto platforms = choose::platforms_named(options.platforms);
-    auto [lock_file, manifests] = lockfile::obtain(session, intent, {.platforms = platforms});
+    const auto platforms = job.platforms();
+    auto [lock_file, manifests] = toolkit::resolve_job(job, {.platforms = platforms});
     std::erase_if(lock_file.artifacts, [&](const auto& own) {
         return !platforms.empty() && std::ranges::count(platforms, own.first, &Platform::name) == 0;
     });
@@ -150,19 +151,19 @@ MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& 
     }
     std::map<Digest, std::optional<Checksum>> packs;
     for (const auto& artifact : artifacts) packs[artifact.sha256];
-    if (options.pack && is_locked) record_packs(session, intent, packs);
+    if (pack && is_locked) record_packs(job, packs);
 
     const auto& reporter = session.reporter();
-    MirrorOutcome result{.folder = sys::real_path(options.output)};
+    MirrorOutcome result{.folder = sys::real_path(output)};
     const auto& folder = result.folder;
-    if (options.dry_run) {
+    if (job.target.dry_run) {
         for (const auto& artifact : artifacts) {
             count(artifact, is_mirrored(artifact, folder, reporter), result);
-            if (options.pack && !has_pack(artifact, folder, reporter)) ++result.packed;
+            if (pack && !has_pack(artifact, folder, reporter)) ++result.packed;
         }
         return result;
     }
-    if (manifests.empty()) manifests = resolver::manifests_of(session, lock_file.releases);
+    if (manifests.empty()) manifests = resolve::manifests_of(session, lock_file.releases);
     refuse_shared_paths(artifacts);
     sys::make_folders(folder);
     // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
@@ -178,9 +179,9 @@ MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& 
         sys::make_folders(path.parent_path());
         sys::write_file(path, manifest.bytes(), workspace.stage());
     }
-    if (!options.pack) return result;
+    if (!pack) return result;
     const auto packed = pack_mirror(session, lock_file, folder, workspace.stage(), is_locked);
-    record_packs(session, intent, {packed.indexes.begin(), packed.indexes.end()});
+    record_packs(job, {packed.indexes.begin(), packed.indexes.end()});
     result.packed = packed.made;
     result.packed_bytes = packed.made_bytes;
     return result;

@@ -2,15 +2,25 @@
 
 #include <map>
 
-#include "fetch/acquire/session.hpp"
-#include "minictk/minictk.hpp"
-#include "model/lock_file.hpp"
+#include "toolkit/toolkit.hpp"
 
 // Filling a mirror with archives, manifests and packs.
 namespace minictk::mirroring {
 
-/// What `minictk::mirror` does.
-MirrorOutcome fill(Session& session, const Intent& intent, const MirrorOptions& options);
+struct MirrorOutcome {
+    sys::Path folder;           ///< with links resolved
+    std::uint64_t fetched = 0;  ///< archives
+    std::uint64_t fetched_bytes = 0;
+    std::uint64_t present = 0;       ///< archives that the folder already had
+    std::uint64_t packed = 0;        ///< archives that got a new pack; in a dry run, at most this many would
+    std::uint64_t packed_bytes = 0;  ///< of those packs
+    std::vector<std::string> skipped;  ///< optional components that the source lacks
+};
+
+/// Copies the verified archives, and then the manifests, into a folder that `--mirror` can name. Each file
+/// appears whole, so the folder can be served meanwhile. With `pack`, it also writes each archive as a pack,
+/// and records those in the job's lock file.
+MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack);
 
 struct MirrorPacks {
     std::map<Digest, Checksum> indexes;  ///< by the archive's hash

@@ -2,9 +2,9 @@
 
 #include "base/sys/folder.hpp"
 #include "base/text/text.hpp"
-#include "minictk/intent.hpp"
+#include "spec/spec.hpp"
 
-namespace minictk {
+namespace minictk::spec {
 namespace {
 
 bool starts_with_scheme(std::string_view text) {
@@ -46,4 +46,4 @@ std::vector<std::string> split_sources(std::string_view text) {
     return sources;
 }
 
-}  // namespace minictk
+}  // namespace minictk::spec

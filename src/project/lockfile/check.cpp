@@ -2,17 +2,15 @@
 #include <set>
 
 #include "base/sys/folder.hpp"
-#include "base/sys/machine.hpp"
 #include "fetch/acquire/manifests.hpp"
 #include "project/lockfile/lockfile.hpp"
-#include "project/project.hpp"
-#include "resolve/components.hpp"
 #include "spec/names.hpp"
 
 namespace minictk::lockfile {
 namespace {
 
 using Names = std::vector<std::string>;
+using project::Project;
 
 /// What in a project's file decides its lock file, spelt so that case, order and grouping make no difference.
 LockFile::Lists lock_inputs(const Project& project) {
@@ -25,11 +23,9 @@ LockFile::Lists lock_inputs(const Project& project) {
                           {"files", {request.files == "all" ? "" : request.files}},
                           {"exclude", project.exclude}};
     for (auto& [key, list] : lists) {
-        if (key != "exclude")
-            list =
-                formats::using_key(project, key,
-                                   [split = key == "components" ? choose::split_names : choose::split_lists,
-                                    text = lowercase(join(list, "\n"))] { return split({text}); });
+        const auto split_list = key == "components" ? spec::split_names : spec::split_lists;
+        const auto text = lowercase(join(list, "\n"));
+        if (key != "exclude") list = project.origin(key).within([&] { return split_list({text}); });
         const std::set<std::string> sorted(list.begin(), list.end());
         list.assign(sorted.begin(), sorted.end());
     }
@@ -39,14 +35,13 @@ LockFile::Lists lock_inputs(const Project& project) {
 
 /// The platforms that the project's lock file must have.
 std::vector<Platform> platforms_of(const Project& project, const std::vector<Platform>& asked) {
-    auto own =
-        formats::using_key(project, "platforms", [&] { return choose::platforms_named(project.platforms); });
-    if (own.empty()) return asked.empty() ? std::vector{choose::platform_or_own("")} : asked;
+    auto own = project.hosts();
+    if (own.empty()) return asked.empty() ? std::vector{spec::platform_or_own("")} : asked;
     for (const auto platform : asked) {
         if (std::ranges::count(own, platform) > 0) continue;
-        throw formats::blame(project, "platforms",
-                             {ErrorKind::usage, fmt::format("the project is not for {}", platform.name),
-                              fmt::format("add \"{}\" to its platforms", platform.name)});
+        throw project.origin("platforms")
+            .locate(bad_usage(fmt::format("the project is not for {}", platform.name),
+                              fmt::format("add \"{}\" to its platforms", platform.name)));
     }
     return own;
 }
@@ -69,43 +64,34 @@ Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, 
     return found;
 }
 
-LockFile of_project(Session& session, const Project& project, const std::vector<Platform>& asked,
-                    Update how) {
-    auto inputs = lock_inputs(project);
+}  // namespace
+
+Update following(Session& session, const Project& project, const std::vector<Platform>& asked, Update how) {
+    const auto inputs = lock_inputs(project);
     const auto platforms = platforms_of(project, asked);
     how.file = project.lock_file();
     if (sys::is_stream(how.file)) how.replaces_unreadable = false;
     how.rewrite = hint::run("run {} and commit the result", how.contents ? "lock --contents" : "lock");
-    how.flaws = [&](const LockFile& lock_file) { return flaws_for(inputs, platforms, lock_file); };
-    how.make = [&](const std::optional<LockFile>& old) {
-        intent::check_values(project, session.all_pins());
-        resolver::Options options;
+    how.flaws = [=](const LockFile& lock_file) { return flaws_for(inputs, platforms, lock_file); };
+    how.make = [=, &session, &project, relock = how.relock](const std::optional<LockFile>& old) {
+        resolve::Options options;
         for (const auto platform : Platform::all()) {
             // With no list in the file, the platforms of everyone who has used the project stay.
             if (std::ranges::count(platforms, platform) > 0 ||
                 (project.platforms.empty() && old && old->artifacts.contains(platform.name)))
                 options.platforms.push_back(platform);
         }
-        if (old && how.relock != Relock::update) options.preferred = old->releases;
-        formats::using_key(project, "target-platforms", [&] {
-            choose::targets_of(platforms.front(), options.platforms, project.request.target_platforms);
-        });
-        try {
-            auto lock_file = resolver::from_manifests(session, project.request, options).lock_file;
-            lock_file.project = inputs;
-            if (inputs.contains("exclude")) lock_file.exclude = inputs.at("exclude");
-            return lock_file;
-        } catch (const choose::NoBuild& failure) {
-            throw formats::blame(project, failure.product == cuda_product ? "cuda" : "with", failure);
-        } catch (const Error& error) {
-            throw formats::blame(project, "components", error);
-        }
+        if (old && relock != Relock::update) options.preferred = old->releases;
+        auto lock_file =
+            resolve::from_manifests(session, project.spec(session.all_pins()), options).lock_file;
+        lock_file.project = inputs;
+        if (inputs.contains("exclude")) lock_file.exclude = inputs.at("exclude");
+        return lock_file;
     };
-    return update(session, how);
+    return how;
 }
 
-/// A lock file that is no project's is taken as it is, so whatever else was asked must agree with it.
-LockFile as_named(const Request& request, const std::vector<Platform>& platforms) {
+LockFile read_named(const Request& request, const std::vector<Platform>& platforms) {
     const auto origin = sys::text(request.lock);
     const Hint rewrite = "write it again with `minictk lock VERSION`";
     const auto refuse = [&](const std::string& problem, const Hint& hint) {
@@ -113,7 +99,7 @@ LockFile as_named(const Request& request, const std::vector<Platform>& platforms
     };
     auto lock_file = read(request.lock, rewrite, request.lock.filename() != "minictk.lock");
     const auto files = lock_file.archives().front().file_set;
-    if (!request.files.empty() && choose::file_set_named(request.files) != files)
+    if (!request.files.empty() && spec::file_set_named(request.files) != files)
         throw refuse(fmt::format("locks the set of files '{}', not '{}'", name_of(files), request.files),
                      hint::change("leave out {}", "--files"));
     Names locked;
@@ -127,7 +113,7 @@ LockFile as_named(const Request& request, const std::vector<Platform>& platforms
     const formats::Pins only_the_locked{{.release = cuda}};
     try {
         if (request.version.empty() ||
-            choose::release_version(cuda_product, request.version, only_the_locked) == cuda.version)
+            spec::release_version(cuda_product, request.version, only_the_locked) == cuda.version)
             return lock_file;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is not the locked version either way
     }
@@ -135,12 +121,10 @@ LockFile as_named(const Request& request, const std::vector<Platform>& platforms
                  "leave the version out");
 }
 
-}  // namespace
-
 void judge_manifests(Session& session, const LockFile& lock_file) {
     const auto& sources = session.fetcher().sources();
     for (const auto& [product, version, digest] : lock_file.releases) {
-        const choose::ReleaseName release{.product = product, .version = version};
+        const spec::ReleaseName release{.product = product, .version = version};
         const acquire::Trust trust(release, session.own_pins(), session.settings(),
                                    sources.serve_nvidias_releases());
         const auto objection = trust.judge(digest);
@@ -156,25 +140,6 @@ void judge_manifests(Session& session, const LockFile& lock_file) {
         session.reporter().warn(
             fmt::format("using the manifest of {} ({}): {}", title, url.display(), objection->problem));
     }
-}
-
-resolver::Resolved obtain(Session& session, const Intent& intent, resolver::Options options,
-                          Update for_project) {
-    const auto& request = intent.request;
-    for (const auto platform : options.platforms) {
-        if (const auto warning = choose::wrong_arm_builds(platform, sys::host_platform()))
-            session.reporter().warn(*warning);
-    }
-    if (request.project.empty() && request.lock.empty()) {
-        if (options.platforms.empty()) options.platforms = {choose::platform_or_own("")};
-        return resolver::from_manifests(session, request, options);
-    }
-    for_project.relock = request.relock;
-    auto lock_file = request.project.empty()
-                         ? as_named(request, options.platforms)
-                         : of_project(session, *intent.project, options.platforms, for_project);
-    judge_manifests(session, lock_file);
-    return {.lock_file = std::move(lock_file)};
 }
 
 }  // namespace minictk::lockfile

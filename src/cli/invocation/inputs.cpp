@@ -50,12 +50,12 @@ void warn_if_mirror_wins(const Call& call, const Settings& settings) {
     if (call.arguments.has("--mirror") || settings.mirrors.empty() || !call.arguments.has("--base-url"))
         return;
     try {
-        if (describe_source({.base_url = settings.base_url}) == describe_source({})) return;
+        if (acquire::Sources({.base_url = settings.base_url}).are_nvidias_server()) return;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what does not parse is not NVIDIA's server
     }
     call.console.warn(fmt::format(
         "MINICTK_MIRROR is set and wins over the base URL, so the source is {}; unset it to use that",
-        describe_source(settings)));
+        acquire::Sources(settings).folders(cuda_product).front().display()));
 }
 
 Settings read_settings(const Call& call) {
@@ -63,7 +63,8 @@ Settings read_settings(const Call& call) {
     const auto from = [&](const char* name) { return variable(call.environment, name); };
     const auto form = flags.text("--cache-form");
     Settings settings{
-        .mirrors = flags.has("--mirror") ? flags.list("--mirror") : split_sources(from("MINICTK_MIRROR")),
+        .mirrors =
+            flags.has("--mirror") ? flags.list("--mirror") : spec::split_sources(from("MINICTK_MIRROR")),
         .base_url = flags.text("--base-url", from("MINICTK_BASE_URL")),
         .manifest_sha256 = non_empty(call, "--manifest-sha256"),
         .pins = read_path_flag(call, "--pins"),
@@ -83,7 +84,6 @@ Settings read_settings(const Call& call) {
         settings.jobs = read_number(flags.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
     warn_if_mirror_wins(call, settings);
     read_certificates(call, settings);
-    read_machine(call, settings);
     // The variable belongs to the whole build, so a value that makes no sense here is no reason to stop.
     const auto epoch = from("SOURCE_DATE_EPOCH");
     settings.source_date_epoch = parse_number(trim(epoch));
@@ -94,8 +94,9 @@ Settings read_settings(const Call& call) {
 
 }  // namespace
 
-Given read_given(const Call& of_command, Given::Purpose purpose) {
-    auto flags = of_command.arguments;
+toolkit::Inputs read_inputs(const Call& of_command) {
+    const auto& accepted = of_command.arguments;
+    auto flags = accepted;
     flags.declare(selection_options() + on_demand_options() +
                   Options{lock_option(),
                           platform_option(),
@@ -105,84 +106,47 @@ Given read_given(const Call& of_command, Given::Purpose purpose) {
                           {"--force", "", ""},
                           {"--dry-run", "", ""}});
     const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
-    Given given{
-        .purpose = purpose,
-        .request = {.version = flags.text("VERSION", flags.text("--cuda")),
-                    .components = flags.list("--components"),
-                    .with = flags.list("--with"),
-                    .host_platform = flags.text("--host-platform"),
-                    .no_deps = flags.has("--no-deps"),
-                    .lock = read_path_flag(call, "--lock"),
-                    .target_platforms = flags.list("--target-platform"),
-                    .files = flags.text("--files"),
-                    .relock = flags.has("--locked") ? Relock::never : Relock::as_needed,
-                    .for_path = read_path_flag(call, "--for")},
-        .target = {.prefix = read_path_flag(call, "--prefix"),
-                   .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
-                   .exclude = flags.list("--exclude"),
-                   .force = flags.has("--force"),
-                   .dry_run = flags.has("--dry-run"),
-                   .home = home_folder(call.environment)},
-        .settings = purpose != Given::Purpose::inspect || of_command.arguments.accepts("--force") ||
-                            (of_command.arguments.accepts("--jobs") && !of_command.arguments.accepts("--for"))
-                        ? read_settings(call)
-                        : Settings{.cache_dir = read_cache_dir(call)},
-        .folder = working_folder(call.environment)};
+    // A command that asks no source is not stopped by a faulty variable for one.
+    const bool asks_sources = accepted.accepts("--mirror") ||
+                              (accepted.accepts("--metadata-url") && accepted.has("--metadata-url"));
+    toolkit::Inputs given{.request = {.version = flags.text("VERSION", flags.text("--cuda")),
+                                      .components = flags.list("--components"),
+                                      .with = flags.list("--with"),
+                                      .host_platform = flags.text("--host-platform"),
+                                      .no_deps = flags.has("--no-deps"),
+                                      .lock = read_path_flag(call, "--lock"),
+                                      .target_platforms = flags.list("--target-platform"),
+                                      .files = flags.text("--files"),
+                                      .relock = flags.has("--locked") ? Relock::never : Relock::as_needed,
+                                      .for_path = read_path_flag(call, "--for")},
+                          .target = {.prefix = read_path_flag(call, "--prefix"),
+                                     .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
+                                     .exclude = flags.list("--exclude"),
+                                     .force = flags.has("--force"),
+                                     .dry_run = flags.has("--dry-run"),
+                                     .home = home_folder(call.environment)},
+                          .settings = asks_sources ? read_settings(call)
+                                                   : Settings{.pins = read_path_flag(call, "--pins"),
+                                                              .cache_dir = read_cache_dir(call),
+                                                              .variables = call.environment},
+                          .folder = working_folder(call.environment),
+                          .active = sys::native(variable(call.environment, "CUDA_PATH")),
+                          .users_cache = default_cache(call.environment),
+                          .observer = call.console.observer()};
+    // The flags describe a whole machine, so neither is mixed with the other's variable.
+    const bool has_flags = !non_empty(call, "--gpu").empty() || flags.has("--driver");
+    given.settings.gpus =
+        has_flags ? flags.list("--gpu") : std::vector{variable(call.environment, "MINICTK_GPU")};
+    given.settings.driver =
+        has_flags ? non_empty(call, "--driver") : variable(call.environment, "MINICTK_DRIVER");
     // An empty version usually comes from a variable that is not set, and must not mean the project's.
     if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
         given.request.lock.empty())
         throw bad_usage("no CUDA version was given: it is empty", "name one, such as 13.0.2");
-    if (!flags.has("--prefix") && !flags.has("--cuda") &&
-        !(purpose == Given::Purpose::run && flags.has("--for")))
+    const bool names_cached = accepted.accepts("--cuda") && (flags.has("--cuda") || flags.has("--for"));
+    if (!flags.has("--prefix") && !names_cached)
         given.target.prefix = read_path(call, variable(call.environment, "MINICTK_PREFIX"));
-    if (purpose == Given::Purpose::inspect || purpose == Given::Purpose::run)
-        given.active = sys::native(variable(call.environment, "CUDA_PATH"));
     return given;
-}
-
-Intent read_intent(const Call& call, const Given& given) {
-    auto intent = intent_of(given, call.console.observer());
-    word_hints(call, intent);
-    return intent;
-}
-
-Toolkit open_toolkit(const Call& call) {
-    const auto intent = read_intent(call, Given::Purpose::inspect);
-    return Toolkit(intent.target, intent.settings, call.console.observer());
-}
-
-SharedToolkit toolkit_on_demand(const Call& call, const Intent& intent) {
-    if (intent.what == Origin::project)
-        return project_toolkit(intent.request, intent.target, intent.settings, call.console.observer());
-    if (intent.where != Origin::cache) return {.prefix = intent.target.prefix};
-    return shared_toolkit(intent.request, intent.settings, call.console.observer());
-}
-
-Environment environment_on_demand(const Call& call) {
-    auto intent = read_intent(call, Given::Purpose::run);
-    const auto toolkit = toolkit_on_demand(call, intent);
-    if (intent.what != Origin::by_default) {  // it has just been held against that machine
-        intent.settings.gpus.clear();
-        intent.settings.driver.clear();
-    }
-    const auto project = intent.what == Origin::project ? *intent.project : Project();
-    auto environment =
-        Toolkit({.prefix = toolkit.prefix}, intent.settings, call.console.observer())
-            .environment({.stubs = call.arguments.has("--stubs"),
-                          .library_path = project.library_path && !call.arguments.has("--no-library-path"),
-                          .for_path = intent.request.for_path,
-                          .variables = project.variables});
-    environment.use =
-        std::make_shared<std::vector<std::shared_ptr<void>>>(std::vector{environment.use, toolkit.use});
-    return environment;
-}
-
-void read_machine(const Call& call, Settings& settings) {
-    // The flags describe a whole machine, so neither is mixed with the other's variable.
-    const bool has_flags = !non_empty(call, "--gpu").empty() || call.arguments.has("--driver");
-    settings.gpus =
-        has_flags ? call.arguments.list("--gpu") : std::vector{variable(call.environment, "MINICTK_GPU")};
-    settings.driver = has_flags ? non_empty(call, "--driver") : variable(call.environment, "MINICTK_DRIVER");
 }
 
 sys::Path read_cache_dir(const Call& call) {

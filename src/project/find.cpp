@@ -1,0 +1,66 @@
+#include "base/errors.hpp"
+#include "base/sys/file.hpp"
+#include "base/sys/folder.hpp"
+#include "project/file.hpp"
+#include "spec/names.hpp"
+
+// Finding a project, and what its values mean.
+namespace minictk::project {
+
+std::optional<sys::Path> find_file(const sys::Path& folder) {
+    // The second way up is for a build folder that is a link to outside its project.
+    for (auto at : {sys::real_path(folder), std::filesystem::absolute(folder).lexically_normal()}) {
+        while (at.has_relative_path() && !sys::is_present(at / file_name)) at = at.parent_path();
+        const auto file = sys::real_path(at) / file_name;
+        if (!sys::is_present(file)) continue;
+        if (sys::has_trusted_owner(file, folder)) return file;
+        throw failed(
+            fmt::format("{} belongs to another user than you, root or the owner of the working folder",
+                        sys::text(file)),
+            hint::because("it chooses the programs that minictk runs",
+                          Hint("make it yours if you trust it") | "work in a folder outside it"));
+    }
+    return std::nullopt;
+}
+
+Project load(const sys::Path& file) {
+    return parse(sys::read_plain_file(file, limits::mib), std::filesystem::absolute(file));
+}
+
+spec::Origin Project::origin(const std::string& key, const std::string& item) const {
+    for (const auto& place : {key + ' ' + item, key}) {
+        if (lines.contains(place)) return {fmt::format("{}, line {}", sys::text(file), lines.at(place))};
+    }
+    return {};
+}
+
+std::vector<Platform> Project::hosts() const {
+    return origin("platforms").within([&] { return spec::platforms_named(platforms); });
+}
+
+spec::Spec Project::spec(const formats::Pins& known_pins) const {
+    auto parsed = spec::parse(request, known_pins,
+                              [&](const auto& key, const auto& item) { return origin(key, item); });
+    origin("exclude").within([&] { spec::exclusions(exclude); });
+    parsed.hosts = hosts();
+    return parsed;
+}
+
+/// A project's file comes from whoever wrote the repository, so it may not have anything replaced outside it.
+sys::Path Project::own_folder() const {
+    const auto real = sys::real_path(folder());
+    const auto text = sys::text(prefix);
+    // No shell reads the file, so ~, $HOME or %USERPROFILE% would become a folder of that name.
+    const bool is_for_a_shell =
+        text.starts_with('~') || text.starts_with('%') || text.find('$') != std::string::npos;
+    const auto inside = RelativePath::problem(replace_all(replace_all("_/" + text, "\\", "/"), "..", "_"))
+                            ? sys::Path()
+                            : sys::real_path(real / prefix).lexically_relative(real);
+    if (!is_for_a_shell && !inside.empty() && inside != "." && *inside.begin() != "..") return real / inside;
+    throw origin("prefix").locate(
+        {ErrorKind::usage,
+         fmt::format("the prefix '{}' is not a folder inside the project", text.substr(0, 200)),
+         "name one that is, with no ~ or variable; to use a toolkit elsewhere, set MINICTK_PREFIX"});
+}
+
+}  // namespace minictk::project

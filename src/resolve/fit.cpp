@@ -1,0 +1,118 @@
+#include "resolve/fit.hpp"
+
+#include <algorithm>
+
+#include "resolve/select.hpp"
+#include "spec/releases.hpp"
+
+namespace minictk::resolve {
+namespace {
+
+/// The releases that fit the machine, newest first. Throws if none does. `why_not_newer` gets the reason why
+/// the next newer release does not fit.
+std::vector<Version> fitting(const std::vector<Version>& releases, const Machine& machine,
+                             std::string& why_not_newer) {
+    if (!machine.is_known()) {
+        throw bad_usage(
+            "the version 'auto' follows this machine's NVIDIA driver, but " +
+                (machine.failure.empty() ? "none was found" : "that does not work: " + machine.failure),
+            hint::because("building needs no driver",
+                          "name a version, such as 12.8 or latest" |
+                              hint::set("describe the machine that will run the code with {}", "--driver")));
+    }
+    std::vector<Version> fit;
+    std::vector<std::string> reasons;  // one for each run of releases with the same misfit
+    std::string last;
+    for (const auto& release : releases) {
+        const auto misfit = resolve::misfit(release, machine);
+        if (misfit.empty()) {
+            fit.insert(fit.begin(), release);
+            reasons.clear();
+        } else if (misfit != last) {
+            reasons.push_back(fmt::format("from {} on, CUDA {}", release.first(2).label(), misfit));
+        }
+        last = misfit;
+    }
+    if (!reasons.empty()) why_not_newer = reasons.front();
+    if (!fit.empty()) return fit;
+    throw bad_usage("no pinned release of CUDA fits the machine: " + join(reasons, "; "),
+                    "upgrade the driver, or name a version");
+}
+
+std::string best_release(Session& session, const Machine& machine, const std::vector<std::uint64_t>& majors) {
+    auto releases = spec::pinned_versions(cuda_product, session.all_pins());
+    std::erase_if(releases, [&](const Version& release) {
+        return !majors.empty() && std::ranges::count(majors, release.number(0)) == 0;
+    });
+    std::string why_not_newer;
+    const auto fit = fitting(releases, machine, why_not_newer);
+    auto chosen = fit.front();
+    if (!session.fetcher().sources().are_nvidias_server())
+        chosen = Candidates(session, fit).next().value().release().version;
+    std::vector<std::string> absent;
+    for (auto at = fit.begin(); *at != chosen; ++at) absent.push_back(at->label());
+    if (!absent.empty())
+        why_not_newer +=
+            (why_not_newer.empty() ? "" : ", and ") + ("the source does not have " + join_some(absent));
+    session.reporter().note(fmt::format("using CUDA {}, the newest pinned release that fits the machine{}",
+                                        chosen.label(), why_not_newer.empty() ? "" : ": " + why_not_newer));
+    return chosen.label();
+}
+
+void add_needed_components(const detect::Needs& needs, spec::Spec& spec) {
+    for (const auto& component : needs.components) spec.components.push_back({component, {needs.who}});
+    for (const auto& [product, version] : needs.with) {
+        if (spec.products.contains(product)) continue;
+        if (!version) {
+            throw bad_usage(fmt::format("{} needs {}, and no built-in pin is of a release with its library",
+                                        needs.who, product),
+                            hint::set("name one with {}", "--with", product + "=VERSION"));
+        }
+        spec.products[product] = {*version, {needs.who}};
+    }
+    const auto host = spec.hosts.empty() ? spec::platform_or_own("") : spec.hosts.back();
+    if (needs.is_python || spec::fits({"linux", needs.processor}, host)) return;
+    if (!spec.hosts.empty()) {
+        throw bad_usage(fmt::format("{} is for {} Linux, not {}", needs.who, needs.processor, host.name),
+                        hint::change("leave out {}", "--host-platform"));
+    }
+    spec.hosts = {spec::platform_named(needs.processor, "linux-64")};
+}
+
+/// The version for a request that names none.
+std::string version_for(const detect::Needs& needs, Session& session) {
+    const auto pinned = spec::pinned_versions(cuda_product, session.all_pins());
+    const bool is_exact = std::ranges::binary_search(pinned, needs.cuda);
+    auto version = is_exact                          ? needs.cuda.label()
+                   : needs.cuda.numbers().size() > 1 ? needs.cuda.first(2).label()
+                                                     : needs.cuda.label() + ".x";
+    session.reporter().note(
+        needs.majors.size() > 1
+            ? fmt::format("{} does not tell its CUDA: taking {}; name a version for another", needs.who,
+                          version)
+            : fmt::format("{} is built for CUDA {}", needs.who, needs.cuda.label()));
+    return version;
+}
+
+}  // namespace
+
+spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts) {
+    const auto* needs = facts.needs();
+    if (needs != nullptr) add_needed_components(*needs, spec);
+    const auto host = spec.hosts.empty() ? spec::platform_or_own("") : spec.hosts.back();
+    auto& version = spec.cuda.text;
+    const bool is_open = needs != nullptr && version.empty() && needs->majors.size() > 1;
+    if (version == "auto" || (is_open && facts.machine(host).is_known())) {
+        version = best_release(session, facts.machine(host),
+                               needs != nullptr ? needs->majors : std::vector<std::uint64_t>());
+    }
+    if (needs == nullptr) return spec;
+    if (version.empty()) version = version_for(*needs, session);
+    const auto release = spec::release_version(cuda_product, version, session.all_pins());
+    if (const auto why = needs->misfit(release); !why.empty())
+        throw bad_usage(why, "leave the version out, and the right one is taken");
+    if (const auto warning = needs->other_minor(release); !warning.empty()) session.reporter().warn(warning);
+    return spec;
+}
+
+}  // namespace minictk::resolve

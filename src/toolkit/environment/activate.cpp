@@ -1,0 +1,105 @@
+#include "toolkit/environment/activate.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "install/layout/placement.hpp"
+#include "model/catalog/layout_rules.hpp"
+#include "resolve/fit.hpp"
+
+namespace minictk::environment {
+namespace {
+
+void require_fit_for_a_search_path(const std::string& folder, std::string_view what) {
+    if (is_plain_text(folder) && folder.find(sys::path_separator) == std::string::npos) return;
+    throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", folder,
+                             sys::path_separator),
+                 fmt::format("move {} to another folder", what));
+}
+
+void add_linux_paths(Activation& activation, const sys::Path& root, const Receipt& receipt, bool stubs) {
+    std::vector<std::string> libraries{sys::text(root / "lib64")};
+    if (stubs) {
+        // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
+        // RPATHs.
+        const auto folder = root / "driver-stubs";
+        if (sys::list(folder).empty()) {
+            const bool has_cudart = std::ranges::any_of(
+                receipt.components, [](const auto& one) { return one.artifact.label() == "cuda_cudart"; });
+            throw failed(
+                fmt::format("{} has no stub of the driver", sys::text(root)),
+                has_cudart
+                    ? hint::because(
+                          "it was left out of cudart",
+                          hint::run("run {}", "install " + receipt.cuda.label() + " --mode add -c cudart") |
+                              hint::set("use {} and do not exclude lib64/stubs", "--files", "build"))
+                    : hint::because("cudart brings one", hint::add_component("cudart")));
+        }
+        libraries.push_back(sys::text(folder));
+        activation["LIBRARY_PATH"].front = {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")};
+    }
+    for (const auto& folder : {root / "nvvm" / "lib64", root / "compat"}) {
+        if (sys::is_present(folder)) libraries.push_back(sys::text(folder));
+    }
+    activation["LD_LIBRARY_PATH"].front = libraries;
+
+    std::set<std::string> folders;
+    for (const auto& [artifact, exclude, files] : receipt.components) {
+        for (const auto& file : files) {
+            if (layout::is_pkg_config(file.entry, receipt.platform))
+                folders.insert(sys::text(sys::below(root, file.entry.path.parent())));
+        }
+    }
+    if (!folders.empty()) activation["PKG_CONFIG_PATH"].front = {folders.begin(), folders.end()};
+}
+
+void add_windows_paths(Activation& activation, const sys::Path& root, const Receipt& receipt) {
+    activation[fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1))].value =
+        sys::text(root);
+    const auto libraries = root / "bin" / layout_rules(receipt.platform).arch;
+    if (sys::status(libraries).is_folder()) activation["PATH"].front.push_back(sys::text(libraries));
+}
+
+}  // namespace
+
+Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options& options) {
+    const Reporter silent;
+    const auto& reporter = options.is_trial ? silent : job.reporter;
+    const auto& [root, receipt, leases] = toolkit;
+    require_fit_for_a_search_path(sys::text(root), "the toolkit");
+    resolve::warn_of_misfits({{std::string(cuda_product), receipt.cuda, {}}},
+                             job.facts.described(receipt.platform), reporter);
+    Activation activation;
+    activation["PATH"].front = {sys::text(root / "bin")};
+    for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"})
+        activation[name].value = sys::text(root);
+    auto variables = deactivated(job.settings.variables);
+    for (const auto& [name, value] : job.project ? job.project->variables : Variables())
+        activation[name].value = variables[name] = value;
+
+    const auto* needs = options.is_trial ? nullptr : job.facts.needs();
+    if (needs != nullptr) {
+        if (const auto misfit = needs->misfit(receipt.cuda); !misfit.empty())
+            throw bad_usage(misfit, hint::change("leave out {}, and the right toolkit is made", "--prefix"));
+        for (const auto& lender : needs->lenders)
+            require_fit_for_a_search_path(sys::text(lender), "the environment");
+        require_fit_for_a_search_path(sys::text(needs->programs), "the environment");
+        if (!needs->programs.empty()) activation["PATH"].front.push_back(sys::text(needs->programs));
+    }
+    if (receipt.platform.is_windows()) {
+        if (options.stubs)
+            reporter.warn(
+                "a Windows toolkit has no stubs: its programs link without a driver, but need one to start");
+        add_windows_paths(activation, root, receipt);
+        return activation;
+    }
+    add_linux_paths(activation, root, receipt, options.stubs);
+    if (needs != nullptr) borrow(*needs, toolkit, job.settings.cache_dir, reporter, activation);
+    if (!options.library_path || (job.project && !job.project->library_path))
+        std::erase_if(activation.edits, [](const Edit& edit) { return edit.name == "LD_LIBRARY_PATH"; });
+    choose_host_compiler(toolkit, variables, sys::variable(job.settings.variables, host_compiler_variable),
+                         reporter, activation);
+    return activation;
+}
+
+}  // namespace minictk::environment

@@ -1,0 +1,58 @@
+#include "base/sys/machine.hpp"
+#include "model/catalog/compatibility.hpp"
+#include "toolkit/environment/activate.hpp"
+
+namespace minictk::environment {
+namespace {
+
+struct HostCompiler {
+    std::string path;
+    std::string why = {};  ///< why nvcc's default will not do; empty if the user named this compiler
+};
+
+std::optional<HostCompiler> host_compiler_for(const toolkit::OpenToolkit& toolkit, const Variables& variables,
+                                              const Reporter& reporter) {
+    if (auto named = sys::variable(variables, "NVCC_CCBIN"); !named.empty()) return HostCompiler{named};
+    const auto bounds = detect::compiler_bounds(toolkit.folder);
+    const auto usual = detect::default_compiler(variables);
+    if (bounds.gcc == 0 || (usual && bounds.admit(*usual))) return std::nullopt;
+    // CMake reads CUDAHOSTCXX, but a bare nvcc does not.
+    if (const auto named = split(sys::variable(variables, "CUDAHOSTCXX"), " "); !named.empty())
+        return HostCompiler{named.front()};
+    const auto why =
+        usual ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", toolkit.receipt.cuda.label(),
+                            bounds.gcc, sys::text(usual->path), usual->major)
+              : "there is no gcc on PATH";
+    for (const auto& compiler : detect::installed_compilers(variables)) {
+        if (compiler.major != 0 && bounds.admit(compiler)) return HostCompiler{sys::text(compiler.path), why};
+    }
+    if (usual)
+        reporter.warn(
+            fmt::format("nvcc has no compiler to use: {}; `minictk doctor` gives the ways out", why));
+    return std::nullopt;
+}
+
+}  // namespace
+
+// CUDAHOSTCXX is never set, since CMake lets it win over the user's CMAKE_CUDA_HOST_COMPILER.
+void choose_host_compiler(const toolkit::OpenToolkit& toolkit, const Variables& variables,
+                          const std::string& previous, const Reporter& reporter, Activation& activation) {
+    const auto flags =
+        sys::variable(variables, "NVCC_PREPEND_FLAGS") + sys::variable(variables, "NVCC_APPEND_FLAGS");
+    const bool reads_variable = toolkit.receipt.cuda >= compatibility().reads_nvcc_ccbin_from;
+    if (variables.empty() || toolkit.receipt.platform.name != sys::host_platform() ||
+        !sys::is_present(toolkit.folder / "bin" / "nvcc") || flags.find("-ccbin") != std::string::npos ||
+        flags.find("--compiler-bindir") != std::string::npos ||
+        (reads_variable && !sys::variable(variables, "NVCC_CCBIN").empty()))
+        return;
+    const auto chosen = host_compiler_for(toolkit, variables, reporter);
+    if (!chosen || chosen->path.find(' ') != std::string::npos) return;
+    const auto setting = (reads_variable ? "NVCC_CCBIN=" : "-ccbin=") + chosen->path;
+    activation[host_compiler_variable].value = setting;
+    if (reads_variable) activation["NVCC_CCBIN"].value = chosen->path;
+    if (!reads_variable) activation["NVCC_PREPEND_FLAGS"].front = {setting};
+    if (!chosen->why.empty() && setting != previous)
+        reporter.note(fmt::format("nvcc will use {}: {}", chosen->path, chosen->why));
+}
+
+}  // namespace minictk::environment

@@ -1,0 +1,250 @@
+#include "toolkit/job.hpp"
+
+#include "base/sys/folder.hpp"
+#include "fetch/cache/upkeep.hpp"
+#include "project/lockfile/lockfile.hpp"
+#include "resolve/fit.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+/// The first option given that chooses what to install; empty if there is none.
+std::string choosing_option(const Request& request, bool counts_files = true) {
+    return !request.components.empty()              ? "--components"
+           : !request.with.empty()                  ? "--with"
+           : request.no_deps                        ? "--no-deps"
+           : !request.target_platforms.empty()      ? "--target-platform"
+           : counts_files && !request.files.empty() ? "--files"
+                                                    : "";
+}
+
+std::vector<std::string> mirrors_of(const project::Project& project, const sys::Path& home) {
+    Settings settings;
+    for (const auto& source : spec::split_sources(join(project.mirrors, "\n"))) {
+        const auto folder = project.folder() / sys::expand_home(source, home);
+        const bool is_address = may_be_an_address(source) && !sys::is_present(folder);
+        settings.mirrors.push_back(is_address ? source : sys::text(folder));
+    }
+    project.origin("mirrors").within([&] { return acquire::Sources(settings); });
+    return settings.mirrors;
+}
+
+void require_lock_file_if_locked(const Job& job) {
+    if (job.request.relock != Relock::never || job.basis == Job::Basis::project ||
+        job.basis == Job::Basis::lock_file)
+        return;
+    throw bad_usage(
+        "there is no lock file to check, since no project or lock file is in use",
+        hint::change("leave out {}", "--locked") | "run this in a project, and name no version or toolkit");
+}
+
+}  // namespace
+
+Job::Job(Inputs inputs)
+    : request(inputs.request),
+      target(inputs.target),
+      settings(inputs.settings),
+      reporter(inputs.observer),
+      facts(settings, request.for_path),
+      inputs_(std::move(inputs)) {
+    if (!request.for_path.empty() && (!request.lock.empty() || !request.project.empty()))
+        throw bad_usage("a lock file or a project says what to install",
+                        hint::change("leave out {}", "--for"));
+    if (!request.version.empty() || !request.for_path.empty()) basis = Basis::request;
+    if (!request.lock.empty()) basis = Basis::lock_file;
+    if (!request.project.empty()) {
+        basis = Basis::project;
+        load_project(request.project);
+    }
+}
+
+Job& Job::to_install() {
+    choose_basis(true);
+    require_lock_file_if_locked(*this);
+    return to_repair();
+}
+
+Job& Job::to_select() {
+    choose_basis(true);
+    return to_look_up();
+}
+
+Job& Job::to_run() {
+    find_project();  // its variables apply whatever the toolkit
+    yields_to_commands = true;
+    if (!target.prefix.empty() && !request.version.empty())
+        throw bad_usage("a version and a prefix each name a toolkit",
+                        hint::change("leave out {}", "--prefix"));
+    if (!target.prefix.empty() && request.project.empty()) basis = Basis::nothing;
+    if (target.prefix.empty()) choose_basis(false);
+    if (const auto option = choosing_option(request); basis == Basis::nothing && !option.empty())
+        throw bad_usage(option + " needs --cuda", hint::set("name a release, as in {}", "--cuda", "12.8"));
+    require_lock_file_if_locked(*this);
+    if (basis == Basis::request || basis == Basis::lock_file) location.kind = Location::Kind::cached;
+    return basis == Basis::nothing ? to_inspect() : to_repair();
+}
+
+Job& Job::to_edit() {
+    yields_to_commands = !target.force;
+    if (const auto file = target.prefix.empty() ? project::find_file(inputs_.folder) : std::nullopt) {
+        project_file.emplace(*file, reporter);
+        load_project(*file);
+    }
+    return to_repair();
+}
+
+Job& Job::to_repair() {
+    inputs_.active.clear();  // only a command that changes nothing takes the active toolkit
+    to_inspect();
+    choose_sources();
+    return *this;
+}
+
+Job& Job::to_inspect() {
+    if (location.kind != Location::Kind::cached) choose_location();
+    choose_cache();
+    return *this;
+}
+
+Job& Job::to_look_up() {
+    choose_sources();
+    choose_cache();
+    return *this;
+}
+
+void Job::load_project(const sys::Path& file) {
+    project = project::load(file);
+    location.project = project->folder();
+}
+
+void Job::find_project() {
+    if (project || inputs_.folder.empty()) return;
+    if (const auto file = project::find_file(inputs_.folder)) load_project(*file);
+}
+
+void Job::choose_basis(bool takes_lone_lock_file) {
+    if (basis == Basis::nothing) find_project();
+    if (basis == Basis::nothing && project) {
+        basis = Basis::project;
+        if (const auto option = choosing_option(request, !narrows()); !option.empty()) {
+            throw bad_usage(sys::text(project->file) + " says what to install",
+                            hint::change("leave out {} and change that file", option) |
+                                (option == "--files" && lowercase(request.files) == "runtime"
+                                     ? hint::set("name another folder with {}", "--prefix")
+                                     : Hint("name a version of CUDA too")));
+        }
+    } else if (basis == Basis::nothing && takes_lone_lock_file && !inputs_.folder.empty() &&
+               sys::is_present(inputs_.folder / "minictk.lock")) {
+        basis = Basis::lock_file;
+        request.lock = inputs_.folder / "minictk.lock";
+    }
+    // --files may repeat what a lock file says.
+    if (const auto option = choosing_option(request, false); basis == Basis::lock_file && !option.empty()) {
+        throw bad_usage(fmt::format("the lock file {} says what to install", sys::text(request.lock)),
+                        hint::change("leave out {}", option) | "write it again with `minictk lock VERSION`");
+    }
+}
+
+void Job::choose_location() {
+    if (!target.prefix.empty()) {
+        location.folder = sys::real_path(target.prefix);
+        return;
+    }
+    find_project();
+    if (project) {
+        location.kind = project->shared ? Location::Kind::shared : Location::Kind::own_copy;
+        if (!project->shared) location.folder = project->own_folder();
+        return;
+    }
+    const auto& active = inputs_.active;
+    location.is_default = active.empty() || sys::is_present(project::default_prefix) ||
+                          !sys::is_present(active / state_folder / prefix::receipt_name);
+    location.folder = sys::real_path(location.is_default ? project::default_prefix : active);
+}
+
+/// A cache that cannot be written to is still read. New entries then go to the user's own cache or, for a
+/// user who has no home folder, as in many containers, to a shared project's folder.
+void Job::choose_cache() {
+    auto& folder = settings.cache_dir;
+    const bool is_shared = location.kind == Location::Kind::shared;
+    if (folder.empty() && location.is_in_cache()) {
+        throw bad_usage(is_shared
+                            ? sys::text(project->file) + " keeps its toolkit in the cache, and there is none"
+                            : "there is no cache to keep the toolkit in",
+                        hint::change("leave out {}", "--no-cache") | "name one with MINICTK_CACHE_DIR" |
+                            (is_shared ? "name a folder for the toolkit with MINICTK_PREFIX" : ""));
+    }
+    std::error_code ignored;
+    if (!location.is_in_cache() && !std::filesystem::is_directory(folder, ignored)) return;
+    for (const auto& other :
+         {inputs_.users_cache, is_shared ? project->folder() / state_folder / "cache" : sys::Path()}) {
+        if (other.empty() || cache::is_writable(folder) || !cache::is_writable(other)) continue;
+        reporter.detail(
+            fmt::format("only reading {}, and writing to {}", sys::text(folder), sys::text(other)));
+        settings.read_only_cache_dir = std::exchange(folder, other);
+    }
+    if (!location.is_in_cache()) return;
+    location.cache = folder;
+    location.read_only_cache = settings.read_only_cache_dir;
+}
+
+void Job::choose_sources() {
+    const bool lacks_source = settings.mirrors.empty() && trim(settings.base_url).empty();
+    if (lacks_source) find_project();
+    if (project && lacks_source) settings.mirrors = mirrors_of(*project, target.home);
+    if (project && !project->pins.empty() && settings.pins.empty())
+        settings.pins = project->folder() / sys::expand_home(sys::text(project->pins), target.home);
+}
+
+Session& Job::session() {
+    if (session_) return *session_;
+    static_cast<void>(facts.described({}));  // a mistake in --gpu or --driver is refused before any work
+    session_.emplace(settings, reporter).is_dry_run = target.dry_run;
+    return *session_;
+}
+
+const spec::Spec& Job::spec() {
+    if (spec_) return *spec_;
+    auto parsed = spec::parse(request, session().all_pins());
+    parsed.hosts = spec::platforms_named(inputs_.platforms);
+    if (parsed.hosts.empty() && !request.host_platform.empty())
+        parsed.hosts = {spec::platform_or_own(request.host_platform)};
+    spec_ = resolve::fitted(session(), std::move(parsed), facts);
+    // A cached toolkit serves one command: it goes without what the Python environment has, and for a program
+    // it has only the files for running.
+    if (const auto* needs = location.kind == Location::Kind::cached ? facts.needs() : nullptr) {
+        if (!needs->is_python && request.components.empty() && request.files.empty())
+            spec_->file_set = FileSet::runtime;
+        std::erase_if(spec_->components, [&](const spec::Requirement& component) {
+            return component.origin.place == needs->who && needs->lent.contains(component.text);
+        });
+    }
+    return *spec_;
+}
+
+const LockFile& Job::stored_lock_file() {
+    const auto file = project->lock_file();
+    if (!sys::is_present(file))
+        throw failed(sys::text(file) + " does not exist", hint::run("run {} first", "install"));
+    if (!stored_lock_file_) stored_lock_file_ = lockfile::read(file, hint::run("run {}", "lock"));
+    return *stored_lock_file_;
+}
+
+std::vector<Platform> Job::platforms() {
+    if (basis == Basis::request) return spec().hosts;
+    if (!inputs_.platforms.empty() || request.host_platform.empty())
+        return spec::platforms_named(inputs_.platforms);
+    return {spec::platform_or_own(request.host_platform)};
+}
+
+Platform Job::platform() {
+    const auto named = platforms();
+    return named.empty() ? spec::platform_or_own("") : named.back();
+}
+
+bool Job::narrows() const {
+    return lowercase(request.files) == "runtime" &&
+           (basis == Basis::lock_file || (basis == Basis::project && !target.prefix.empty()));
+}
+
+}  // namespace minictk::toolkit

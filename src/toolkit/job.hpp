@@ -1,0 +1,87 @@
+#pragma once
+
+#include "detect/facts.hpp"
+#include "fetch/acquire/session.hpp"
+#include "install/prefix/workspace.hpp"
+#include "project/file.hpp"
+#include "toolkit/location.hpp"
+
+namespace minictk::toolkit {
+
+/// What a command, a workflow or a program said. Whatever is empty was not said.
+struct Inputs {
+    Request request = {};
+    Target target = {};
+    Settings settings = {};
+    std::vector<std::string> platforms = {};  ///< for commands that take several host platforms
+    sys::Path folder = {};                    ///< where to look for a project and a lone `minictk.lock`
+    sys::Path active = {};                    ///< a toolkit to use in place of a missing ./cuda_toolkit
+    sys::Path users_cache = {};               ///< takes the place of a cache that cannot be written to
+    Observer observer = {};
+};
+
+/// What one command was asked: what to install, where, and from where. Making a job applies the rules of
+/// precedence in docs/reference/rules.md. It changes nothing and asks no source.
+class Job {
+public:
+    /// What decides the toolkit's components.
+    enum class Basis { nothing, request, project, lock_file };
+
+    /// A job starts with only its inputs. Each kind of command then has one of the functions below decide
+    /// what it needs. The project is read only if it has something to add, so that a flaw in its file stops
+    /// nothing else.
+    explicit Job(Inputs inputs);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+
+    Job& to_install();  ///< what, where and from where
+    Job& to_select();   ///< what and from where, as for a lock file or a mirror
+    Job& to_run();      ///< the cache's toolkit of a version, a named toolkit as it is, or else the project's
+    Job& to_edit();     ///< as `to_repair`; other runs cannot edit the project while the job lives
+    Job& to_repair();   ///< where and from where
+    Job& to_inspect();  ///< only where
+    Job& to_look_up();  ///< only from where
+
+    Request request;
+    Target target;  ///< `location` takes the place of its prefix
+    Settings settings;
+    Reporter reporter;
+    detect::Facts facts;
+    Basis basis = Basis::nothing;
+    std::optional<project::Project> project;
+    Location location;
+    /// The toolkit is not to lose files while a command runs with it. Only `install` goes ahead.
+    bool yields_to_commands = false;
+    std::optional<prefix::OutputFile> project_file;  ///< after `to_edit`, for a project's toolkit
+
+    /// Reads the project, unless that has been done or there is none.
+    void find_project();
+
+    // These are made when first asked for.
+    Session& session();
+    /// The request, parsed and fitted to `facts`.
+    const spec::Spec& spec();
+    /// The project's lock file as it lies on disk, whether or not it is up to date.
+    const LockFile& stored_lock_file();
+
+    /// The host platforms that were named, or that `--for` implies.
+    std::vector<Platform> platforms();
+    /// The last of those, or else this machine's.
+    Platform platform();
+    /// Whether only the files for running are wanted of a lock file, which may have more.
+    [[nodiscard]] bool narrows() const;
+
+private:
+    void load_project(const sys::Path& file);
+    void choose_basis(bool takes_lone_lock_file);
+    void choose_location();
+    void choose_cache();
+    void choose_sources();
+
+    Inputs inputs_;
+    std::optional<Session> session_;
+    std::optional<spec::Spec> spec_;
+    std::optional<LockFile> stored_lock_file_;
+};
+
+}  // namespace minictk::toolkit

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/sys/lock.hpp"
+#include "model/lock_file.hpp"
+
+namespace minictk::toolkit {
+
+/// Where a toolkit lies. Its kind is decided once, from what was asked, and is never read from a path.
+struct Location {
+    enum class Kind {
+        named,     ///< a folder that the user named, or ./cuda_toolkit
+        own_copy,  ///< a project's, inside the project
+        shared,    ///< a project's, in the cache, with a folder for each release
+        cached,    ///< no project's, in the cache, with a folder for each selection
+    };
+
+    Kind kind = Kind::named;
+    /// With links resolved. For a toolkit in the cache, it is empty until `holding` has chosen it.
+    sys::Path folder;
+    bool is_default = false;  ///< it is ./cuda_toolkit, which needs no flag
+    sys::Path project;        ///< the folder of the project, if there is one
+    sys::Path cache;          ///< the cache that keeps the toolkit, and whose store it shares files with
+    sys::Path read_only_cache;
+
+    [[nodiscard]] bool is_projects() const { return kind == Kind::own_copy || kind == Kind::shared; }
+    [[nodiscard]] bool is_in_cache() const { return kind == Kind::shared || kind == Kind::cached; }
+    [[nodiscard]] bool lies_in_project() const;
+
+    /// This location, with the folder in which the lock file's toolkit belongs.
+    [[nodiscard]] Location holding(const LockFile& lock_file) const;
+    /// As `holding`, but in the read-only cache if only that has such a toolkit.
+    [[nodiscard]] Location already_holding(const LockFile& lock_file) const;
+    /// The lock that keeps a toolkit in the cache from being pruned; nothing for any other.
+    [[nodiscard]] std::optional<sys::FileLock> keep_from_pruning(const Reporter& reporter) const;
+};
+
+}  // namespace minictk::toolkit

@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "base/sys/machine.hpp"
+#include "resolve/compatibility.hpp"
+#include "resolve/components.hpp"
+#include "resolve/fit.hpp"
+#include "spec/releases.hpp"
+#include "toolkit/toolkit.hpp"
+
+// Resolving a job, and writing it down as a lock file or a project.
+namespace minictk::toolkit {
+namespace {
+
+void require_pinned(Session& session, const std::string& product, const std::string& text) {
+    const auto pins = session.all_pins();
+    const auto version = spec::release_version(product, text, pins);
+    if (!trim(session.settings().base_url).empty() ||
+        std::ranges::binary_search(spec::pinned_versions(product, pins), version))
+        return;
+    throw bad_usage(release_title(product, version) + " is not pinned, so it would be refused",
+                    hint::because(spec::nearby_releases(product, version, pins),
+                                  hint::set("name a pins file from `minictk pins add` with {}", "--pins")));
+}
+
+}  // namespace
+
+resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Update for_project) {
+    auto& session = job.session();
+    for (const auto platform : options.platforms) {
+        if (const auto warning = resolve::wrong_arm_builds(platform, sys::host_platform()))
+            job.reporter.warn(*warning);
+    }
+    resolve::Resolved resolved;
+    if (job.basis == Job::Basis::project) {
+        for_project.relock = job.request.relock;
+        const auto how = lockfile::following(session, *job.project, options.platforms, for_project);
+        resolved.lock_file = lockfile::update(session, how).store(job.reporter);
+    } else if (job.basis == Job::Basis::lock_file) {
+        auto request = job.request;
+        if (job.narrows()) request.files.clear();
+        resolved.lock_file = lockfile::read_named(request, options.platforms);
+    } else {
+        if (options.platforms.empty()) options.platforms = {job.platform()};
+        resolved = resolve::from_manifests(session, job.spec(), options);
+    }
+    // A `run` that has nothing to install uses no source, so it judges the manifests only if asked to. If it
+    // does install, `sync` judges them.
+    const auto& settings = job.settings;
+    if (!job.yields_to_commands || settings.require_pin || !settings.manifest_sha256.empty())
+        lockfile::judge_manifests(session, resolved.lock_file);
+    resolve::warn_of_misfits(resolved.lock_file.releases, job.facts.described(job.platform()), job.reporter);
+    return resolved;
+}
+
+LockFile lock_file_for(Job& job, const Receipt* onto) {
+    auto lock_file = resolve_job(job, {.platforms = {job.platform()}, .onto = onto}).lock_file;
+    if (auto& artifacts = lock_file.artifacts.at(job.platform().name);
+        job.narrows() && (artifacts = resolve::for_running(artifacts)).empty())
+        throw bad_usage("nothing to install: no running program uses the locked components",
+                        hint::change("leave out {}", "--files"));
+    return lock_file;
+}
+
+Selection selection_for(Job& job, const LockFile& lock_file, const Receipt* onto) {
+    auto selection = lock_file.selection(job.platform());
+    if (onto != nullptr)
+        selection.artifacts = resolve::additions_to(artifacts_of(onto->components), selection.artifacts);
+    return selection;
+}
+
+std::string cache_key(const Job& job, const Selection& selection) {
+    return resolve::cache_key(selection, job.basis != Job::Basis::request);
+}
+
+std::string cache_key(Job& job) {
+    const auto receipt =
+        job.target.mode == Mode::add ? prefix::read_receipt(locate(job).folder) : std::nullopt;
+    const auto* onto = receipt ? &*receipt : nullptr;
+    return cache_key(job, selection_for(job, lock_file_for(job, onto), onto));
+}
+
+LockFile write_lock_file(Job& job, const sys::Path& output, bool contents) {
+    const auto file = output.empty() || sys::is_stream(output) ? output : sys::real_path(output);
+    const bool is_projects_own =
+        job.basis == Job::Basis::project && file == sys::real_path(job.project->lock_file());
+    if (const auto owner = output.parent_path() / project::file_name;
+        !is_projects_own && output.filename() == "minictk.lock" && sys::is_present(owner)) {
+        throw bad_usage(
+            fmt::format("{} is the lock file of the project beside it, and follows only that",
+                        sys::text(file)),
+            hint::set("name another file with {}", "--output") |
+                ("change " + sys::text(std::filesystem::absolute(owner)) + " and name no version"));
+    }
+    auto lock_file =
+        resolve_job(job, {.platforms = job.platforms()},
+                    {.contents = contents, .writes = is_projects_own, .replaces_unreadable = true})
+            .lock_file;
+    if (is_projects_own) return lock_file;
+    if (!job.target.exclude.empty()) lock_file.exclude = job.target.exclude;
+    spec::exclusions(lock_file.exclude);  // called only to refuse a faulty pattern
+    auto how = lockfile::storing(lock_file, output, job.request.relock);
+    how.contents = contents;
+    if (job.basis == Job::Basis::request && contents && how.relock != Relock::never)
+        how.relock = Relock::update;
+    return lockfile::update(job.session(), how).store(job.reporter);
+}
+
+void write_project(Job& job, project::Project project) {
+    const auto& spec = job.spec();
+    auto& request = project.request;
+    request = {.version = spec.cuda.text,
+               .components = spec::texts_of(spec.components),
+               .target_platforms = spec::texts_of(spec.targets),
+               .files = job.request.files};
+    require_pinned(job.session(), std::string(cuda_product), request.version);
+    for (const auto& [product, version] : spec.products) {
+        require_pinned(job.session(), product, version.text);
+        request.with.push_back(product + '=' + version.text);
+    }
+    for (const auto host : spec.hosts) project.platforms.emplace_back(host.name);
+    const auto cuda = spec::release_version(cuda_product, request.version, job.session().all_pins());
+    resolve::check_names(spec, cuda);
+    spec::exclusions(project.exclude);  // these two are called only for the errors that they throw
+    static_cast<void>(project.own_folder());
+    resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}},
+                             job.facts.described(job.platform()), job.reporter);
+    prefix::OutputFile(project.file, job.reporter).write(project::to_toml(project));
+}
+
+}  // namespace minictk::toolkit

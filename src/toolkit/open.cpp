@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "toolkit/toolkit.hpp"
+
+// Looking at a toolkit without changing it.
+namespace minictk::toolkit {
+namespace {
+
+/// `path` as a receipt would spell it: below the prefix, with links resolved except in its last name.
+std::string in_prefix(const sys::Path& path, const sys::Path& root) {
+    const auto resolved = sys::real_path(path.has_parent_path() ? path.parent_path() : ".") / path.filename();
+    const auto text = sys::text(resolved.lexically_relative(root));
+    return sys::on_windows ? replace_all(text, "\\", "/") : text;
+}
+
+}  // namespace
+
+Location locate(Job& job) {
+    const auto& location = job.location;
+    return location.kind == Location::Kind::shared ? location.already_holding(job.stored_lock_file())
+                                                   : location;
+}
+
+OpenToolkit open(Job& job) {
+    const auto folder = locate(job).folder;
+    return {.folder = folder, .receipt = prefix::peek_receipt(folder, job.reporter)};
+}
+
+Ownership owner(const OpenToolkit& toolkit, const sys::Path& file) {
+    const auto& receipt = toolkit.receipt;
+    for (const auto& candidate : {file, toolkit.folder / file}) {
+        Ownership found{.path = in_prefix(candidate, toolkit.folder)};
+        const auto add_owners = [&](const auto& is_it) {
+            for (const auto& [artifact, exclude, files] : receipt.components) {
+                if (std::ranges::any_of(files, is_it)) found.owners.push_back(artifact.label());
+            }
+        };
+        add_owners([&](const PlacedEntry& placed) { return placed.entry.path.str() == found.path; });
+        for (const auto& entry : receipt.generated) {
+            if (entry.path.str() != found.path) continue;
+            // A second path for a component's file counts as the component's.
+            add_owners([&](const PlacedEntry& placed) {
+                return entry.is_link() ? entry.target.ends_with("../" + placed.entry.path.str())
+                                       : entry.same_content(placed.entry) && !entry.path.parent().empty();
+            });
+            if (found.owners.empty()) found.owners.emplace_back("minictk");
+        }
+        if (!found.owners.empty()) return found;
+    }
+    throw failed(
+        fmt::format("no component in {} brought a file {}", sys::text(toolkit.folder), sys::text(file)),
+        "name a file, not a folder, by its path from the prefix or from here");
+}
+
+std::vector<std::string> users_files(const sys::Path& folder) try {
+    const Reporter silent;
+    std::vector<std::string> names;
+    for (const auto& file : prefix::Disk(folder, prefix::require_receipt(folder), silent).foreign_files()) {
+        if (file.holds_files) names.push_back(file.name);
+    }
+    return names;
+} catch (const Error&) {
+    return {};
+}
+
+}  // namespace minictk::toolkit
