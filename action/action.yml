@@ -13,7 +13,7 @@ inputs:
     description: The toolkit's folder, from the workspace.
     default: ./cuda_toolkit
   install-mode:
-    description: With replace, cuda-path is emptied first. With add, the components join those of an earlier call.
+    description: With replace, cuda-path holds only these components. With add, the components join those of an earlier call.
     default: replace
   redist-base-url:
     description: A URL or folder with releases of its own, in place of NVIDIA's server.

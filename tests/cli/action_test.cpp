@@ -77,8 +77,9 @@ TEST_CASE("the action leaves an earlier call's toolkit on the search paths") {
     if (sys::on_windows) SKIP_TEST("the runner keeps PATH itself");
     Sandbox box;
     box.publish(MockRelease::toolkit());
-    REQUIRE(action_step(box, {{"LD_LIBRARY_PATH", "/old/lib64"}, {"MINICTK_PATHS", "/old/lib64"}}) ==
-            exits(0));
+    REQUIRE(action_step(box, {{"LD_LIBRARY_PATH", "/old/lib64"},
+                              {"MINICTK_EDITS", "LD_LIBRARY_PATH"},
+                              {"MINICTK_ADDED_LD_LIBRARY_PATH", "/old/lib64"}}) == exits(0));
     CHECK_THAT(file_text(box / "env"), contains(text(box.prefix() / "lib64") + ":/old/lib64\n"));
 }
 

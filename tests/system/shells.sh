@@ -15,6 +15,8 @@ prefix=$work/$'it\'s ’ "$(touch obeyed)" `x` (y) Jörg %41 😀'
 minictk install 13.0.2 -c cudart --base-url source -p "$prefix" --quiet
 minictk install 13.0.2 -c cudart --base-url source -p previous --quiet
 minictk install 12.4.1 -c cudart --base-url source -p old --quiet
+mkdir project
+printf 'cuda = "13.0.2"\n[env]\nMINE = "ours"\nNEW = "new"\n' > project/minictk.toml
 unset LD_LIBRARY_PATH
 export HOME=$work POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
 
@@ -44,6 +46,19 @@ works_in() {
     echo "printenv NVCC_PREPEND_FLAGS"
   } > script.ps1
   diff <(NVCC_PREPEND_FLAGS=-O2 "${@:2}" script.ps1) <(printf '%s\n' '-ccbin=mine -O2' -O2)
+  # A project's variables go with it, and earlier values come back.
+  {
+    env -C project "$MINICTK" env -p ../old --shell "$1"
+    echo "printenv MINE NEW"
+    minictk env -p previous --shell "$1"
+    echo "printenv MINE NEW"
+    minictk env --unset --shell "$1"
+    echo "printenv CUDA_HOME"
+    echo "sh -c 'env | grep -c ^MINICTK_[AESO] ; exit 0'"
+  } > script.ps1
+  diff <(MINE='a  b' CUDA_HOME=/theirs "${@:2}" script.ps1) <(printf '%s\n' ours new 'a  b' /theirs 0)
+  minictk env -p nowhere --shell "$1" > script.ps1 2> /dev/null || true
+  if "${@:2}" script.ps1 2> /dev/null; then fail "a failed env succeeds in $1"; fi
 }
 works_in sh sh
 works_in bash bash

@@ -196,7 +196,7 @@ TEST_CASE("the reference is what the program says") {
 }
 
 TEST_CASE("every link in the manual leads to a file and a heading") {
-    Strings pages{"README.md", "pins/README.md"};
+    Strings pages{"README.md", "CHANGELOG.md", "pins/README.md"};
     for (const auto& page : snapshot(source_folder() / "docs").files()) pages.push_back("docs/" + page);
     for (const auto& page : pages) {
         for (const auto& link : between(file_text(source_folder() / page), "](", ')')) {

@@ -26,7 +26,10 @@ struct CommandWording {
         if (remedy.kind == Kind::change && given.accepts(option) && given.has(option)) return option;
         if (remedy.kind == Kind::change) return option == "--offline" ? "MINICTK_OFFLINE" : Words();
 
-        const bool is_on_demand = given.accepts("--cuda");
+        // These commands change the toolkit that they find, and have no say in where it lies.
+        const bool is_on_demand =
+            given.accepts("--cuda") ||
+            (location.is_projects() && (given.accepts("NAME") || given.accepts("COMPONENT")));
         const bool is_prefix = option == "--prefix";
         const bool is_shared = location.kind == Place::shared;
         if (is_shared && (option == "--no-cache" || (is_prefix && is_on_demand))) return {};

@@ -53,7 +53,7 @@ begin; set -l @name; set -l @item;
 end)fish";
 
 constexpr std::string_view undo_in_powershell = R"ps(
-& { foreach ($name in -split "$env:MINICTK_EDITS") {
+& { foreach ($name in -split "$env:MINICTK_EDITS" -ne '') {
   $names = '', 'MINICTK_ADDED_', 'MINICTK_SET_', 'MINICTK_OLD_' | ForEach-Object { "$_$name" };
   $value, $added, $set, $old = $names | ForEach-Object { "$([Environment]::GetEnvironmentVariable($_))" };
   $s = if ($name.EndsWith('PATH')) { "$([IO.Path]::PathSeparator)" } else { ' ' };
