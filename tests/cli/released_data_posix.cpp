@@ -69,7 +69,7 @@ TEST_CASE("each release's project, packed mirror and cached toolkit open") {
     sample.check_whole(json(cached).at("CUDA_PATH").string());
 
     put_file(project / "minictk.toml", file_text(project / "minictk.toml") + "shared = true\n");
-    const auto shared = sample.run({"env", "--locked", "--json"}, "project");
+    const auto shared = sample.run({"env", "--locked", "--json", "--pins", "../pins.tsv"}, "project");
     sample.check_whole(json(shared).at("CUDA_PATH").string());
     CHECK(file_text(project / "minictk.lock") == lock_file);
 }
