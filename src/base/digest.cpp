@@ -1,26 +1,41 @@
 #include "base/digest.hpp"
 
-#include <charconv>
-
 namespace minictk {
+namespace {
+
+/// The value of each hex digit, and 16 for other characters. A branch on the kind of digit is mispredicted
+/// too often for the thousands of hashes in a receipt.
+constexpr auto hex_values = [] {
+    std::array<unsigned char, 256> values{};
+    values.fill(16);
+    for (unsigned char value = 0; value < 16; ++value) {
+        for (const char* digits : {"0123456789abcdef", "0123456789ABCDEF"})
+            values[static_cast<unsigned char>(digits[value])] = value;
+    }
+    return values;
+}();
+
+}  // namespace
 
 std::optional<Digest> Digest::parse(std::string_view hex) {
     Digest digest;
     if (hex.size() != 2 * digest.bytes.size()) return std::nullopt;
     const char* at = hex.data();
     for (auto& byte : digest.bytes) {
-        if (std::from_chars(at, at + 2, byte, 16).ptr != at + 2) return std::nullopt;
-        at += 2;
+        const unsigned high = hex_values[static_cast<unsigned char>(*at++)];
+        const unsigned low = hex_values[static_cast<unsigned char>(*at++)];
+        if (high == 16 || low == 16) return std::nullopt;
+        byte = static_cast<unsigned char>(16 * high + low);
     }
     return digest;
 }
 
 std::string Digest::hex() const {
     constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (const unsigned byte : bytes) {
-        text += digits[byte >> 4U];
-        text += digits[byte & 15U];
+    std::string text(2 * bytes.size(), '0');
+    for (auto at = text.begin(); const unsigned byte : bytes) {
+        *at++ = digits[byte >> 4U];
+        *at++ = digits[byte & 15U];
     }
     return text;
 }

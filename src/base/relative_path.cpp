@@ -14,9 +14,22 @@ bool is_device_name(std::string_view name) {
            stem == "conout$";
 }
 
+/// True for a short path of ordinary ASCII names, which needs no further check and no tidying. Nearly all
+/// paths are like that, and every command reads thousands of them.
+bool is_ordinary(std::string_view text) {
+    char previous = '/';
+    for (const char c : text) {
+        if (c < ' ' || c > '~' || c == '\\' || c == ':') return false;
+        if (previous == '/' && (c == '/' || c == '.')) return false;
+        previous = c;
+    }
+    return previous != '/' && text.size() <= limits::name_bytes;
+}
+
 }  // namespace
 
 std::optional<std::string> RelativePath::problem(std::string_view text) {
+    if (is_ordinary(text)) return std::nullopt;
     if (text.size() > limits::path_bytes) {
         return fmt::format("is longer than the path length limit of {} bytes", limits::path_bytes);
     }
@@ -34,7 +47,8 @@ std::optional<std::string> RelativePath::problem(std::string_view text) {
     return std::nullopt;
 }
 
-RelativePath::RelativePath(std::string_view text) {
+RelativePath::RelativePath(std::string_view text) : text_(text) {
+    if (is_ordinary(text)) return;
     auto why = problem(text);
     if (!why) {
         auto names = split(text, "/");

@@ -26,9 +26,11 @@ std::vector<Artifact> artifacts_of(const InstalledComponents& components) {
 
 Tree tree_of(const InstalledComponents& components) {
     Tree result;
+    auto next = result.end();  // a component's files are nearly in order, so this hint saves most searches
     for (const auto& component : components) {
         for (const auto& file : component.files) {
-            if (is_on_disk(file.entry) && !file.is_foreign) result.emplace(file.entry.path, file.entry);
+            if (is_on_disk(file.entry) && !file.is_foreign)
+                next = std::next(result.try_emplace(next, file.entry.path, file.entry));
         }
     }
     return result;

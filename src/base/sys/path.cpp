@@ -56,7 +56,7 @@ Hint hint_for(std::error_code code) {
 }  // namespace
 
 Path native(std::string_view utf8) {
-    return Path(std::u8string(utf8.begin(), utf8.end())).make_preferred();
+    return on_windows ? Path(std::u8string(utf8.begin(), utf8.end())).make_preferred() : Path(utf8);
 }
 
 std::string text(const Path& path) {
@@ -70,8 +70,9 @@ Path expand_home(std::string_view utf8, const Path& home) {
 }
 
 Path below(const Path& root, const RelativePath& path) {
+    if (path.empty()) return root;
     // Appended as text: to Windows, `root / "c:x"` is a path on another drive.
-    return path.empty() ? root : (root / "").concat(native(path.str()).native());
+    return (root / "").native() + native(path.str()).native();
 }
 
 Error failure(std::string_view action, const Path& path, std::error_code code) {

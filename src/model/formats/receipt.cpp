@@ -35,11 +35,9 @@ InstalledComponent read_component(const JsonView& json) {
     for (const bool is_foreign : {false, true}) {
         if (is_foreign && !json.find(list_for(true))) break;
         for (const auto& file : json.at(list_for(is_foreign)).items()) {
-            const auto entry = read_entry(file);
-            const auto layout_path = file.find("wanted");
-            component.files.push_back({.entry = entry,
-                                       .layout_path = layout_path ? layout_path->path() : entry.path,
-                                       .is_foreign = is_foreign});
+            auto entry = read_entry(file);
+            auto layout_path = file.find("wanted") ? file.at("wanted").path() : entry.path;
+            component.files.push_back({std::move(entry), std::move(layout_path), is_foreign});
         }
     }
     return component;
