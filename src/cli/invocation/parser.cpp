@@ -21,7 +21,9 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     declared->each([&arguments, key = option.key()](const std::string& value) { arguments.add(key, value); });
 }
 
-/// Declares the command and those below it. CLI11 calls `on_entry` for each that the words name.
+/// Declares the command's options and the names of its children. A child's own options are declared only if
+/// the words name it, since declaring all commands would slow every start. Calls `on_entry` for each command
+/// that the words name.
 void declare(CLI::App& app, const Command& command, Arguments& arguments,
              const std::function<void(const Command&, CLI::App&)>& on_entry) {
     for (const auto& option : command.options + output_options()) declare(app, option, arguments);
@@ -29,10 +31,12 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments,
     for (const auto& example : command.examples) footer += "\n  minictk " + example;
     app.footer(footer)->require_subcommand(0, 1)->positionals_at_end(command.name == "run");
     app.get_formatter()->column_width(34);
-    app.preparse_callback([&](std::size_t /*words*/) { on_entry(command, app); });
-    for (const auto& child : command.children)
-        declare(*app.add_subcommand(child.name, child.summary)->group(child.section), child, arguments,
-                on_entry);
+    for (const auto& child : command.children) {
+        auto* below = app.add_subcommand(child.name, child.summary)->group(child.section);
+        below->preparse_callback(
+            [&, below](std::size_t /*words*/) { declare(*below, child, arguments, on_entry); });
+    }
+    on_entry(command, app);
 }
 
 /// The spelling, among the command's own, that an unexpected word was probably meant to be.

@@ -28,11 +28,16 @@ Disk::Disk(sys::Path root, std::optional<Receipt> receipt, const Reporter& repor
     : root_(std::move(root)),
       receipt_(std::move(receipt)),
       reporter_(reporter),
-      listed_(receipt_ ? receipt_->tree() : Tree()) {
+      listed_(receipt_ ? receipt_->tree() : Tree()) {}
+
+const Disk::Keys& Disk::keys() const {
+    if (keys_) return *keys_;
+    Keys made;
     for (const auto& [path, entry] : listed_) {
-        if (!entry.is_folder()) listed_keys_.insert(key(path.str()));
+        if (!entry.is_folder()) made.files.insert(key(path.str()));
     }
-    for (const auto& folder : folders_of(listed_)) folder_keys_.insert(key(folder.str()));
+    for (const auto& folder : folders_of(listed_)) made.folders.insert(key(folder.str()));
+    return keys_.emplace(std::move(made));
 }
 
 std::string Disk::key(const std::string& path) {
@@ -91,7 +96,7 @@ void Disk::find_foreign(const std::string& folder, std::vector<ForeignFile>& fou
             known != statuses_.end() ? known->second : sys::status(root_ / sys::native(relative));
         if (!status.is_folder()) {
             if (!is_listed(relative)) found.push_back({.name = relative});
-        } else if (folder_keys_.contains(key(relative))) {
+        } else if (is_listed_folder(relative)) {
             find_foreign(relative, found);
         } else {
             // The root of a volume has this folder, which only root can read. It counts as empty.

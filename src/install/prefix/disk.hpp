@@ -29,9 +29,9 @@ public:
     /// The receipt's tree.
     [[nodiscard]] const Tree& listed() const { return listed_; }
     /// Whether the receipt has a file or link at the path.
-    [[nodiscard]] bool is_listed(const std::string& path) const { return listed_keys_.contains(key(path)); }
+    [[nodiscard]] bool is_listed(const std::string& path) const { return keys().files.contains(key(path)); }
     [[nodiscard]] bool is_listed_folder(const std::string& path) const {
-        return folder_keys_.contains(key(path));
+        return keys().folders.contains(key(path));
     }
 
     /// Forgets what it has seen, for when time has passed.
@@ -54,14 +54,20 @@ public:
     static std::string key(const std::string& path);
 
 private:
+    struct Keys {
+        std::unordered_set<std::string> files;  ///< and links
+        std::unordered_set<std::string> folders;
+    };
+
+    /// The keys of the listed paths. They are made on first use, since a check for damage needs none.
+    const Keys& keys() const;
     void find_foreign(const std::string& folder, std::vector<ForeignFile>& found) const;
 
     sys::Path root_;
     std::optional<Receipt> receipt_;
     const Reporter& reporter_;
     Tree listed_;
-    std::unordered_set<std::string> listed_keys_;
-    std::unordered_set<std::string> folder_keys_;
+    mutable std::optional<Keys> keys_;
     std::unordered_map<std::string, sys::Status> statuses_;
     std::optional<std::vector<std::string>> mounts_;
 };

@@ -1,5 +1,7 @@
 #include "model/catalog/layout_rules.hpp"
 
+#include <mutex>
+
 #include "base/json/json.hpp"
 #include "base/text/text.hpp"
 #include "model/catalog/embedded.hpp"
@@ -44,12 +46,11 @@ LayoutRules read_layout_rules(Platform platform) {
 }  // namespace
 
 const LayoutRules& layout_rules(Platform platform) {
-    static const auto all = [] {
-        std::map<std::string_view, LayoutRules> result;
-        for (const auto each : Platform::all()) result[each.name] = read_layout_rules(each);
-        return result;
-    }();
-    return all.at(platform.name);
+    static std::mutex mutex;
+    static std::map<std::string_view, LayoutRules> known;
+    const std::lock_guard guard(mutex);
+    if (!known.contains(platform.name)) known[platform.name] = read_layout_rules(platform);
+    return known.at(platform.name);
 }
 
 }  // namespace minictk
