@@ -18,9 +18,11 @@ std::optional<RelativePath> LinkFollower::follow(const RelativePath& from, std::
 }
 
 std::optional<RelativePath> LinkFollower::locate(const RelativePath& path) {
-    const auto folder = follow({}, path.parent().str());
-    if (!folder) return std::nullopt;
-    return spell(*folder / path.name());
+    const auto [known, is_new] = folder_ends_.try_emplace(path.parent());
+    auto& [folder, end] = *known;
+    if (is_new) end = follow({}, folder.str());
+    if (!end) return std::nullopt;
+    return spell(*end == folder ? path : *end / path.name());
 }
 
 std::optional<RelativePath> LinkFollower::walk(RelativePath at, std::string_view path, int& hops) {

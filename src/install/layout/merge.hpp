@@ -24,8 +24,14 @@ public:
     explicit LinkFollower(const Tree& tree);
 
     /// The first link added at a path stands.
-    void add(const RelativePath& path, const std::string& target) { links_.emplace(path, target); }
-    void remove(const RelativePath& path) { links_.erase(path); }
+    void add(const RelativePath& path, const std::string& target) {
+        links_.emplace(path, target);
+        folder_ends_.clear();
+    }
+    void remove(const RelativePath& path) {
+        links_.erase(path);
+        folder_ends_.clear();
+    }
 
     /// Where `path`, taken from the folder `from`, ends up. Nothing if it leaves the prefix or never ends.
     std::optional<RelativePath> follow(const RelativePath& from, std::string_view path);
@@ -40,6 +46,7 @@ private:
     bool ignore_case_;
     std::map<RelativePath, std::string> links_;
     std::map<std::string, RelativePath> spellings_;
+    std::map<RelativePath, std::optional<RelativePath>> folder_ends_;  ///< what `locate` has followed
 };
 
 struct MergeRules {
