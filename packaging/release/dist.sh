@@ -38,7 +38,7 @@ print_licence() {
 print_bundled_licences() {
   local name licence archive runtime
   echo "The minictk binaries contain the following code, under these licences."
-  echo "OpenSSL and musl are only in those for Linux, and mingw-w64 is only in those for Windows."
+  echo "OpenSSL, mimalloc and musl are only in those for Linux, and mingw-w64 is only in those for Windows."
   while read -r name _ licence archive _; do
     untar "$archive" -O --wildcards --no-wildcards-match-slash "*/$licence" |
       print_licence "$name ($archive)"

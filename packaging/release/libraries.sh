@@ -15,7 +15,7 @@ library_fingerprint() {
   needed=$dir/libraries/$(library_needs "$name")/fingerprint
   {
     echo "$pin $ZIG_VERSION"
-    cat "$RELEASE_DIR"/recipes/{"$name",cmake-install}.sh "$dir/compiler.cmake" "$dir"/bin/*
+    cat "$RELEASE_DIR"/recipes/{"$name".*,cmake-install.sh} "$dir/compiler.cmake" "$dir"/bin/*
     if [[ -f $needed ]]; then cat "$needed"; fi
   } | sha256sum
 }
@@ -38,8 +38,8 @@ build_library() {
 build_libraries() {
   local target=$1 name archive sha256 stamp fingerprint
   while read -r name _ _ archive sha256; do
-    # Windows has Schannel and BCrypt.
-    if [[ $name == openssl && $target == windows-* ]]; then continue; fi
+    # Windows has Schannel, BCrypt and a good allocator.
+    if [[ $name =~ ^(openssl|mimalloc)$ && $target == windows-* ]]; then continue; fi
     stamp=$STATIC_DIR/$target/libraries/$name/fingerprint
     fingerprint=$(library_fingerprint "$target" "$name" "$sha256")
     if [[ -f $stamp && $(<"$stamp") == "$fingerprint" ]]; then continue; fi

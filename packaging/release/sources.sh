@@ -32,7 +32,7 @@ update_source_indexes() {
   local state=$STATIC_DIR/apt mirror suite address
   mirror=$(debian_mirror)
   mkdir -p "$state"/{none,lists/partial,cache}
-  for suite in ${MINICTK_DEBIAN_SUITES:-trixie trixie-security forky}; do
+  for suite in ${MINICTK_DEBIAN_SUITES:-bookworm trixie trixie-security forky}; do
     # Security updates have an archive of their own, beside the main one.
     address=${mirror%/}
     [[ $suite != *-security ]] || address+=-security

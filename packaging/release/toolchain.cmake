@@ -18,6 +18,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Windows")
   set(CMAKE_EXE_LINKER_FLAGS_INIT "-s -Wl,--gc-sections -Wl,--stack,8388608")
 else()
   string(APPEND _needed " \"${_libraries}/openssl/lib/libssl.a\" \"${_libraries}/openssl/lib/libcrypto.a\"")
+  string(APPEND _needed " \"${_libraries}/mimalloc/new.o\" \"${_libraries}/mimalloc/mimalloc.o\"")
   # musl gives a thread 128 KiB unless the program's header asks for more; this is glibc's 8 MiB.
   set(CMAKE_EXE_LINKER_FLAGS_INIT "-s -Wl,--gc-sections -static -Wl,-z,stack-size=8388608")
 endif()
