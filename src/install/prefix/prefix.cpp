@@ -178,7 +178,7 @@ Stage& Prefix::open_stage(bool may_swap) {
     const auto& workspace = beside_ ? *beside_ : *inside_;
     workspace.open_stage();
     reporter_.detail(!inside_ ? "commit: rename" : beside_ ? "commit: swap" : "commit: journal");
-    return stage_.emplace(workspace.stage());
+    return stage_.emplace(workspace.stage(), !commits_whole());
 }
 
 void Prefix::commit(const Moves& moves, const Receipt& receipt, Disk& disk, sys::Time now) {

@@ -6,7 +6,15 @@
 namespace minictk::prefix {
 
 sys::Path Stage::next_path() {
-    return folder_ / std::to_string(count_++);
+    // A file system may lock and search a whole folder for each new name, so later files take turns among
+    // subfolders. Each subfolder is named after its first file.
+    constexpr std::uint64_t spread = 32;
+    const std::lock_guard guard(mutex_);
+    const auto number = count_++;
+    if (is_flat_ || number < spread) return folder_ / std::to_string(number);
+    const auto subfolder = folder_ / std::to_string(spread + number % spread);
+    if (number < 2 * spread) sys::make_folders(subfolder);
+    return subfolder / std::to_string(number);
 }
 
 sys::File Stage::create(const Entry& entry) {

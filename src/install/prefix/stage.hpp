@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -13,8 +12,8 @@ namespace minictk::prefix {
 /// found by content, so no name from an archive reaches the disk until the merged tree has been checked.
 class Stage {
 public:
-    /// `folder` must exist.
-    explicit Stage(sys::Path folder) : folder_(std::move(folder)) {}
+    /// `folder` must exist. `is_flat` keeps all files directly in it, as a journal needs.
+    explicit Stage(sys::Path folder, bool is_flat = true) : folder_(std::move(folder)), is_flat_(is_flat) {}
 
     [[nodiscard]] const sys::Path& folder() const { return folder_; }
 
@@ -55,7 +54,8 @@ private:
                                   const Reporter& reporter);
 
     sys::Path folder_;
-    std::atomic<std::uint64_t> count_ = 0;
+    bool is_flat_;
+    std::uint64_t count_ = 0;
     mutable std::mutex mutex_;
     std::multimap<Kind, sys::Path> untaken_;
     std::map<Digest, sys::Path> sources_;
