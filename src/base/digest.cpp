@@ -8,10 +8,8 @@ namespace {
 constexpr auto hex_values = [] {
     std::array<unsigned char, 256> values{};
     values.fill(16);
-    for (unsigned char value = 0; value < 16; ++value) {
-        for (const char* digits : {"0123456789abcdef", "0123456789ABCDEF"})
-            values[static_cast<unsigned char>(digits[value])] = value;
-    }
+    for (unsigned char i = 0; i < 10; ++i) values['0' + i] = i;
+    for (unsigned char i = 10; i < 16; ++i) values['a' + i - 10] = values['A' + i - 10] = i;
     return values;
 }();
 

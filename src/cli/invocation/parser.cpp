@@ -21,9 +21,8 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     declared->each([&arguments, key = option.key()](const std::string& value) { arguments.add(key, value); });
 }
 
-/// Declares the command's options and the names of its children. A child's own options are declared only if
-/// the words name it, since declaring all commands would slow every start. Calls `on_entry` for each command
-/// that the words name.
+/// Declares the command's options and its children's names, and calls `on_entry`. A child is declared in turn
+/// only if the words name it, since declaring all commands would slow every start.
 void declare(CLI::App& app, const Command& command, Arguments& arguments,
              const std::function<void(const Command&, CLI::App&)>& on_entry) {
     for (const auto& option : command.options + output_options()) declare(app, option, arguments);
