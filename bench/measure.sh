@@ -38,7 +38,7 @@ seconds() {
 }
 
 # in_turn RUNS "PREPARE COMMAND..."...: as `seconds` for each, on one line of ./medians. Their runs alternate, so that a
-# machine whose speed drifts slows all alike.
+# machine whose speed drifts slows all alike. The shortest times go to ./bests in the same way.
 in_turn() {
   local round which words
   for ((round = 0; round < $1; round++)); do
@@ -50,7 +50,18 @@ in_turn() {
   done > turns
   sort -k 1,1n -k 2,2g turns | awk -v runs="$1" '
     (NR - 1) % runs == int(runs / 2) { printf "%s ", $2 } END { print "" }' > medians
+  sort -k 1,1n -k 2,2g turns | awk '!seen[$1]++ { printf "%s ", $2 } END { print "" }' > bests
 }
+
+# new_project FOLDER VERSION MANIFEST [FLAGS]: makes a project that pins the manifest, and locks it.
+new_project() {
+  mkdir "$1"
+  echo "cuda $2 $(sha256_of "$3")" > "$1/pins.tsv"
+  (cd "$1" && minictk init "$2" --pins pins.tsv -q "${@:4}" && minictk lock -q)
+}
+in_project() { env -C "$1" "$MINICTK" run --locked -q -- true; }
+# Both sides go through `env`.
+mamba_run() { env micromamba run -p "$kept/zstd" true; }
 
 heading() {
   echo "$(grep -m 1 'model name' /proc/cpuinfo | cut -d : -f 2 | xargs), $jobs cores; $1; medians of $runs"

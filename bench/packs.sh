@@ -2,18 +2,25 @@
 # The rows of bench/run that are about packed mirrors.
 # shellcheck disable=SC2154 # the variables are those of bench/run
 
+# A stand-in's manifest is not NVIDIA's, so every use of its lock file needs its pin.
+declare -A pin_of
 # lock_as FILE FOLDER [FLAGS]
 lock_as() {
-  minictk lock "$version" --host-platform linux-64 --no-cache -q -o "$1" --mirror "$2" \
-    --manifest-sha256 "$(sha256_of "$2/redistrib_$version.json")" "${@:3}"
+  pin_of[$1]=$(sha256_of "$2/redistrib_$version.json")
+  minictk lock "$version" --host-platform linux-64 --no-cache -q -o "$1" --mirror "$2" --manifest-sha256 "${pin_of[$1]}" "${@:3}"
 }
+# pack FILE FOLDER OUTPUT_FOLDER
+pack() { minictk mirror --lock "$1" --manifest-sha256 "${pin_of[$1]}" --mirror "$2" -o "$3" --pack -q; }
 # with_lock COMMAND FILE [FLAGS]: gives the command the words that install a lock file from the server started last.
-with_lock() { "$1" install --lock "$2" --host-platform linux-64 --prefix toolkit --quiet --mirror "$url" "${@:3}"; }
+with_lock() {
+  "$1" install --lock "$2" --manifest-sha256 "${pin_of[$2]}" --host-platform linux-64 --prefix toolkit --quiet \
+    --mirror "$url" "${@:3}"
+}
 from_lock() { with_lock "$MINICTK" "$@"; }
 megabytes_served() { awk '{ sum += $10 } END { print sum / 1e6 }' "nginx-$port/access.log"; }
 
 lock_as default.lock "$mirror"
-packing=$(seconds 1 : minictk mirror --lock default.lock --mirror "$mirror" -o packed --pack -q)
+packing=$(seconds 1 : pack default.lock "$mirror" packed)
 row "\`mirror --pack\`" "$packing" "\`--no-cache\`" "$uncached" s 'at most' 15
 row 'size of those packs' "$(megabytes packed/packed-v2)" 'the archives' "$(awk '{ n += $1 } END { print n / 1e6 }' archives)" MB 'at most'
 serve "$work/packed"
@@ -27,7 +34,8 @@ if [[ $version == 12.8.1 ]]; then
     echo @EXPLICIT
     for package in packed/conda/linux-64/*; do echo "$url/${package#packed/}#$(sha256_of "$package")"; done
   } > explicit.txt
-  mamba() { CONDA_PKGS_DIRS=$work/cache micromamba create -qy --no-rc -r "$work/cache/root" -p "$work/toolkit" --file explicit.txt; }
+  mamba_from() { CONDA_PKGS_DIRS=$work/cache micromamba create -qy --no-rc -r "$work/cache/root" -p "$work/toolkit" --file "$1"; }
+  mamba() { mamba_from explicit.txt; }
   in_turn "$short_runs" 'cold from_lock default.lock' 'cold mamba'
   read -r ours theirs < medians
   row 'cold, from a packed mirror' "$ours" micromamba "$theirs" s 'at most' 0.8
@@ -43,8 +51,8 @@ fi
 
 if [[ ${SMALL:-} ]]; then
   lock_as small.lock "$SMALL" -c all
-  cp small.lock small-packed.lock
-  minictk mirror --lock small-packed.lock --mirror "$SMALL" -o packed-small --pack -q
+  lock_as small-packed.lock "$SMALL" -c all
+  pack small-packed.lock "$SMALL" packed-small
   need_packages libnginx-mod-http-echo
   NGINX_MODULE=http_echo serve "$work/packed-small" "location / { echo_sleep 0.08; echo_exec @file; } location @file {}"
   in_turn "$short_runs" 'cold from_lock small-packed.lock' 'cold from_lock small.lock'
@@ -57,7 +65,7 @@ fi
 large=(-c 'mini,cublas,cufft,curand,cusolver,cusparse')
 archive_megabytes() { jq '[.platforms[][].size] | add / 1e6' "$1"; }
 lock_as large.lock "$LARGE" "${large[@]}"
-minictk mirror --lock large.lock --mirror "$LARGE" -o packed-large --pack -q
+pack large.lock "$LARGE" packed-large
 # Locking again over a copy keeps the packs' hashes.
 cp large.lock cublas.lock && lock_as cublas.lock "$LARGE" -c cublas --no-deps
 cp large.lock build.lock && lock_as build.lock "$LARGE" "${large[@]}" --files build

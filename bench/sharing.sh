@@ -2,11 +2,9 @@
 # The rows of bench/run that are about shared projects.
 # shellcheck disable=SC2154 # the variables are those of bench/run and bench/packs.sh
 
-mkdir first
-(cd first && minictk init "$version" --shared --mirror "$url" -q && minictk lock --manifest-sha256 "$pin" -q &&
-  minictk mirror -o ../packed --pack -q)
+new_project first "$version" "$mirror/redistrib_$version.json" --shared --mirror "$url"
+(cd first && minictk mirror -o ../packed --pack -q)
 cp -r first second
-in_project() { env -C "$1" "$MINICTK" run --locked -q -- true; }
 
 in_turn "$short_runs" 'cold in_project first' 'cold mamba'
 read -r ours theirs < medians
@@ -23,17 +21,33 @@ its_toolkit=$(env -C second "$MINICTK" env --json | jq -r .CUDA_PATH)
 no_second() { rm -rf "${its_toolkit%/*}"; }
 in_turn "$short_runs" 'no_second in_project second' 'fresh mamba'
 read -r ours theirs < medians
-row 'a second shared project' "$ours" 'micromamba, warm' "$theirs" s 'at most' 0.5
+row 'a second shared project' "$ours" 'micromamba, warm' "$theirs" s 'at most' 0.4
 row 'its disk' "$(awk "BEGIN { print $with_second - $with_first }")" "the first's" \
   "$(awk "BEGIN { print $with_first - $before }")" MB 'at most' 0.01
 
+# The same against micromamba at its fastest. It hashes the target of each link that it makes, if that target is
+# there yet: 660 MB with the packages in the order of their names, as above, but 28 MB in the reverse order.
+{
+  echo @EXPLICIT
+  sed -n "s|^$url/|file://$work/packed/|p" explicit.txt | sort -r
+} > local.txt
+fresh && mamba_from local.txt
+new_folder() { folder=$(mktemp -d -p "$work") && cp first/* "$folder"; }
+in_new_folder() { in_project "$folder"; }
+in_turn 3 'new_folder in_new_folder' 'fresh mamba_from local.txt'
+read -r ours theirs < bests
+row 'a second shared project, best of three' "$ours" 'micromamba, warm, from a folder, in its best order' "$theirs" s 'at most' 0.4
+
+in_turn 21 ': in_project second' ': mamba_run'
+read -r ours theirs < medians
+row "\`run -- true\` in a shared project" "$ours" "\`micromamba run\`" "$theirs" s 'at most' 0.5
+
 # The other branch has a made-up release, since only the way back is timed.
-mkdir -p other-release/include other
+mkdir -p other-release/include
 touch other-release/include/cuda.h
 publish packed 13.0.2 cuda_cudart other-release
-(cd other && minictk init 13.0.2 -c cudart --shared --mirror "$url" -q &&
-  minictk lock --manifest-sha256 "$(sha256_of ../packed/redistrib_13.0.2.json)" -q)
+new_project other 13.0.2 packed/redistrib_13.0.2.json -c cudart --shared --mirror "$url"
 there_and_back() { cp other/* second && in_project second && cp first/* second; }
-in_turn 21 'there_and_back in_project second' ": micromamba run -p $kept/zstd true"
+in_turn 21 'there_and_back in_project second' ': mamba_run'
 read -r ours theirs < medians
 row "\`run -- true\` on going back to a release" "$ours" "\`micromamba run\`" "$theirs" s 'at most' 2
