@@ -16,6 +16,8 @@ struct LockFile {
     std::vector<std::string> exclude;
     /// In a project's lock file: the lists in `minictk.toml` that it was resolved from, by their keys.
     Lists project;
+    /// Its archives are not those that were written with its releases, as after a merge by hand.
+    bool is_mixed = false;
 
     [[nodiscard]] Selection selection(Platform platform) const;
     /// Each archive once, largest first. It is optional only if every platform can do without it.

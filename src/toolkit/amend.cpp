@@ -168,7 +168,13 @@ Synced edit_project(Job& job, const project::Edit& edit) {
             lockfile::following(job.session(), *job.project, {job.platform()}, {.expects_change = true}));
         require_gone(edit.remove, selection_for(job, pending.lock_file));
         auto synced = sync(job, pending.lock_file);
-        std::move(pending).store(job.reporter);
+        // After a checkout of another branch, the lock file is that branch's.
+        if (file.read() == job.project->bytes) {
+            std::move(pending).store(job.reporter);
+        } else {
+            job.reporter.warn(sys::text(before.file) +
+                              " has been changed meanwhile; the next `run` or `install` will follow it");
+        }
         return synced;
     } catch (...) {
         const auto undone = project::without_edit(file.read(), before, *job.project);

@@ -33,9 +33,9 @@ void require_lock_file_if_locked(const Job& job) {
     if (job.request.relock != Relock::never || job.basis == Job::Basis::project ||
         job.basis == Job::Basis::lock_file)
         return;
-    throw bad_usage(
-        "there is no lock file to check, since no project or lock file is in use",
-        hint::change("leave out {}", "--locked") | "run this in a project, and name no version or toolkit");
+    throw bad_usage("there is no lock file to check, since no project or lock file is in use",
+                    hint::change("leave out {}", "--locked") |
+                        "run this in a project, and name no version, prefix or MINICTK_PREFIX");
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ Standing try_using(const Location& location, const change::Goal& goal, const Rep
     for (const auto& component : goal.components) {
         if (location.is_in_cache()) cache::Store(location.cache, reporter).mark_as_used(component.artifact);
     }
-    toolkit = {.folder = root, .receipt = *disk.receipt()};
+    toolkit = {.folder = root, .receipt = std::move(disk).take_receipt()};
     hold(toolkit, std::move(kept));
     hold(toolkit, prefix::lock_for_running(root, reporter));
     return standing;

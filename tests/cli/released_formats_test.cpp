@@ -49,7 +49,10 @@ TEST_CASE("a format 2 lock file and receipt open whole") {
         return replace_all(text, "\"format\": 2", "\"format\": 3");
     };
     const auto lock = file_text(source_folder() / "tests/formats/lock-2.json");
-    CHECK(formats::write_lock_file(formats::read_lock_file(lock, "test")) == as_format_3(lock));
+    auto lines = split(formats::write_lock_file(formats::read_lock_file(lock, "test")), "\n");
+    std::erase_if(lines,
+                  [](const std::string& line) { return line.find("archives_sha256") != std::string::npos; });
+    CHECK(lines == split(as_format_3(lock), "\n"));
     const auto receipt = file_text(source_folder() / "tests/formats/receipt-2.json");
     CHECK(replace_all(formats::write_receipt(formats::read_receipt(receipt, "test")), "  \"layout\": 0,\n",
                       "") == as_format_3(receipt));

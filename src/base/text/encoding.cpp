@@ -62,8 +62,9 @@ std::string decode_text(std::string_view bytes, std::string_view origin) {
                      "check that this is the file you meant, and that it is saved as UTF-8",
                      ErrorCause::bad_content);
     }
-    for (const std::string_view marker : {"\n<<<<<<<", "\n>>>>>>>"}) {
-        const auto at = text.starts_with(marker.substr(1)) ? 0 : text.find(marker);
+    for (const std::string_view marker : {"<<<<<<<", ">>>>>>>"}) {
+        auto at = text.find(marker);
+        while (at != 0 && at != std::string::npos && text[at - 1] != '\n') at = text.find(marker, at + 1);
         if (at == std::string::npos) continue;
         const auto before = std::string_view(text).substr(0, at + 1);
         throw failed(fmt::format("{} has a merge conflict marker on line {}", origin,

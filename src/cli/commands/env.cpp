@@ -47,7 +47,8 @@ Command env_command() {
             .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github",
                          "env --cuda 12.8"},
             .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github",
-                                "The syntax; in a workflow, github exports to later steps"},
+                                "The syntax (default: sh, or on Windows powershell); in a workflow, github "
+                                "exports to later steps"},
                                {"--unset", "", "Undo all that the last `env` changed"}} +
                        on_demand_options(),
             .run = run_env};

@@ -37,6 +37,8 @@ struct CommandWording {
             return fmt::format("{}{} in {}", is_prefix ? "prefix" : project_keys.at(option),
                                remedy.value.empty() ? "" : " = \"" + remedy.value + '"', project_file());
         }
+        if (follows_project() && option == "--pins")
+            return "--pins, or with the key pins in " + project_file();
         if (option == "--force" && is_on_demand && follows_project()) return command("install --force");
         // A toolkit in the cache can go nowhere else, and any other is not for `run` to choose components
         // for.

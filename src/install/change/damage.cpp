@@ -24,9 +24,11 @@ std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk) {
             disk.receipt()->layout < current_layout &&
             !layout::Placement(disk.receipt()->platform, artifact, exclude).is_followed_by(files);
         for (const auto& [entry, layout_path, is_foreign] : files) {
-            if (!is_on_disk(entry)) continue;
+            if (!is_on_disk(entry) || (!is_misplaced && !is_foreign && disk.is_untouched(entry))) continue;
+            // Where two components bring one file, the tree has the time that it was given.
             if (is_misplaced ||
-                !(is_foreign ? disk.has_content(entry) : disk.seems_intact(disk.listed().at(entry.path))))
+                !(is_foreign || !entry.is_file() ? disk.has_content(entry)
+                                                 : disk.seems_intact(disk.listed().at(entry.path))))
                 damaged.insert(entry.path);
         }
     }

@@ -25,18 +25,20 @@ bool holds_files(const sys::Path& path) {
 }  // namespace
 
 Disk::Disk(sys::Path root, std::optional<Receipt> receipt, const Reporter& reporter)
-    : root_(std::move(root)),
-      receipt_(std::move(receipt)),
-      reporter_(reporter),
-      listed_(receipt_ ? receipt_->tree() : Tree()) {}
+    : root_(std::move(root)), receipt_(std::move(receipt)), reporter_(reporter) {}
+
+const Tree& Disk::listed() const {
+    if (!listed_) listed_ = receipt_ ? receipt_->tree() : Tree();
+    return *listed_;
+}
 
 const Disk::Keys& Disk::keys() const {
     if (keys_) return *keys_;
     Keys made;
-    for (const auto& [path, entry] : listed_) {
+    for (const auto& [path, entry] : listed()) {
         if (!entry.is_folder()) made.files.insert(key(path.str()));
     }
-    for (const auto& folder : folders_of(listed_)) made.folders.insert(key(folder.str()));
+    for (const auto& folder : folders_of(listed())) made.folders.insert(key(folder.str()));
     return keys_.emplace(std::move(made));
 }
 
@@ -55,12 +57,15 @@ sys::Status Disk::status(const RelativePath& path) {
     return statuses_[path.str()] = is_reachable ? sys::status(sys::below(root_, path)) : sys::Status();
 }
 
-bool Disk::seems_intact(const Entry& entry) {
+bool Disk::is_untouched(const Entry& entry) {
     const auto found = status(entry.path);
-    if (entry.executable && !found.executable) return false;
-    if (entry.is_file() && found.is_file() && found.size == entry.size && found.mtime == entry.mtime)
-        return true;
-    return has_content(entry);
+    return entry.is_file() && found.is_file() && found.size == entry.size && found.mtime == entry.mtime &&
+           (found.executable || !entry.executable);
+}
+
+bool Disk::seems_intact(const Entry& entry) {
+    return is_untouched(entry) ||
+           ((!entry.executable || status(entry.path).executable) && has_content(entry));
 }
 
 bool Disk::has_content(const Entry& entry) {

@@ -26,8 +26,9 @@ public:
 
     [[nodiscard]] const sys::Path& root() const { return root_; }
     [[nodiscard]] const std::optional<Receipt>& receipt() const { return receipt_; }
+    [[nodiscard]] Receipt take_receipt() && { return std::move(receipt_.value()); }
     /// The receipt's tree.
-    [[nodiscard]] const Tree& listed() const { return listed_; }
+    [[nodiscard]] const Tree& listed() const;
     /// Whether the receipt has a file or link at the path.
     [[nodiscard]] bool is_listed(const std::string& path) const { return keys().files.contains(key(path)); }
     [[nodiscard]] bool is_listed_folder(const std::string& path) const {
@@ -38,6 +39,8 @@ public:
     void look_again();
     /// What lies behind a link counts as missing, so that nothing outside is ever read, moved or removed.
     sys::Status status(const RelativePath& path);
+    /// Whether the entry is a file that has its size, time and mode.
+    bool is_untouched(const Entry& entry);
     /// Whether the entry is on disk. A file with the right size and time is believed without being read.
     bool seems_intact(const Entry& entry);
     /// Whether what is there has the entry's content, whatever its time and mode. Files are hashed.
@@ -66,7 +69,7 @@ private:
     sys::Path root_;
     std::optional<Receipt> receipt_;
     const Reporter& reporter_;
-    Tree listed_;
+    mutable std::optional<Tree> listed_;
     mutable std::optional<Keys> keys_;
     std::unordered_map<std::string, sys::Status> statuses_;
     std::optional<std::vector<std::string>> mounts_;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/sha256.hpp"
 #include "base/text/text.hpp"
 #include "model/formats/records.hpp"
 
@@ -59,10 +60,23 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
     return artifacts;
 }
 
+/// A hash of a release and of its archives. Git merges two changes to a lock file line by line, and could
+/// thus put one branch's new archive under the other's new release. With this, both change one line, and so
+/// conflict.
+Digest seal_of(const LockFile& lock_file, const Release& release) {
+    auto text = release.manifest.hex();
+    for (const auto& [platform, artifacts] : lock_file.artifacts) {
+        for (const auto& artifact : artifacts) {
+            if (artifact.release.product == release.product) text += artifact.sha256.hex();
+        }
+    }
+    return hash::sha256(text);
+}
+
 }  // namespace
 
 std::string write_lock_file(const LockFile& lock_file) {
-    const auto& [releases, artifacts, idle_targets, exclude, lists] = lock_file;
+    const auto& [releases, artifacts, idle_targets, exclude, lists, is_mixed] = lock_file;
     auto platforms = Json::object();
     for (const auto& [platform, own] : artifacts) {
         platforms.set(platform, Json::array(own, [](const Artifact& artifact) -> Json {
@@ -75,7 +89,11 @@ std::string write_lock_file(const LockFile& lock_file) {
     for (const auto& [key, values] : lists) project.set(key, values);
     if (!lists.empty()) json.set("project", std::move(project));
     return json.set("format", newest_lock_file_format)
-        .set("releases", Json::array(releases, write_release))
+        .set("releases", Json::array(releases,
+                                     [&](const Release& release) -> Json {
+                                         return write_release(release).set("archives_sha256",
+                                                                           seal_of(lock_file, release).hex());
+                                     }))
         .set("platforms", std::move(platforms))
         .dump();
 }
@@ -92,6 +110,10 @@ LockFile read_lock_file(std::string_view bytes, const std::string& origin, const
         lock_file.artifacts[platform->name] = read_artifacts(artifacts, lock_file.releases);
     }
     if (lock_file.artifacts.empty()) json.at("platforms").fail("is empty");
+    for (const auto& item : json.at("releases").items()) {
+        const auto seal = item.find("archives_sha256");
+        if (seal && seal->digest() != seal_of(lock_file, read_release(item))) lock_file.is_mixed = true;
+    }
     lock_file.exclude = json.strings_at("exclude");
     if (const auto project = json.find("project")) lock_file.project = project->string_lists();
     return lock_file;

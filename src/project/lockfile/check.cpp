@@ -52,6 +52,7 @@ Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, 
     if (locked.empty()) return {"it was not written from the project's file"};
     for (const auto& [key, list] : locked) inputs.try_emplace(key);
     Names found;
+    if (lock_file.is_mixed) found.emplace_back("its archives have been edited or merged");
     const auto shown = [](const Names& list) { return list.empty() ? "not set" : join_some(list, 20); };
     for (const auto& [key, list] : inputs) {
         if (list != locked[key])
@@ -98,6 +99,10 @@ LockFile read_named(const Request& request, const std::vector<Platform>& platfor
         return bad_usage(fmt::format("the lock file {} {}", origin, problem), hint | rewrite);
     };
     auto lock_file = read(request.lock, rewrite, request.lock.filename() != "minictk.lock");
+    if (lock_file.is_mixed)
+        throw Error(ErrorKind::check,
+                    fmt::format("the archives in the lock file {} have been edited or merged", origin),
+                    rewrite);
     const auto files = lock_file.archives().front().file_set;
     if (!request.files.empty() && spec::file_set_named(request.files) != files)
         throw refuse(fmt::format("locks the set of files '{}', not '{}'", name_of(files), request.files),
@@ -131,9 +136,10 @@ void judge_manifests(Session& session, const LockFile& lock_file) {
         if (!objection) continue;
         const auto title = release_title(product, version);
         if (objection->is_fatal) {
-            throw Error(ErrorKind::check,
-                        fmt::format("refusing the locked manifest of {}: {}", title, objection->problem),
-                        objection->hint | "delete the lock file and lock again");
+            throw Error(
+                ErrorKind::check,
+                fmt::format("refusing the locked manifest of {}: {}", title, objection->problem),
+                objection->hint | hint::set("name the server that it was locked from with {}", "--base-url"));
         }
         // Worded as for the manifest itself, so that a run which has just read that warns only once.
         const auto url = sources.folders(product).front() / formats::Manifest::file_name(version);

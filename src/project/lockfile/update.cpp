@@ -169,6 +169,7 @@ LockFile Pending::store(const Reporter& reporter) && {
 Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock) {
     const auto flaws = [lock_file](const LockFile& old) {
         auto lines = changes(old, lock_file);
+        if (old.is_mixed) lines.emplace_back("its archives have been edited or merged");
         if (lines.empty() &&
             formats::write_lock_file(with_hashes(lock_file, old.archives())) != formats::write_lock_file(old))
             lines.emplace_back("its details differ");

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/sys/lock.hpp"
 #include "cli/safety/workspace.hpp"
 
 namespace minictk::test {
@@ -166,6 +167,39 @@ TEST_CASE_METHOD(Workspace, "lock keeps the release and the hashes after a merge
             }
         }
     }
+}
+
+TEST_CASE_METHOD(Workspace, "a lock file with another release's archives is never used", "[safety]") {
+    const auto locked = [&](const std::string& version) {
+        write("a", {"nvrtc"}, "", version);
+        REQUIRE(run("a", {"lock"}) == exits(0));
+        return file_text(lock_file("a"));
+    };
+    const auto older = locked("12.8.1");
+    const auto newer = locked("13.0.2");
+    put_file(lock_file("a"),
+             older.substr(0, older.find("\"project\"")) + newer.substr(newer.find("\"project\"")));
+    for (const auto& command : {Strings{"lock", "--check"}, Strings{"env", "--locked"},
+                                Strings{"install", "--lock", "minictk.lock"}})
+        CHECK(run("a", command) == exits(3, {"edited or merged"}));
+    CHECK_THAT(file_text(toolkit("a") / "include/cuda_nvrtc.h"), contains("13.0.2"));
+    CHECK(file_text(lock_file("a")) == newer);
+}
+
+TEST_CASE_METHOD(Workspace, "add leaves alone the lock file of a branch that is checked out meanwhile",
+                 "[safety]") {
+    write("b", {"nvfatbin"}, "", "12.8.1");
+    REQUIRE(run("b", {"lock"}) == exits(0));
+    write("a", {"nvfatbin"});
+    std::optional<sys::FileLock> busy =
+        sys::FileLock::try_acquire(toolkit("a") / ".minictk/lock", sys::FileLock::Kind::permanent);
+    const auto adding = box.start({"add", "nvrtc"}, in("a"));
+    wait_until([&] { return lines_with(adding->err(), "waiting") > 0; }, "add to wait for the toolkit");
+    put_file(project_file("a"), file_text(project_file("b")));
+    put_file(lock_file("a"), file_text(lock_file("b")));
+    busy.reset();
+    CHECK(adding->wait() == exits(0, {"changed meanwhile"}));
+    CHECK(file_text(lock_file("a")) == file_text(lock_file("b")));
 }
 
 TEST_CASE_METHOD(Workspace, "list, verify and doctor name a conflict in a shared project's lock file",
