@@ -9,9 +9,13 @@ Installs a CUDA Toolkit with minictk while CMake configures, and makes the proje
 
 With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
 where; but a toolkit that the environment's MINICTK_PREFIX names is used as it is. OPTIONS are minictk's flags for
-sources, trust and the cache, such as --mirror URL. It sets CUDAToolkit_ROOT and, if the toolkit has nvcc,
-CMAKE_CUDA_COMPILER, with CMAKE_CUDA_HOST_COMPILER where the default compiler is too new and you have named none.
-Programs in the build folder find its libraries by CMAKE_BUILD_RPATH.
+sources, trust and the cache, such as --mirror URL. If CMAKE_PROJECT_TOP_LEVEL_INCLUDES names this file, it calls
+fetch_cuda_toolkit() itself, so a preset needs no edit to the project.
+
+It sets CUDAToolkit_ROOT and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER, and CMAKE_CUDA_HOST_COMPILER where minictk
+chooses one. The rest of the configure gets the environment of `minictk run`: the project's [env], its GPUs and the
+host compiler. On Linux, with Ninja or make, so does every compile, link and custom command, however the build is started.
+Programs in the build folder find the toolkit's libraries by CMAKE_BUILD_RPATH.
 
 The toolkit's path may have no ':', ';', or '[' without ']'.
 
@@ -70,7 +74,7 @@ function(_minictk_run out program)
   if(NOT code MATCHES "^[0-9]+$")
     message(FATAL_ERROR "Could not run ${program}: ${code}. Check MINICTK_EXECUTABLE.")
   elseif(NOT code EQUAL 0)
-    message(FATAL_ERROR "minictk ${ARGV2} failed with exit code ${code}; its error is above.")
+    message(FATAL_ERROR "minictk failed with exit code ${code}; its error is above.")
   endif()
   set(${out} "${json}" PARENT_SCOPE)
 endfunction()
@@ -116,6 +120,54 @@ function(_minictk_forget_toolkit)
   endif()
 endfunction()
 
+# Gives the rest of the configure the variables that `minictk env --json` printed.
+function(_minictk_apply json)
+  string(JSON count LENGTH "${json}")
+  math(EXPR last "${count} - 1")
+  foreach(position RANGE ${last})
+    string(JSON name MEMBER "${json}" ${position})
+    string(JSON value GET "${json}" "${name}")
+    set(ENV{${name}} "${value}")
+  endforeach()
+endfunction()
+
+# CMake reads CUDAARCHS only once, so later changes are passed on here, unless the user has named other architectures.
+function(_minictk_follow_architectures)
+  set(ours "$ENV{MINICTK_SET_CUDAARCHS}")
+  if(DEFINED CACHE{_MINICTK_ARCHITECTURES} AND "$CACHE{CMAKE_CUDA_ARCHITECTURES}" STREQUAL "$CACHE{_MINICTK_ARCHITECTURES}")
+    unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+  endif()
+  # CMake caches nvcc's default under this description. A user's -D has another.
+  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(ours AND (NOT DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} OR description STREQUAL "CUDA architectures"))
+    set(CMAKE_CUDA_ARCHITECTURES "${ours}" CACHE STRING "From minictk.toml" FORCE)
+  elseif(NOT ours AND DEFINED CACHE{_MINICTK_ARCHITECTURES})
+    # Only when it finds the compiler anew does CMake take nvcc's default.
+    file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
+  endif()
+  unset(_MINICTK_ARCHITECTURES CACHE)
+  if(ours)
+    set(_MINICTK_ARCHITECTURES "${ours}" CACHE INTERNAL "The project's architectures at the last configure")
+  endif()
+endfunction()
+
+# Runs the build's commands through the script that sets the environment. This is deferred to the end of the configure,
+# so that it goes in front of a launcher that the project sets, such as ccache.
+function(_minictk_launch_with_environment)
+  set(script "${CMAKE_BINARY_DIR}/minictk-files/env.sh")
+  string(REPLACE "'" "'\\''" script "${script}")
+  string(REPLACE "$" "$$" script "${script}")
+  foreach(rule IN ITEMS COMPILE LINK CUSTOM)
+    get_property(theirs GLOBAL PROPERTY RULE_LAUNCH_${rule})
+    if(rule STREQUAL CUSTOM)
+      # A custom command may start with one of the shell's own words, which no launcher can run.
+      set_property(GLOBAL PROPERTY RULE_LAUNCH_${rule} ". '${script}' && ${theirs}")
+    else()
+      set_property(GLOBAL PROPERTY RULE_LAUNCH_${rule} "/bin/sh '${script}' ${theirs}")
+    endif()
+  endforeach()
+endfunction()
+
 function(fetch_cuda_toolkit)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "VERSION;FILES" "COMPONENTS;WITH;TARGET_PLATFORMS;OPTIONS")
   set(wrong ${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES})
@@ -142,6 +194,7 @@ function(fetch_cuda_toolkit)
   endif()
 
   set(files "${CMAKE_BINARY_DIR}/minictk-files")
+  set(follows_project FALSE)
   if(DEFINED arg_VERSION)
     _minictk_require_usable("${CMAKE_BINARY_DIR}")
     # With a lock file, a later configure asks no source, and `13.x` stays the release that it was. Its name says
@@ -162,6 +215,7 @@ function(fetch_cuda_toolkit)
   else()
     _minictk_watch_project()
     _minictk_run(json "${program}" install ${arg_OPTIONS})
+    set(follows_project TRUE)
   endif()
 
   string(JSON prefix GET "${json}" prefix)
@@ -170,14 +224,43 @@ function(fetch_cuda_toolkit)
   endif()
   _minictk_require_usable("${prefix}")
   string(JSON components GET "${json}" components)
-  set(host_compiler "")
-  if(NOT DEFINED CMAKE_CUDA_HOST_COMPILER AND NOT "${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}" MATCHES "-ccbin|--compiler-bindir")
-    _minictk_run(json "${program}" env --prefix "${prefix}" --quiet)
-    string(JSON setting ERROR_VARIABLE none GET "${json}" MINICTK_HOST_COMPILER)
-    if(setting MATCHES "^[^=]+=(.+)$")
-      set(host_compiler "${CMAKE_MATCH_1}")
-      set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}" PARENT_SCOPE)
+
+  # minictk learns from these variables which compilers the user has given to CMake.
+  set(compilers "")
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND compilers "NVCC_CCBIN=${CMAKE_CUDA_HOST_COMPILER}")
+  elseif("${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}" MATCHES "(-ccbin|--compiler-bindir)[ =]+([^ ]+)")
+    list(APPEND compilers "NVCC_CCBIN=${CMAKE_MATCH_2}")
+  endif()
+  # From the second configure on, CMake's cache has a C++ compiler even if the user named none.
+  if(NOT DEFINED CACHE{_MINICTK_GIVEN_CXX})
+    set(given "$ENV{CXX}")
+    if(CMAKE_CXX_COMPILER)
+      set(given "${CMAKE_CXX_COMPILER}")
     endif()
+    set(_MINICTK_GIVEN_CXX "${given}" CACHE INTERNAL "The C++ compiler of the first configure, if one was named")
+  endif()
+  if(_MINICTK_GIVEN_CXX)
+    list(APPEND compilers "CXX=${_MINICTK_GIVEN_CXX}")
+  endif()
+  set(env "${CMAKE_COMMAND}" -E env ${compilers} "${program}" env --quiet)
+  if(follows_project)
+    list(APPEND env ${arg_OPTIONS})
+  else()
+    list(APPEND env --prefix "${prefix}")
+  endif()
+  _minictk_run(json ${env})
+  if(NOT CMAKE_HOST_WIN32 AND CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+    execute_process(COMMAND ${env} --shell sh WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" OUTPUT_VARIABLE script
+                    ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+    file(WRITE "${files}/env.sh" "${script}[ $# = 0 ] || exec \"$@\"\n")
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_with_environment)
+  endif()
+  _minictk_apply("${json}")
+  set(host_compiler "")
+  if(NOT compilers MATCHES "^NVCC_CCBIN=" AND "$ENV{MINICTK_HOST_COMPILER}" MATCHES "^[^=]+=(.+)$")
+    set(host_compiler "${CMAKE_MATCH_1}")
+    set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}" PARENT_SCOPE)
   endif()
   string(SHA256 toolkit "${prefix} ${components} ${host_compiler} ${CMAKE_CUDA_HOST_COMPILER}")
   # An interrupted configure can leave CMake's files and its cache with different toolkits, so each has a record.
@@ -194,6 +277,7 @@ function(fetch_cuda_toolkit)
       message(STATUS "nvcc will use ${host_compiler}, not the default compiler")
     endif()
   endif()
+  _minictk_follow_architectures()
   set(CUDAToolkit_ROOT "${prefix}" CACHE PATH "The toolkit that minictk installed" FORCE)
   # CMake takes nvcc's library folder for the system's, and would not tell built programs about it.
   set(CMAKE_BUILD_RPATH ${CMAKE_BUILD_RPATH} "${prefix}/lib64" PARENT_SCOPE)
@@ -203,3 +287,8 @@ function(fetch_cuda_toolkit)
     endif()
   endforeach()
 endfunction()
+
+get_filename_component(_minictk_this_file "${CMAKE_CURRENT_LIST_FILE}" NAME)
+if(CMAKE_PROJECT_TOP_LEVEL_INCLUDES MATCHES "(^|[/\\\\;])${_minictk_this_file}(;|$)")
+  fetch_cuda_toolkit()
+endif()

@@ -26,8 +26,8 @@ struct Verification {
 struct Finding {
     enum class State { ok, skipped, problem, warning };
 
-    std::string check;  ///< project, files, components, libraries, compile, cross, for, driver, gpu, cudnn or
-                        ///< run; later releases may add checks
+    std::string check;  ///< project, files, components, libraries, compile, cross, other-cuda, build, for,
+                        ///< driver, gpu, cudnn or run; later releases may add checks
     State state = State::ok;
     std::string text;
     Hint remedies = {};

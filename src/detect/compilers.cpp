@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 
 #include "base/sys/file.hpp"
 #include "base/sys/folder.hpp"
 #include "base/sys/machine.hpp"
 #include "base/text/text.hpp"
 #include "detect/probe.hpp"
+#include "model/catalog/compatibility.hpp"
 
 namespace minictk::detect {
 namespace {
@@ -21,7 +23,8 @@ std::string driver_name(const std::string& file) {
     static const auto own = sys::host_platform() == "linux-64"        ? "x86_64-"
                             : sys::host_platform() == "linux-ppc64le" ? "powerpc64le-"
                                                                       : "aarch64-";
-    return name.starts_with(own) && name.find("-linux") != std::string::npos ? name.substr(dash + 1) : "";
+    const bool is_for_glibc = any_glob_matches({"*-linux-gnu", "*-linux"}, name.substr(0, dash));
+    return name.starts_with(own) && is_for_glibc ? name.substr(dash + 1) : "";
 }
 
 /// The compiler is asked only if its name has no version, since this is done before every command.
@@ -40,6 +43,33 @@ Compiler identify(const sys::Path& path, const Variables& environment) {
     return compiler;
 }
 
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> twins{
+    {{"gcc", "g++"}, {"cc", "c++"}, {"clang", "clang++"}}};
+
+/// The C++ compilers in a value of CXX or CC, which may hold a launcher and flags too. nvcc links with the
+/// driver that it is given, so a C compiler is replaced by its C++ twin.
+std::vector<std::string> compilers_named(const std::string& value) {
+    std::vector<std::string> names;
+    for (auto word : split(value, " ")) {
+        const auto file = sys::text(sys::native(word).filename());
+        for (const auto& [c, cxx] : twins) {
+            if (driver_name(file) == c) word.replace(word.rfind(c), c.size(), cxx);
+        }
+        if (is_among(driver_name(sys::text(sys::native(word).filename())), {"g++", "c++", "clang++"}))
+            names.push_back(word);
+    }
+    return names;
+}
+
+/// Nothing if there is no such program, or if nvcc cannot be given its path through the environment.
+std::optional<Compiler> usable(const std::string& name, const Variables& environment) {
+    const auto path = sys::find_program(name, environment);
+    if (!path || !is_plain_text(sys::text(*path)) ||
+        sys::text(*path).find_first_of(" '\"$`\\") != std::string::npos)
+        return std::nullopt;
+    return identify(std::filesystem::absolute(*path), environment);
+}
+
 /// The number after the last `comparison` in a header, or 0.
 std::uint64_t bound_after(const std::string& header, std::string_view comparison) {
     const auto at = header.rfind(comparison);
@@ -53,19 +83,44 @@ std::optional<Compiler> default_compiler(const Variables& environment) {
     return gcc ? std::optional(identify(*gcc, environment)) : std::nullopt;
 }
 
-std::vector<Compiler> installed_compilers(const Variables& environment) {
-    std::vector<std::string> names;
-    // CXX and CC may hold a launcher and flags too. nvcc links with the driver that it is given, so a C
-    // compiler is replaced by its C++ twin.
-    for (auto word : split(sys::variable(environment, "CXX") + ' ' + sys::variable(environment, "CC"), " ")) {
-        const auto file = sys::text(sys::native(word).filename());
-        for (const auto& [c, cxx] :
-             {std::pair("gcc", "g++"), std::pair("cc", "c++"), std::pair("clang", "clang++")}) {
-            if (driver_name(file) == c) word.replace(word.rfind(c), std::string_view(c).size(), cxx);
-        }
-        if (is_among(driver_name(sys::text(sys::native(word).filename())), {"g++", "c++", "clang++"}))
-            names.push_back(word);
+std::optional<Compiler> users_compiler(const Variables& environment) {
+    const auto cxx = sys::variable(environment, "CXX");
+    const auto names = compilers_named(cxx.empty() ? sys::variable(environment, "CC") : cxx);
+    return names.empty() ? std::nullopt : usable(names.front(), environment);
+}
+
+std::optional<sys::Path> c_compiler_beside(const sys::Path& cxx) {
+    auto name = sys::text(cxx.filename());
+    for (const auto& [c_driver, cxx_driver] : twins) {
+        if (driver_name(name) == cxx_driver)
+            name.replace(name.rfind(cxx_driver), cxx_driver.size(), c_driver);
     }
+    return sys::find_program(sys::text(cxx.parent_path() / name), {});
+}
+
+bool links_a_program(const Compiler& compiler, const Variables& environment) try {
+    const sys::Temporary folder(sys::temporary_folder(environment) / sys::unique_name());
+    const auto source = folder.path() / "probe.cpp";
+    const auto output = sys::text(folder.path() / "probe");
+    sys::make_folders(folder.path());
+    sys::write_file(source, "#include <new>\nint main() { delete new int; }\n");
+    if (sys::run_captured(compiler.path, {sys::text(source), "-o", output}, environment).exit_code != 0)
+        return false;
+    // The temporary folder may be one in which no program can be started.
+    const auto program = sys::find_program(output, environment);
+    return !program || sys::run_captured(*program, {}, environment).exit_code == 0;
+} catch (const Error&) {
+    return false;
+}
+
+bool CompilerBounds::admit(const Compiler& compiler) const {
+    const auto oldest = compiler.is_clang ? compatibility().oldest_clang : compatibility().oldest_gcc;
+    return compiler.major == 0 ||
+           (compiler.major >= oldest && compiler.major <= (compiler.is_clang ? clang : gcc));
+}
+
+std::vector<Compiler> installed_compilers(const Variables& environment) {
+    auto names = compilers_named(sys::variable(environment, "CXX") + ' ' + sys::variable(environment, "CC"));
     auto folders = split(sys::variable(environment, "PATH"), sys::path_separator);
     std::error_code unreadable;
     for (std::filesystem::directory_iterator toolset("/opt/rh", unreadable), end;
@@ -84,11 +139,7 @@ std::vector<Compiler> installed_compilers(const Variables& environment) {
 
     std::vector<Compiler> compilers;
     for (const auto& name : names) {
-        // nvcc cannot be given a path with a space in it through the environment.
-        const auto path = sys::find_program(name, environment);
-        if (path && is_plain_text(sys::text(*path)) &&
-            sys::text(*path).find_first_of(" '\"$`\\") == std::string::npos)
-            compilers.push_back(identify(std::filesystem::absolute(*path), environment));
+        if (const auto compiler = usable(name, environment)) compilers.push_back(*compiler);
     }
     std::ranges::stable_sort(compilers, std::greater(),
                              [](const Compiler& one) { return std::pair(!one.is_clang, one.major); });

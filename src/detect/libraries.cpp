@@ -1,11 +1,27 @@
 #include "detect/probe.hpp"
 
+#include <algorithm>
+
 #include "base/sys/folder.hpp"
 #include "base/text/text.hpp"
 #include "model/catalog/layout_rules.hpp"
 #include "spec/names.hpp"
 
 namespace minictk::detect {
+
+std::vector<sys::Path> system_library_folders() {
+    return {"/usr/local/lib", "/usr/local/lib64", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+            "/usr/lib64",     "/usr/lib"};
+}
+
+bool has_driver_library(const Variables& environment) {
+    auto folders = system_library_folders();
+    folders.emplace_back("/usr/lib/wsl/lib");
+    for (const auto& folder : split(sys::variable(environment, "LD_LIBRARY_PATH"), ":"))
+        folders.push_back(sys::native(folder));
+    return std::ranges::any_of(
+        folders, [](const sys::Path& folder) { return sys::is_present(folder / "libcuda.so.1"); });
+}
 
 std::optional<std::map<std::string, std::string>> missing_libraries(const sys::Path& root,
                                                                     const Receipt& receipt,

@@ -11,18 +11,6 @@
 namespace minictk::detect {
 namespace {
 
-std::optional<Elf> elf_at(const sys::Path& path) {
-    if (!sys::status(path).is_file()) return std::nullopt;
-    const sys::File file(path, sys::File::Access::read);
-    const auto read = [&, end = file.size()](std::uint64_t offset, std::size_t size) {
-        std::string bytes;
-        if (offset < end)
-            file.read_range(offset, offset + size, [&](std::string_view piece) { bytes += piece; });
-        return bytes;
-    };
-    return read_elf(read, sys::text(path));
-}
-
 /// NVIDIA's libraries that the file needs, itself or through those on its own search path or LD_LIBRARY_PATH.
 std::vector<spec::Name> libraries_needed(const sys::Path& file, const Variables& environment) {
     std::vector<spec::Name> libraries;
@@ -85,6 +73,18 @@ Needs needs_of_program(const sys::Path& file, const std::string& shown, const Va
 }
 
 }  // namespace
+
+std::optional<Elf> elf_at(const sys::Path& path) {
+    if (!sys::status(path).is_file()) return std::nullopt;
+    const sys::File file(path, sys::File::Access::read);
+    const auto read = [&, end = file.size()](std::uint64_t offset, std::size_t size) {
+        std::string bytes;
+        if (offset < end)
+            file.read_range(offset, offset + size, [&](std::string_view piece) { bytes += piece; });
+        return bytes;
+    };
+    return read_elf(read, sys::text(path));
+}
 
 std::string Needs::misfit(const Version& release) const {
     if (std::ranges::count(majors, release.number(0)) > 0) return {};

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/sys/path.hpp"
+#include "detect/programs.hpp"
 #include "minictk/options.hpp"
 #include "model/receipt.hpp"
 
@@ -31,6 +32,9 @@ struct Needs {
     /// A warning if Python's packages were built for another minor version than that release's; else empty.
     [[nodiscard]] std::string other_minor(const Version& release) const;
 };
+
+/// Nothing if the path is no ELF file. A damaged one is a usage error.
+std::optional<Elf> elf_at(const sys::Path& path);
 
 /// A path that has no CUDA, or no single one, is a usage error.
 Needs needs_of(const sys::Path& path, const Variables& environment);

@@ -14,6 +14,11 @@ namespace minictk::detect {
 /// This machine's driver and GPUs, as nvidia-smi or else the driver's library tells them.
 Machine find_machine(const Variables& environment);
 
+/// Whether the linker would find the driver's library by itself.
+bool has_driver_library(const Variables& environment);
+/// The folders in which the linker and the loader look by themselves.
+std::vector<sys::Path> system_library_folders();
+
 /// The first line of a program's output that has `phrase`, in any case, from there on.
 std::string line_with(const std::string& output, std::string_view phrase);
 
@@ -33,6 +38,13 @@ struct Compiler {
 
 /// What nvcc runs unless it is told otherwise.
 std::optional<Compiler> default_compiler(const Variables& environment);
+/// The C++ compiler that CXX names or, without that, the twin of CC's. Nothing if it builds for another
+/// system.
+std::optional<Compiler> users_compiler(const Variables& environment);
+/// The C compiler that goes with a C++ compiler, if it is installed.
+std::optional<sys::Path> c_compiler_beside(const sys::Path& cxx);
+/// Whether the compiler builds a small C++ program that this machine can start.
+bool links_a_program(const Compiler& compiler, const Variables& environment);
 /// This machine's own C++ compilers: those of CXX and CC, on PATH, and in Red Hat's toolsets. GCC comes
 /// before Clang, and then the newest first.
 std::vector<Compiler> installed_compilers(const Variables& environment);
@@ -42,9 +54,8 @@ struct CompilerBounds {
     std::uint64_t gcc = 0;
     std::uint64_t clang = 0;
 
-    [[nodiscard]] bool admit(const Compiler& compiler) const {
-        return compiler.major <= (compiler.is_clang ? clang : gcc);
-    }
+    /// Also refuses a compiler that is older than any release supports.
+    [[nodiscard]] bool admit(const Compiler& compiler) const;
 };
 CompilerBounds compiler_bounds(const sys::Path& toolkit);
 

@@ -8,9 +8,14 @@ namespace minictk {
 struct Gpu {
     std::uint64_t capability = 0;  ///< 70 is 7.0
     std::string name = {};
+    std::string suffix = {};  ///< "a" for code that runs on this capability alone, or "f" for its family
+
+    /// Which code a build makes for it. Unless that is said, each build system keeps its own default.
+    enum class Code { usual, real, ptx, real_and_ptx };
+    Code code = Code::usual;
 
     [[nodiscard]] std::string number() const {
-        return fmt::format("{}.{}", capability / 10, capability % 10);
+        return fmt::format("{}.{}{}", capability / 10, capability % 10, suffix);
     }
     [[nodiscard]] std::string label() const {
         return name.empty() ? "compute capability " + number()

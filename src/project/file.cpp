@@ -20,6 +20,7 @@ auto lists_of(P& project) {
                       std::pair("with", &project.request.with),
                       std::pair("platforms", &project.platforms),
                       std::pair("target-platforms", &project.request.target_platforms),
+                      std::pair("gpus", &project.gpus),
                       std::pair("exclude", &project.exclude),
                       std::pair("mirrors", &project.mirrors)};
 }

@@ -16,6 +16,7 @@ inline const std::map<std::string, std::string> project_keys{
     {"env", "A last table of variables for `run`, `env` and `doctor`"},
     {"exclude", "As `--exclude`"},
     {"files", "As `--files`"},
+    {"gpus", "The GPUs to build for, as `--gpu`"},
     {"library-path", "`false` is `--no-library-path`"},
     {"mirrors", "As `--mirror`; a folder's path starts at the file"},
     {"pins", "As `--pins`; its path starts at the file"},
@@ -31,6 +32,7 @@ struct Project {
     std::string bytes;  ///< as they were read
     Request request;    ///< only `version`, `components`, `with`, `target_platforms` and `files`
     std::vector<std::string> platforms;
+    std::vector<std::string> gpus;
     std::vector<std::string> exclude;
     std::vector<std::string> mirrors;
     sys::Path prefix = default_prefix;

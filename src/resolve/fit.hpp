@@ -14,6 +14,8 @@ GpuFit gpu_fit(const Version& release, const Gpu& gpu);
 std::string misfit(const Version& release, const Machine& machine);
 /// Likewise for cuDNN.
 std::string cudnn_misfit(const Version& cudnn, const Machine& machine);
+/// Throws, naming a release that can, unless this one builds for all the GPUs.
+void require_buildable(const Version& release, const std::vector<Gpu>& gpus);
 void warn_of_misfits(const std::vector<Release>& releases, const Machine& machine, const Reporter& reporter);
 
 /// Puts a release in place of "auto", and adds the version, components and products that `--for` needs.

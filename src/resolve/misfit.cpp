@@ -10,6 +10,10 @@ GpuFit gpu_fit(const Version& release, const Gpu& gpu) {
     const auto after = std::ranges::upper_bound(all, release.first(2), {}, &Compatibility::Series::cuda);
     const auto& gpus = (after == all.begin() ? after : after - 1)->gpus;
     if (gpu.capability < gpus.front()) return GpuFit::too_old;
+    if (!gpu.suffix.empty()) {
+        const auto& [first_gpu, first_release] = compatibility().gpu_suffixes.at(gpu.suffix);
+        if (gpu.capability < first_gpu || release < first_release) return GpuFit::too_new;
+    }
     // A release that is newer than the table may build for more than its last row does.
     return std::ranges::binary_search(gpus, gpu.capability) || release.first(2) > all.back().cuda
                ? GpuFit::fits
@@ -36,6 +40,21 @@ std::string cudnn_misfit(const Version& cudnn, const Machine& machine) {
             return fmt::format("cannot run on {}: it needs {}", gpu.label(), oldest.number());
     }
     return {};
+}
+
+void require_buildable(const Version& release, const std::vector<Gpu>& gpus) {
+    const auto why = misfit(release, {.gpus = gpus});
+    if (why.empty()) return;
+    // The nearest release that can is the oldest of the newer ones, or else the newest of the older ones.
+    std::optional<Version> nearest;
+    for (const auto& series : compatibility().series) {
+        if ((!nearest || *nearest < release) && misfit(series.cuda, {.gpus = gpus}).empty())
+            nearest = series.cuda;
+    }
+    throw bad_usage(fmt::format("CUDA {} {}", release.label(), why),
+                    nearest ? fmt::format("use CUDA {}, which builds for all the GPUs, or leave that GPU out",
+                                          nearest->label())
+                            : "leave that GPU out: no release is known to build for all of them");
 }
 
 void warn_of_misfits(const std::vector<Release>& releases, const Machine& machine, const Reporter& reporter) {

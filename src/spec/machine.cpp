@@ -12,19 +12,28 @@ namespace {
 Gpu gpu_named(const std::string& text) {
     require_short(text);
     auto word = join(split(lowercase(text), " -_"), "");
+    auto code = Gpu::Code::usual;
+    for (const auto& [ending, meaning] : {std::pair<std::string_view, Gpu::Code>("real", Gpu::Code::real),
+                                          {"virtual", Gpu::Code::ptx},
+                                          {"+ptx", Gpu::Code::real_and_ptx}}) {
+        if (!word.ends_with(ending)) continue;
+        word.resize(word.size() - ending.size());
+        code = meaning;
+    }
     for (const std::string_view prefix :
          {"nvidia", "tesla", "geforce", "quadro", "jetson", "agx", "sm", "compute"}) {
         if (word.starts_with(prefix)) word.erase(0, prefix.size());
     }
     for (const auto& [capability, patterns] : compatibility().gpu_names) {
-        if (any_glob_matches(patterns, word)) return {parse_number(capability).value(), text};
+        if (any_glob_matches(patterns, word)) return {parse_number(capability).value(), text, "", code};
     }
-    if (word.ends_with('a') || word.ends_with('f')) word.pop_back();
+    const std::string suffix = word.ends_with('a') ? "a" : word.ends_with('f') ? "f" : "";
+    word.resize(word.size() - suffix.size());
     const auto version = Version::parse(word).value_or(Version());
     const bool has_point = version.numbers().size() == 2 && version.number(0) < 20 && version.number(1) < 10;
     const auto capability =
         has_point ? version.number(0) * 10 + version.number(1) : parse_number(word).value_or(0);
-    if (capability >= 20 && capability < 200) return {capability};
+    if (capability >= 20 && capability < 200) return {capability, "", suffix, code};
     throw bad_usage(fmt::format("'{}' is no GPU that minictk knows", text),
                     "give its compute capability, such as 7.0 or sm_70, which `nvidia-smi "
                     "--query-gpu=compute_cap --format=csv` shows");
@@ -41,7 +50,32 @@ Version driver_named(const std::string& text, Platform platform) {
         "give one such as 535 or 535.104.05, or the CUDA version that nvidia-smi shows, such as 12.2");
 }
 
+template <class Spell>
+std::string list_of(const std::vector<Gpu>& gpus, Spell spell) {
+    std::vector<std::string> items;
+    for (const auto& gpu : gpus) {
+        if (auto item = spell(gpu); !is_among(item, items)) items.push_back(std::move(item));
+    }
+    return join(items, ";");
+}
+
 }  // namespace
+
+std::string cmake_architectures(const std::vector<Gpu>& gpus) {
+    return list_of(gpus, [](const Gpu& gpu) {
+        return fmt::format("{}{}{}", gpu.capability, gpu.suffix,
+                           gpu.code == Gpu::Code::real  ? "-real"
+                           : gpu.code == Gpu::Code::ptx ? "-virtual"
+                                                        : "");
+    });
+}
+
+std::string torch_architectures(const std::vector<Gpu>& gpus) {
+    return list_of(gpus, [](const Gpu& gpu) {
+        return gpu.number() +
+               (gpu.code == Gpu::Code::ptx || gpu.code == Gpu::Code::real_and_ptx ? "+PTX" : "");
+    });
+}
 
 Machine machine_named(const std::vector<std::string>& gpus, const std::string& driver, Platform platform) {
     Machine machine;

@@ -10,6 +10,10 @@ namespace minictk::spec {
 
 /// What `--gpu` and `--driver` say. `platform` decides how a driver's number is read.
 Machine machine_named(const std::vector<std::string>& gpus, const std::string& driver, Platform platform);
+/// The GPUs as CMake's CUDAARCHS and as PyTorch's TORCH_CUDA_ARCH_LIST spell them, each once.
+std::string cmake_architectures(const std::vector<Gpu>& gpus);
+std::string torch_architectures(const std::vector<Gpu>& gpus);
+
 /// The newest CUDA that is known to be fully supported by a driver such as 535 or 535.104.05; else 0.
 Version cuda_for_driver(const Version& driver, Platform platform);
 

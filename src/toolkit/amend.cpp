@@ -96,7 +96,7 @@ std::pair<OpenToolkit, Verification> verify(Job& job, bool repairs) {
         std::set<RelativePath> damaged;
         for (const auto& problem : result.problems) damaged.emplace(problem.path);
         auto goal = change::goal_of(*disk.receipt());
-        goal.store = location.cache;
+        goal.store = location.store();
         const auto plan = change::make_plan(goal, disk.receipt(), damaged);
         for (const auto& component : plan.to_fetch) result.fetched.push_back(component.artifact.label());
         std::ranges::sort(result.fetched);

@@ -183,7 +183,6 @@ void Job::choose_cache() {
             fmt::format("only reading {}, and writing to {}", sys::text(folder), sys::text(other)));
         settings.read_only_cache_dir = std::exchange(folder, other);
     }
-    if (!location.is_in_cache()) return;
     location.cache = folder;
     location.read_only_cache = settings.read_only_cache_dir;
 }
@@ -240,6 +239,16 @@ std::vector<Platform> Job::platforms() {
 Platform Job::platform() {
     const auto named = platforms();
     return named.empty() ? spec::platform_or_own("") : named.back();
+}
+
+std::vector<Gpu> Job::gpus_for(const Version& release) const {
+    const auto named = facts.described({}).gpus;
+    const auto origin = named.empty() && project ? project->origin("gpus") : spec::Origin();
+    return origin.within([&] {
+        auto gpus = named.empty() && project ? spec::machine_named(project->gpus, "", {}).gpus : named;
+        resolve::require_buildable(release, gpus);
+        return gpus;
+    });
 }
 
 bool Job::narrows() const {

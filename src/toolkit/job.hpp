@@ -68,6 +68,8 @@ public:
     std::vector<Platform> platforms();
     /// The last of those, or else this machine's.
     Platform platform();
+    /// The GPUs to build for: those of `--gpu`, or else the project's. Throws if the release cannot.
+    [[nodiscard]] std::vector<Gpu> gpus_for(const Version& release) const;
     /// Whether only the files for running are wanted of a lock file, which may have more.
     [[nodiscard]] bool narrows() const;
 

@@ -12,7 +12,8 @@ namespace {
 
 /// The platform counts, since machines of several kinds may share a home folder.
 std::string project_key(const sys::Path& project) {
-    return hash::sha256(sys::host_platform() + ' ' + sys::text(sys::real_path(project))).hex().substr(0, 16);
+    return hash::sha256(sys::host_platform() + ' ' + sys::text(sys::real_path(project))).hex().substr(0, 16) +
+           '-';
 }
 
 /// A hash of all that decides a cached toolkit's files. Its lock file has one platform.
@@ -35,8 +36,8 @@ Location Location::holding(const LockFile& lock_file) const {
     auto chosen = *this;
     if (kind == Kind::cached) chosen.folder = cache::toolkit_named(cache, selection_key(lock_file));
     if (kind == Kind::shared)
-        chosen.folder = cache::toolkit_named(
-            cache, project_key(project) + '-' + lock_file.releases.front().version.label());
+        chosen.folder =
+            cache::toolkit_named(cache, project_key(project) + lock_file.releases.front().version.label());
     return chosen;
 }
 
@@ -47,6 +48,14 @@ Location Location::already_holding(const LockFile& lock_file) const {
     other.cache = read_only_cache;
     other = other.holding(lock_file);
     return sys::is_present(other.folder) ? other : own;
+}
+
+std::vector<sys::Path> Location::other_releases(const Version& release) const {
+    if (cache.empty() || !is_projects()) return {};
+    const auto key = project_key(project);
+    auto folders = cache::toolkits_named(cache, key);
+    std::erase(folders, cache::toolkit_named(cache, key + release.label()));
+    return folders;
 }
 
 std::optional<sys::FileLock> Location::keep_from_pruning(const Reporter& reporter) const {

@@ -19,17 +19,21 @@ struct Location {
     sys::Path folder;
     bool is_default = false;  ///< it is ./cuda_toolkit, which needs no flag
     sys::Path project;        ///< the folder of the project, if there is one
-    sys::Path cache;          ///< the cache that keeps the toolkit, and whose store it shares files with
+    sys::Path cache;          ///< empty if there is none
     sys::Path read_only_cache;
 
     [[nodiscard]] bool is_projects() const { return kind == Kind::own_copy || kind == Kind::shared; }
     [[nodiscard]] bool is_in_cache() const { return kind == Kind::shared || kind == Kind::cached; }
     [[nodiscard]] bool lies_in_project() const;
+    /// The cache whose store the toolkit shares its files with; empty if it has its own.
+    [[nodiscard]] sys::Path store() const { return is_in_cache() ? cache : sys::Path(); }
 
     /// This location, with the folder in which the lock file's toolkit belongs.
     [[nodiscard]] Location holding(const LockFile& lock_file) const;
     /// As `holding`, but in the read-only cache if only that has such a toolkit.
     [[nodiscard]] Location already_holding(const LockFile& lock_file) const;
+    /// The project's shared toolkits of every other release than this.
+    [[nodiscard]] std::vector<sys::Path> other_releases(const Version& release) const;
     /// The lock that keeps a toolkit in the cache from being pruned; nothing for any other.
     [[nodiscard]] std::optional<sys::FileLock> keep_from_pruning(const Reporter& reporter) const;
 };

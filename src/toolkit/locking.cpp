@@ -34,7 +34,10 @@ resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Upda
     if (job.basis == Job::Basis::project) {
         for_project.relock = job.request.relock;
         const auto how = lockfile::following(session, *job.project, options.platforms, for_project);
-        resolved.lock_file = lockfile::update(session, how).store(job.reporter);
+        auto pending = lockfile::update(session, how);
+        if (!job.project->gpus.empty())
+            static_cast<void>(job.gpus_for(pending.lock_file.releases.front().version));
+        resolved.lock_file = std::move(pending).store(job.reporter);
     } else if (job.basis == Job::Basis::lock_file) {
         auto request = job.request;
         if (job.narrows()) request.files.clear();
@@ -122,6 +125,7 @@ void write_project(Job& job, project::Project project) {
     resolve::check_names(spec, cuda);
     spec::exclusions(project.exclude);  // these two are called only for the errors that they throw
     static_cast<void>(project.own_folder());
+    resolve::require_buildable(cuda, spec::machine_named(project.gpus, "", {}).gpus);
     resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}},
                              job.facts.described(job.platform()), job.reporter);
     prefix::OutputFile(project.file, job.reporter).write(project::to_toml(project));

@@ -64,7 +64,9 @@ change::Goal goal_of(const Job& job, const Location& location, const LockFile& l
         .cuda = onto != nullptr ? onto->cuda : selection.releases.front().version,
         .targets = onto != nullptr ? onto->targets() : std::vector<Platform>(),
         .hides_from_git = location.lies_in_project(),
-        .store = location.cache};
+        .has_release_header = location.kind != Location::Kind::named,
+        .dates_new_files = location.kind == Location::Kind::own_copy,
+        .store = location.store()};
     goal.targets.insert(goal.targets.end(), selection.targets.begin(), selection.targets.end());
     auto patterns = lock_file.exclude;
     patterns.insert(patterns.end(), job.target.exclude.begin(), job.target.exclude.end());
@@ -140,6 +142,8 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
     if (!resolved && (!is_add || job.basis == Job::Basis::project)) resolved = lock_file_for(job);
     const auto location = resolved ? job.location.holding(*resolved) : locate(job);
     const auto& root = location.folder;
+    if (resolved) require_free_to_switch(job, resolved->releases.front().version);
+    revive(job, location);
     change::ForeignPolicy policy{.action = is_add ? (target.force ? Action::overwrite : Action::keep)
                                                   : (target.force ? Action::remove : Action::refuse),
                                  .protection = prefix::why_protected(root, target.home)};
@@ -183,6 +187,7 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
             disk.receipt()->cuda.label()));
     }
     no_command.reset();
+    switch_to(job, location, goal.cuda);
     if (job.yields_to_commands) hold(synced.toolkit, prefix::lock_for_running(root, reporter));
     synced.toolkit.receipt = change.receipt ? std::move(*change.receipt) : disk.receipt().value_or(Receipt());
     synced.statuses = std::move(change.statuses);
@@ -199,9 +204,16 @@ OpenToolkit use_toolkit(Job& job) {
     }
     auto lock_file = lock_file_for(job);
     const auto location = job.location.already_holding(lock_file);
+    const auto release = lock_file.releases.front().version;
+    // A program that only runs needs no release that can build for its GPU.
+    if (const auto* needs = job.facts.needs(); needs == nullptr || needs->is_python)
+        static_cast<void>(job.gpus_for(release));
+    require_free_to_switch(job, release);
+    revive(job, location);
     OpenToolkit toolkit;
     const auto standing = try_using(
         location, goal_of(job, location, lock_file, selection_for(job, lock_file)), job.reporter, toolkit);
+    if (standing != Standing::differs) switch_to(job, location, release);
     if (standing == Standing::current) return toolkit;
     // A toolkit that lacks only extras works, so the command neither waits for retries nor fails for them.
     if (standing == Standing::lacks_extras) job.session().stop_retrying();

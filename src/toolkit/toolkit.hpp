@@ -64,6 +64,16 @@ OpenToolkit use_toolkit(Job& job);
 /// other toolkit.
 std::string difference_from_project(Job& job, const OpenToolkit& toolkit);
 
+// In switch.cpp.
+
+/// Takes the location's folder out of retirement, if it is a shared project's; see install/change/retire.hpp.
+void revive(Job& job, const Location& location);
+/// Throws if the job must leave a release of its project with which a command is still running.
+void require_free_to_switch(Job& job, const Version& release);
+/// Makes this the project's one toolkit, if the job follows its project: the shared toolkits of other
+/// releases are retired, and the link `.minictk/cuda` leads here.
+void switch_to(Job& job, const Location& location, const Version& release);
+
 // In open.cpp.
 
 /// Where the job's toolkit lies now. For a shared project, that is the folder of the locked release.

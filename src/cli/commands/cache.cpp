@@ -3,6 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "fetch/cache/toolkits.hpp"
 #include "fetch/cache/upkeep.hpp"
+#include "install/change/retire.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -26,12 +27,34 @@ int run_dir(const Call& call) {
     return 0;
 }
 
+/// Where a toolkit's files lie, even if it is retired.
+sys::Path files_of(const cache::Item& item) {
+    const auto folder = cache::toolkit_prefix(item.path);
+    return sys::is_present(change::retired_folder(folder)) ? change::retired_folder(folder) : folder;
+}
+
+/// Whether the item is the current toolkit of a project that still exists.
+bool is_wanted_by_project(const cache::Item& item) {
+    const auto folder = cache::toolkit_prefix(item.path);
+    const auto owner = cache::project_of(folder);
+    return !owner.empty() && files_of(item) == folder && sys::is_present(owner / project::file_name);
+}
+
+/// Such as "CUDA 13.0.2 of /src/app"; empty if the item is no whole toolkit.
+std::string title_of(const cache::Item& item) try {
+    const auto owner = cache::project_of(cache::toolkit_prefix(item.path));
+    return fmt::format("CUDA {} {} {}", prefix::require_receipt(files_of(item)).cuda.label(),
+                       owner.empty() ? "in" : "of", sys::text(owner.empty() ? item.path : owner));
+} catch (const Error&) {
+    return {};
+}
+
 /// Also adds a row for each.
 Json describe_toolkits(const std::vector<cache::Item>& toolkits,
                        std::vector<std::vector<std::string>>& rows) {
     auto json = Json::array();
     for (const auto& item : toolkits) {
-        const auto folder = cache::toolkit_prefix(item.path);
+        const auto folder = files_of(item);
         Receipt receipt;
         try {
             receipt = prefix::require_receipt(folder);
@@ -75,11 +98,13 @@ int run_info(const Call& call) {
 /// A toolkit into which the user has put files is kept, unless `is_clean`.
 int remove_where(const Call& call, const std::function<bool(const cache::Item&)>& is_unwanted,
                  bool is_clean) {
+    std::map<sys::Path, std::string> titles;
     const auto removed = cache::remove_items(cache_folder(call), [&](const cache::Item& item) {
         if (!is_unwanted(item)) return false;
-        const auto folder = cache::toolkit_prefix(item.path);
-        const auto files =
-            item.kind() == "toolkits" ? toolkit::users_files(folder) : std::vector<std::string>();
+        if (item.kind() != "toolkits") return true;
+        titles[item.path] = title_of(item);
+        const auto folder = files_of(item);
+        const auto files = toolkit::users_files(folder);
         if (!files.empty()) {
             call.console.warn(fmt::format("{} {}, which holds files that minictk did not install: {}",
                                           is_clean ? "removing" : "keeping", sys::text(folder),
@@ -87,6 +112,9 @@ int remove_where(const Call& call, const std::function<bool(const cache::Item&)>
         }
         return is_clean || files.empty();
     });
+    for (const auto& item : removed) {
+        if (!titles[item.path].empty()) call.console.note("removed " + titles[item.path]);
+    }
     call.report(
         Json::object().set("removed", removed.size()).set("size", bytes_of(removed)),
         fmt::format("Removed {} ({})", counted(removed.size(), "item"), human_size(bytes_of(removed))));
@@ -100,7 +128,7 @@ int run_prune(const Call& call) {
     return remove_where(
         call,
         [&](const cache::Item& item) {
-            return item.kind() == "partial" || item.last_used <= cutoff ||
+            return item.kind() == "partial" || (item.last_used <= cutoff && !is_wanted_by_project(item)) ||
                    (call.arguments.has("--ci") && is_among(item.kind(), {"store", "toolkits"}));
         },
         false);
@@ -128,7 +156,8 @@ Command cache_command() {
              .options = {folder},
              .run = run_info},
             {.name = "prune",
-             .summary = "Remove unfinished downloads and entries that have gone unused",
+             .summary = "Remove unfinished downloads and entries that have gone unused, but no project's "
+                        "current toolkit",
              .examples = {"cache prune --older-than 7"},
              .options = {folder,
                          age,

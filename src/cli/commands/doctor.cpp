@@ -10,8 +10,8 @@ namespace {
 int run_doctor(const Call& call) {
     std::optional<CommandJob> job(std::in_place, call, &Job::to_inspect);
     // With --for and no toolkit at hand, the one that `run` would use is made and judged.
-    const bool makes =
-        !job->request.for_path.empty() && job->location.is_default && !sys::is_present(job->location.folder);
+    const bool makes = !job->request.for_path.empty() && !doctor::is_build_folder(job->request.for_path) &&
+                       job->location.is_default && !sys::is_present(job->location.folder);
     if (makes) job.emplace(call, &Job::to_run);
     auto toolkit = makes ? toolkit::use_toolkit(*job) : toolkit::open(*job);
     const auto findings = doctor::diagnose(*job, toolkit);
@@ -41,8 +41,12 @@ int run_doctor(const Call& call) {
 Command doctor_command() {
     return {.name = "doctor",
             .summary = "Compile a small kernel with the toolkit, and name what is wrong",
-            .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv"},
-            .options = Options{prefix_option(), for_option()} + fetch_options(),
+            .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv", "doctor --for build"},
+            .options = Options{prefix_option(),
+                               {"--for", "PATH",
+                                "Also check that it suits this Python environment or program, or that this "
+                                "build folder uses no other CUDA"}} +
+                       fetch_options(),
             .run = run_doctor};
 }
 

@@ -9,8 +9,9 @@ int run_env(const Call& call) {
     if (shell == "bash" || shell == "zsh") shell = "sh";
     if (shell == "pwsh") shell = "powershell";
     if (call.arguments.has("--unset")) {
-        if (shell == "github" || call.wants_json())
-            throw bad_usage("--unset prints code for a shell", "leave out --json and --shell github");
+        if (shell == "github" || shell == "modulefile" || call.wants_json())
+            throw bad_usage("--unset prints code for a shell",
+                            "leave out --json, and name a shell with --shell");
         call.console.print(unset_script(shell));
         return 0;
     }
@@ -22,6 +23,8 @@ int run_env(const Call& call) {
         for (const auto& [name, value] : github::variables(activation, call.environment, true))
             json.set(name, value);
         call.console.print(json);
+    } else if (shell == "modulefile") {
+        call.console.print(modulefile(activation, "CUDA " + toolkit.receipt.cuda.label() + ", from minictk"));
     } else if (shell != "github") {
         call.console.print(shell_script(activation, shell));
     } else if (!variable(call.environment, "GITHUB_ENV").empty() &&
@@ -45,8 +48,8 @@ Command env_command() {
     return {.name = "env",
             .summary = "Print the toolkit's environment, for a shell to evaluate",
             .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github",
-                         "env --cuda 12.8"},
-            .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github",
+                         "env --cuda 12.8", "env --shell modulefile > ~/modulefiles/cuda"},
+            .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github|modulefile",
                                 "The syntax (default: sh, or on Windows powershell); in a workflow, github "
                                 "exports to later steps"},
                                {"--unset", "", "Undo all that the last `env` changed"}} +

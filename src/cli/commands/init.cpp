@@ -10,12 +10,13 @@ int run_init(const Call& call) {
     inputs.platforms = given.list("--host-platform");
     if (given.has("--mirror")) inputs.settings.base_url.clear();
     project::Project project{.file = sys::real_path(".") / project::file_name,
+                             .gpus = split(join(given.list("--gpu"), ","), ",;"),
                              .exclude = given.list("--exclude"),
                              .mirrors = given.list("--mirror"),
                              .pins = inputs.settings.pins};
     if (given.has("--prefix")) project.prefix = inputs.target.prefix;
-    project.shared = given.has("--shared");
-    if (project.shared && given.has("--prefix"))
+    project.shared = !given.has("--prefix");
+    if (given.has("--shared") && given.has("--prefix"))
         throw bad_usage("a shared project's toolkit lies in the cache, and has no prefix",
                         "leave out --prefix or --shared");
     for (const auto& mirror : project.mirrors) {
@@ -43,8 +44,8 @@ Command init_command() {
         for_option(),
         platform_option(Option::Count::repeated),
         exclude_option(),
-        {"--shared", "", "Keep the toolkit in the cache, where projects share its files"},
-        {"-p,--prefix", "DIR", "The toolkit's folder, inside the project (default: cuda_toolkit)"},
+        {"--shared", "", "Keep the toolkit in the cache, where projects share its files (the default)"},
+        {"-p,--prefix", "DIR", "Give the project a copy of its own, in this folder inside it"},
         {"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases", Option::Count::repeated},
         pins_option(),
         {"--force", "", "Replace a minictk.toml that is already there"}};
@@ -52,7 +53,7 @@ Command init_command() {
     std::erase_if(options, [](const Option& option) { return option.key() == "--no-deps"; });
     return {.name = "init",
             .summary = "Write a minictk.toml, which makes this folder a project",
-            .examples = {"init 12.8 -c nvcc,cublas --shared",
+            .examples = {"init 12.8 -c nvcc,cublas --gpu a100,h100",
                          "init 13.x --host-platform linux-64 --host-platform win-64"},
             .options = options,
             .run = run_init};

@@ -49,9 +49,10 @@ Option for_option() {
 }
 
 Options machine_options() {
-    return {{"--gpu", "GPU", "A GPU of the machine that will run the code: 7.0, sm_70 or v100 [MINICTK_GPU]",
-             repeated},
-            {"--driver", "VERSION", "Its driver: 535, 535.104.05, or nvidia-smi's 12.2 [MINICTK_DRIVER]"}};
+    return {
+        {"--gpu", "GPU",
+         "A GPU to build for and run on: v100, 7.0, sm_70, 90a, 80-real or 8.6+PTX [MINICTK_GPU]", repeated},
+        {"--driver", "VERSION", "Its driver: 535, 535.104.05, or nvidia-smi's 12.2 [MINICTK_DRIVER]"}};
 }
 
 Options selection_options(bool with_version) {

@@ -116,6 +116,25 @@ std::string unset_script(std::string_view shell) {
     return replace_all(join(split(code, " \n"), " "), "@", "minictk_") + '\n';
 }
 
+std::string modulefile(const environment::Activation& activation, const std::string& title) {
+    const auto word = [](std::string text) {
+        for (const std::string special : {"\\", "\"", "$", "[", "]", "{", "}"})
+            text = replace_all(text, special, '\\' + special);
+        return '"' + text + '"';
+    };
+    auto text = fmt::format("#%Module\nmodule-whatis {}\n", word(title));
+    for (const auto& edit : activation.edits) {
+        if (edit.value) text += fmt::format("setenv {} {}\n", edit.name, word(*edit.value));
+        for (const auto& [command, items] :
+             {std::pair("prepend-path", edit.front), std::pair("append-path", edit.back)}) {
+            if (items.empty()) continue;
+            text += fmt::format("{} {}{} {}\n", command, edit.is_search_path() ? "" : "-d \" \" ", edit.name,
+                                word(join(items, edit.separator())));
+        }
+    }
+    return text;
+}
+
 std::string shell_script(const environment::Activation& activation, std::string_view shell) {
     namespace record = environment::record;
     auto text = unset_script(shell) + set_line(record::edits, quote(activation.names(), shell), shell);

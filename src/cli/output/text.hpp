@@ -31,6 +31,9 @@ std::string quote(std::string text, std::string_view shell);
 /// Code that makes the changes in `sh`, `fish` or `powershell`.
 std::string shell_script(const environment::Activation& activation, std::string_view shell);
 
+/// A file in Tcl that Environment Modules and Lmod load. They keep their own record for unloading it.
+std::string modulefile(const environment::Activation& activation, const std::string& title);
+
 /// Code that takes back the changes of the last such script, if there was one.
 std::string unset_script(std::string_view shell);
 

@@ -49,6 +49,17 @@ void Cache::keep_manifest(std::string_view bytes, std::string_view key) {
     });
 }
 
+bool Cache::remembers(std::string_view fact) const {
+    return sys::is_present(place(bucket::seen, hash::sha256(fact)));
+}
+
+void Cache::remember(std::string_view fact) {
+    try_writing([&] {
+        sys::make_folders(root_ / bucket::seen);
+        sys::write_file(place(bucket::seen, hash::sha256(fact)), fact);
+    });
+}
+
 bool Cache::may_have(std::string_view bucket, const Digest& digest) const {
     try {
         return sys::status(find(bucket, digest)).exists();

@@ -28,6 +28,10 @@ public:
     [[nodiscard]] std::optional<std::string> last_seen_manifest(std::string_view key) const;
     void keep_manifest(std::string_view bytes, std::string_view key);
 
+    /// For a fact about this machine that is slow to find out.
+    [[nodiscard]] bool remembers(std::string_view fact) const;
+    void remember(std::string_view fact);
+
     /// False only if the entry is known not to be there.
     [[nodiscard]] bool may_have(std::string_view bucket, const Digest& digest) const;
     /// Where the entry lies, if it is there. It then counts as used.

@@ -1,5 +1,6 @@
 #include "fetch/cache/toolkits.hpp"
 
+#include "base/limits.hpp"
 #include "base/sys/folder.hpp"
 #include "base/text/text.hpp"
 #include "fetch/cache/buckets.hpp"
@@ -10,6 +11,7 @@ namespace minictk::cache {
 namespace {
 
 constexpr std::string_view use_lock_name = "lock";
+constexpr std::string_view project_name = "project";
 
 }  // namespace
 
@@ -19,6 +21,24 @@ sys::Path toolkit_prefix(const sys::Path& entry) {
 
 sys::Path toolkit_named(const sys::Path& cache, const std::string& name) {
     return toolkit_prefix(sys::real_path(cache / bucket::toolkits) / name);
+}
+
+std::vector<sys::Path> toolkits_named(const sys::Path& cache, const std::string& start) {
+    std::vector<sys::Path> prefixes;
+    for (const auto& name : sys::list(cache / bucket::toolkits)) {
+        if (name.starts_with(start)) prefixes.push_back(toolkit_named(cache, name));
+    }
+    return prefixes;
+}
+
+void set_project(const sys::Path& prefix, const sys::Path& project) {
+    const auto file = prefix.parent_path() / project_name;
+    if (!sys::is_present(file)) sys::write_file(file, sys::text(project));
+}
+
+sys::Path project_of(const sys::Path& prefix) {
+    const auto file = prefix.parent_path() / project_name;
+    return sys::status(file).is_file() ? sys::native(sys::read_file(file, limits::mib)) : sys::Path();
 }
 
 sys::FileLock use_toolkit(const sys::Path& prefix, const Reporter& reporter) try {

@@ -106,6 +106,8 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
         .links = has_links,
         .extends_layout = !neighbours.are_a_toolkit(plan.goal.platform),
         .hides_from_git = plan.goal.hides_from_git || disk.is_listed(".gitignore"),
+        .has_release_header =
+            plan.goal.has_release_header || disk.is_listed(std::string(layout::release_header_path)),
         .is_taken = [&](const RelativePath& path) { return neighbours.hold(path); }};
     if (!from_scratch) {
         merge_rules.existing_link = [&](const RelativePath& path) { return disk.foreign_link(path); };
@@ -137,7 +139,7 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
                                                      .components = std::move(components),
                                                      .generated = std::move(generated.entries),
                                                      .idle_targets = std::move(idle)},
-                                                    disk, plan.damaged,
+                                                    disk, plan.damaged, plan.goal.dates_new_files,
                                                     std::chrono::floor<std::chrono::seconds>(now).count()),
             .texts = std::move(texts),
             .damaged = plan.damaged,

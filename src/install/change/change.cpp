@@ -8,8 +8,9 @@
 namespace minictk::change {
 namespace {
 
-sys::Time time_of_change(const Settings& settings) {
-    if (!settings.source_date_epoch) return std::chrono::system_clock::now().time_since_epoch();
+sys::Time time_of_change(const Settings& settings, const Goal& goal) {
+    if (!settings.source_date_epoch || goal.dates_new_files)
+        return std::chrono::system_clock::now().time_since_epoch();
     return std::chrono::seconds(
         std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
 }
@@ -80,7 +81,7 @@ Change attempt_change(Session& session, const Plan& plan, const ForeignPolicy& p
     }
 
     auto assembly = assemble(plan, std::move(staged.components), disk, policy.replaces(),
-                             time_of_change(session.settings()));
+                             time_of_change(session.settings(), plan.goal));
     require_named_files(plan.goal, assembly.receipt, staged.unexcluded);
     for (const auto& [text, components] : assembly.warnings) {
         const auto is_new = [&](const std::string& name) { return staged.statuses.contains(name); };

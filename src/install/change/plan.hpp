@@ -28,8 +28,12 @@ struct Goal {
     Version cuda;  ///< the toolkit's version if it has neither nvcc nor cudart
     std::vector<Platform> targets;
     std::vector<PlannedComponent> components;
-    bool hides_from_git = false;  ///< a prefix that has a `.gitignore` of minictk's keeps it either way
-    sys::Path store = {};         ///< the cache whose store the files are shared with; empty for none
+    bool hides_from_git = false;      ///< a prefix that has a `.gitignore` of minictk's keeps it either way
+    bool has_release_header = false;  ///< likewise
+    /// New files get the time of the change, not their archive's, so that they are newer than any earlier
+    /// build.
+    bool dates_new_files = false;
+    sys::Path store = {};  ///< the cache whose store the files are shared with; empty for none
 };
 
 /// The goal of staying as the receipt says.

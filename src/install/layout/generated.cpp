@@ -68,6 +68,8 @@ public:
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
         if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n");
+        if (rules_.has_release_header && rules_.links)
+            offer_text(RelativePath(release_header_path), release_header(cuda));
         for (const auto& [path, text] : math_headers(rules_.platform, components_)) offer_text(path, text);
         add_targets();
         if (!rules_.extends_layout) return std::move(generated_);
@@ -101,7 +103,8 @@ private:
                 return false;
         }
         const auto excludes = [&](const Placement& placement) { return placement.is_excluded(path); };
-        if (path.str() != "lib" && std::ranges::all_of(placements_, excludes)) {
+        if (path.str() != "lib" && path.first() != state_folder &&
+            std::ranges::all_of(placements_, excludes)) {
             generated_.excluded.push_back(path);
             return false;
         }

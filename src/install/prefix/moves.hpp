@@ -34,7 +34,7 @@ Moves find_moves(Disk& disk, const Tree& next, const std::set<RelativePath>& dam
 /// content stays keeps the time that it has. Any other keeps the archive's, so a fresh install is
 /// reproducible.
 Receipt with_times_of_change(Receipt next, Disk& disk, const std::set<RelativePath>& damaged,
-                             std::int64_t now);
+                             bool dates_new_files, std::int64_t now);
 
 // Changing a prefix file by file, for where its folder cannot be swapped. Both functions work out from the
 // disk how far the change has come, so either can follow a run that was killed in the middle of either.

@@ -96,8 +96,8 @@ sys::FileLock require_no_command(const sys::Path& root, const Hint& other_way) {
     const auto path = root / state_folder / lease_name;
     if (auto lock = sys::FileLock::try_acquire(path, sys::FileLock::Kind::permanent)) return std::move(*lock);
     const auto process = sys::File(path, sys::File::Access::read).heir();
-    throw failed(fmt::format("cannot take files out of {}, since a command is still running with it{}",
-                             sys::text(root), process.empty() ? "" : ": " + process),
+    throw failed(fmt::format("cannot change {}, since a command is still running with it{}", sys::text(root),
+                             process.empty() ? "" : ": " + process),
                  "end that command (if it is this shell, leave it)" | other_way);
 }
 

@@ -29,7 +29,7 @@ bool is_at_or_below(RelativePath path, const std::set<RelativePath>& paths) {
 }  // namespace
 
 Receipt with_times_of_change(Receipt next, Disk& disk, const std::set<RelativePath>& damaged,
-                             std::int64_t now) {
+                             bool dates_new_files, std::int64_t now) {
     if (damaged.empty() && next == disk.receipt()) return next;
     const auto tree = next.tree();
     const auto ends = new_link_ends(tree, disk.listed());
@@ -38,6 +38,7 @@ Receipt with_times_of_change(Receipt next, Disk& disk, const std::set<RelativePa
         const auto old = disk.listed().find(file.path);
         const bool is_listed = old != disk.listed().end();
         if (is_listed && !old->second.same_content(file)) return now;
+        if (!is_listed && dates_new_files) return now;
         const bool is_unknown = !is_listed || damaged.contains(file.path);
         if (is_unknown && disk.status(file.path).exists() && !disk.has_content(file)) return now;
         return is_listed ? old->second.mtime : file.mtime;

@@ -21,6 +21,10 @@ Compatibility read_compatibility() {
         }
         result.series.push_back(series);
     }
+    result.oldest_gcc = json.at("oldest_compilers").at("gcc").count();
+    result.oldest_clang = json.at("oldest_compilers").at("clang").count();
+    for (const auto& [suffix, first] : json.at("gpu_suffixes").members())
+        result.gpu_suffixes[suffix] = {first.at("gpu").count(), first.at("cuda").version()};
     result.gpu_names = json.at("gpu_names").string_lists();
     result.python_packages = json.at("python_packages").string_lists();
     for (const auto& [release, gpu] : json.at("cudnn_gpus").members())

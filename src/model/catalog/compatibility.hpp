@@ -19,6 +19,11 @@ struct Compatibility {
 
     std::vector<Series> series;  ///< oldest first
     Version reads_nvcc_ccbin_from;
+    std::uint64_t oldest_gcc = 0;
+    std::uint64_t oldest_clang = 0;
+    /// For each suffix of a capability, the first capability that takes it and the first release that knows
+    /// it.
+    std::map<std::string, std::pair<std::uint64_t, Version>> gpu_suffixes;
     /// For each function, the first release that declares it as glibc does.
     std::map<std::string, Version> glibc_clashes;
     std::map<std::string, std::string> gcc_packages;            ///< by the distribution's id

@@ -38,6 +38,7 @@ LayoutRules read_layout_rules(Platform platform) {
                                                         .except = rule.strings_at("except")};
     }
     rules.cross_compilers = json.at("cross_compilers").at(os).strings();
+    rules.main_headers = json.at("main_headers").strings();
     rules.plugins = json.at("plugins").strings();
     rules.linked_by_default = json.at("linked_by_default").at(os).strings();
     return rules;

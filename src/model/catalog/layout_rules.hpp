@@ -37,6 +37,7 @@ struct LayoutRules {
     std::vector<std::string> cross_compilers;
     std::map<FileSet, FileRules> file_sets;
     Patterns plugins;
+    std::vector<std::string> main_headers;  ///< nearly every file that uses CUDA includes one of these
     std::vector<AlsoAt> also_at;
     std::map<std::string, OwnFolder> own_folders;  ///< by component
     std::map<std::string, std::string> pkg_config_flags;

@@ -145,7 +145,12 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
             findings.push_back(kernel->link_for(target));
     }
 
-    if (const auto* needs = job.facts.needs()) findings.push_back(check_needs(root, receipt, *needs));
+    if (const auto other = check_other_cuda(toolkit, environment)) findings.push_back(*other);
+    if (is_build_folder(job.request.for_path)) {
+        findings.push_back(check_build(job.request.for_path, toolkit, reporter));
+    } else if (const auto* needs = job.facts.needs()) {
+        findings.push_back(check_needs(root, receipt, *needs));
+    }
     // An installed cuda_compat is the driver that programs get.
     const auto machine = detect::find_machine(sys::is_present(root / "compat") ? environment : variables);
     bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;

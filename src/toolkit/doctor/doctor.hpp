@@ -12,6 +12,13 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit);
 /// does not fit the machine.
 std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machine);
 
+/// Whether `--for` names a folder in which something has been built, rather than a Python environment.
+bool is_build_folder(const sys::Path& path);
+/// The CUDA compilers, headers and libraries from outside the toolkit that a build folder uses.
+Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit, const Reporter& reporter);
+/// A warning if builds can find another CUDA without being told where it is.
+std::optional<Finding> check_other_cuda(const toolkit::OpenToolkit& toolkit, const Variables& environment);
+
 /// Whether the toolkit has the version and components that a Python environment or a program needs.
 Finding check_needs(const sys::Path& root, const Receipt& receipt, const detect::Needs& needs);
 

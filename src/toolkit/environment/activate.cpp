@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "install/layout/generated.hpp"
 #include "install/layout/placement.hpp"
 #include "model/catalog/layout_rules.hpp"
 #include "resolve/fit.hpp"
@@ -53,6 +54,46 @@ void add_linux_paths(Activation& activation, const sys::Path& root, const Receip
     if (!folders.empty()) activation["PKG_CONFIG_PATH"].front = {folders.begin(), folders.end()};
 }
 
+/// The path in double quotes if it needs them, for a variable of flags. Such flags pass through shells, make
+/// and nvcc, which all expand some characters even in quotes, so a path with one of those gives nothing.
+std::optional<std::string> as_flag_value(const sys::Path& path) {
+    const auto text = sys::text(path);
+    if (text.find_first_of("\"'`$\\#") != std::string::npos) return std::nullopt;
+    return text.find_first_of(" ,;&|<>()*?[]{}!~") == std::string::npos ? text : '"' + text + '"';
+}
+
+/// Lets programs link against the driver on a machine that has none. Neither setting counts when a program
+/// runs.
+void add_link_stubs(Activation& activation, const sys::Path& root, const Variables& variables) {
+    if (!sys::is_present(root / "driver-stubs")) return;
+    if (activation["LIBRARY_PATH"].front.empty())
+        activation["LIBRARY_PATH"].back = {sys::text(root / "lib64" / "stubs")};
+    // This finds the driver for a library that needs it. It is left out where it is not needed, since it
+    // displaces a Makefile's `LDFLAGS ?=`. Unlike -Wl, nvcc understands -Xlinker too.
+    if (const auto folder = as_flag_value(root / "driver-stubs");
+        folder && !detect::has_driver_library(variables))
+        activation["LDFLAGS"].back = {"-Xlinker -rpath-link=" + *folder};
+}
+
+/// Makes every nvcc include the toolkit's release header.
+void add_release_header(Activation& activation, const sys::Path& root, const Variables& variables) {
+    const auto header = root / layout::release_header_path;
+    const auto allowed = lowercase(trim(sys::variable(variables, "MINICTK_ALLOW_OTHER_NVCC")));
+    if (!sys::is_present(header) || is_among(allowed, {"1", "true", "yes", "on"})) return;
+    const auto value = as_flag_value(header);
+    if (!value && !sys::is_present(root / "bin" / "nvcc")) return;
+    if (!value) {
+        throw failed(fmt::format("nvcc cannot be given the path {}, which has a quote or one of $ \\ #",
+                                 sys::text(header)),
+                     Hint("move the project or the cache to another folder") |
+                         "do without the check for another nvcc, with MINICTK_ALLOW_OTHER_NVCC=1");
+    }
+    activation["NVCC_APPEND_FLAGS"].back = {"--pre-include=" + *value};
+    // ccache does not look at that variable, and would hand out what another nvcc once compiled without it.
+    const auto hashed = sys::variable(variables, "CCACHE_EXTRAFILES");
+    activation["CCACHE_EXTRAFILES"].value = (hashed.empty() ? "" : hashed + ':') + sys::text(header);
+}
+
 void add_windows_paths(Activation& activation, const sys::Path& root, const Receipt& receipt) {
     activation[fmt::format("CUDA_PATH_V{}_{}", receipt.cuda.number(0), receipt.cuda.number(1))].value =
         sys::text(root);
@@ -67,17 +108,24 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     const auto& reporter = options.is_trial ? silent : job.reporter;
     const auto& [root, receipt, leases] = toolkit;
     require_fit_for_a_search_path(sys::text(root), "the toolkit");
-    resolve::warn_of_misfits({{std::string(cuda_product), receipt.cuda, {}}},
-                             job.facts.described(receipt.platform), reporter);
     Activation activation;
     activation["PATH"].front = {sys::text(root / "bin")};
     for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"})
         activation[name].value = sys::text(root);
+    const auto* needs = options.is_trial ? nullptr : job.facts.needs();
+    if (const auto gpus = options.is_trial || (needs != nullptr && !needs->is_python)
+                              ? std::vector<Gpu>()
+                              : job.gpus_for(receipt.cuda);
+        !gpus.empty()) {
+        activation["CUDAARCHS"].value = spec::cmake_architectures(gpus);
+        activation["TORCH_CUDA_ARCH_LIST"].value = spec::torch_architectures(gpus);
+    }
+    resolve::warn_of_misfits({{std::string(cuda_product), receipt.cuda, {}}},
+                             job.facts.described(receipt.platform), reporter);
     auto variables = deactivated(job.settings.variables);
     for (const auto& [name, value] : job.project ? job.project->variables : Variables())
         activation[name].value = variables[name] = value;
 
-    const auto* needs = options.is_trial ? nullptr : job.facts.needs();
     if (needs != nullptr) {
         if (const auto misfit = needs->misfit(receipt.cuda); !misfit.empty())
             throw bad_usage(misfit, hint::change("leave out {}, and the right toolkit is made", "--prefix"));
@@ -94,11 +142,12 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
         return activation;
     }
     add_linux_paths(activation, root, receipt, options.stubs);
+    add_link_stubs(activation, root, variables);
+    if (job.location.kind != toolkit::Location::Kind::named) add_release_header(activation, root, variables);
     if (needs != nullptr) borrow(*needs, toolkit, job.settings.cache_dir, reporter, activation);
     if (!options.library_path || (job.project && !job.project->library_path))
         std::erase_if(activation.edits, [](const Edit& edit) { return edit.name == "LD_LIBRARY_PATH"; });
-    choose_host_compiler(toolkit, variables, sys::variable(job.settings.variables, host_compiler_variable),
-                         reporter, activation);
+    choose_host_compiler(job, toolkit, variables, reporter, activation);
     return activation;
 }
 

@@ -15,10 +15,10 @@ struct Options {
 /// The toolkit's activation, with the project's variables and what `--for` needs. Its first edit is of PATH.
 Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options& options = {});
 
-/// Tells nvcc which host compiler to use, if its default will not do. `variables` are those that the command
-/// would otherwise get. The choice is noted unless it equals `previous`.
-void choose_host_compiler(const toolkit::OpenToolkit& toolkit, const Variables& variables,
-                          const std::string& previous, const Reporter& reporter, Activation& activation);
+/// Gives nvcc the user's C++ compiler if it accepts that. If nvcc's default will not do either, it chooses a
+/// compiler, for the rest of the build too. `variables` are those that the command would otherwise get.
+void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
+                          const Variables& variables, const Reporter& reporter, Activation& activation);
 
 /// Puts the headers and libraries of NVIDIA's packages in a Python environment on the search paths. Wheels
 /// have no `libcublas.so` to link with, so builds get a folder of links in the cache. It has only the headers

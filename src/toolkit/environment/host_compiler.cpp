@@ -10,21 +10,42 @@ struct HostCompiler {
     std::string why = {};  ///< why nvcc's default will not do; empty if the user named this compiler
 };
 
-std::optional<HostCompiler> host_compiler_for(const toolkit::OpenToolkit& toolkit, const Variables& variables,
-                                              const Reporter& reporter) {
+/// Whether the compiler links a program. That takes a good part of a second, so the cache remembers a
+/// success.
+bool links(const detect::Compiler& compiler, const Variables& variables, const sys::Path& cache_dir) {
+    const auto file = sys::status(sys::real_path(compiler.path));
+    const auto fact =
+        fmt::format("{} of {} bytes, from {}, links", sys::text(compiler.path), file.size, file.mtime);
+    const Reporter silent;
+    cache::Cache cache(cache_dir, {}, silent);
+    if (!cache_dir.empty() && cache.remembers(fact)) return true;
+    if (!detect::links_a_program(compiler, variables)) return false;
+    if (!cache_dir.empty()) cache.remember(fact);
+    return true;
+}
+
+std::optional<HostCompiler> host_compiler_for(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
+                                              const Variables& variables, const Reporter& reporter) {
     if (auto named = sys::variable(variables, "NVCC_CCBIN"); !named.empty()) return HostCompiler{named};
     const auto bounds = detect::compiler_bounds(toolkit.folder);
+    if (bounds.gcc == 0) return std::nullopt;
     const auto usual = detect::default_compiler(variables);
-    if (bounds.gcc == 0 || (usual && bounds.admit(*usual))) return std::nullopt;
+    const bool is_usual_fine = usual && bounds.admit(*usual);
     // CMake reads CUDAHOSTCXX, but a bare nvcc does not.
     if (const auto named = split(sys::variable(variables, "CUDAHOSTCXX"), " "); !named.empty())
-        return HostCompiler{named.front()};
+        return is_usual_fine ? std::nullopt : std::optional(HostCompiler{named.front()});
+    if (const auto users = detect::users_compiler(variables);
+        users && users->major != 0 && bounds.admit(*users))
+        return HostCompiler{sys::text(users->path)};
+    if (is_usual_fine) return std::nullopt;
     const auto why =
         usual ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", toolkit.receipt.cuda.label(),
                             bounds.gcc, sys::text(usual->path), usual->major)
               : "there is no gcc on PATH";
     for (const auto& compiler : detect::installed_compilers(variables)) {
-        if (compiler.major != 0 && bounds.admit(compiler)) return HostCompiler{sys::text(compiler.path), why};
+        if (compiler.major != 0 && bounds.admit(compiler) &&
+            links(compiler, variables, job.settings.cache_dir))
+            return HostCompiler{sys::text(compiler.path), why};
     }
     if (usual)
         reporter.warn(
@@ -35,8 +56,8 @@ std::optional<HostCompiler> host_compiler_for(const toolkit::OpenToolkit& toolki
 }  // namespace
 
 // CUDAHOSTCXX is never set, since CMake lets it win over the user's CMAKE_CUDA_HOST_COMPILER.
-void choose_host_compiler(const toolkit::OpenToolkit& toolkit, const Variables& variables,
-                          const std::string& previous, const Reporter& reporter, Activation& activation) {
+void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
+                          const Variables& variables, const Reporter& reporter, Activation& activation) {
     const auto flags =
         sys::variable(variables, "NVCC_PREPEND_FLAGS") + sys::variable(variables, "NVCC_APPEND_FLAGS");
     const bool reads_variable = toolkit.receipt.cuda >= compatibility().reads_nvcc_ccbin_from;
@@ -45,13 +66,20 @@ void choose_host_compiler(const toolkit::OpenToolkit& toolkit, const Variables& 
         flags.find("--compiler-bindir") != std::string::npos ||
         (reads_variable && !sys::variable(variables, "NVCC_CCBIN").empty()))
         return;
-    const auto chosen = host_compiler_for(toolkit, variables, reporter);
+    const auto chosen = host_compiler_for(job, toolkit, variables, reporter);
     if (!chosen || chosen->path.find(' ') != std::string::npos) return;
     const auto setting = (reads_variable ? "NVCC_CCBIN=" : "-ccbin=") + chosen->path;
     activation[host_compiler_variable].value = setting;
     if (reads_variable) activation["NVCC_CCBIN"].value = chosen->path;
     if (!reads_variable) activation["NVCC_PREPEND_FLAGS"].front = {setting};
-    if (!chosen->why.empty() && setting != previous)
+    if (chosen->why.empty()) return;
+    // Objects of two compilers may need two versions of the C++ library, so the rest of the build gets this
+    // one too.
+    if (sys::variable(variables, "CXX").empty()) activation["CXX"].value = chosen->path;
+    if (const auto c = detect::c_compiler_beside(sys::native(chosen->path));
+        c && sys::variable(variables, "CC").empty())
+        activation["CC"].value = sys::text(*c);
+    if (setting != sys::variable(job.settings.variables, host_compiler_variable))
         reporter.note(fmt::format("nvcc will use {}: {}", chosen->path, chosen->why));
 }
 

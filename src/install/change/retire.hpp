@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/reporter.hpp"
+#include "base/sys/path.hpp"
+#include "base/version.hpp"
+
+// A build remembers the paths of the headers, libraries and compiler that it used. After a change of release,
+// each of those paths must be newer than the build, and must give either the new release or an error. A
+// project's own copy gets the new release's files there. A shared project has a folder for each release, so
+// the old one is retired: it is moved aside, and markers that stop a build take its files' places.
+namespace minictk::change {
+
+/// Where the prefix's real files lie while it is retired.
+sys::Path retired_folder(const sys::Path& prefix);
+
+/// Retires the prefix in favour of the release `successor`. Programs that were built with it still find its
+/// shared libraries. The caller keeps other runs from retiring or reviving it meanwhile.
+void retire(const sys::Path& prefix, const Version& successor, const Reporter& reporter);
+/// Undoes `retire`, if that was done.
+void revive(const sys::Path& prefix);
+
+/// Gives the toolkit's main headers the current time, for builds that reach them through a link which has
+/// just been pointed at this toolkit.
+void renew_main_headers(const sys::Path& prefix);
+
+}  // namespace minictk::change

@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <set>
+
+#include "spec/names.hpp"
+#include "toolkit/doctor/doctor.hpp"
+
+// Finding files of another CUDA than the toolkit, in a build folder and on the machine.
+namespace minictk::doctor {
+namespace {
+
+using State = Finding::State;
+
+/// The component that has a compiler, header or library of this name; empty if it is not CUDA's. Headers with
+/// names that any project might have are not counted, nor the driver's libraries, which are the machine's.
+std::string component_with(const std::string& name) {
+    if (!any_glob_matches(
+            {"nvcc", "cu*.h", "cu*.hpp", "nv*.h", "npp*.h", "nccl.h", "lib*.so", "lib*.so.*", "lib*.a"},
+            name) ||
+        spec::is_drivers(name) || name.starts_with("libOpenCL") || name.size() > limits::name_bytes)
+        return {};
+    const auto known = spec::read_file_name(name);
+    return known ? known->meanings.front() : "";
+}
+
+bool has_file(const sys::Path& root, const std::string& name) {
+    return std::ranges::any_of(std::array{"bin", "include", "lib64", "nvvm/lib64"},
+                               [&](const char* folder) { return sys::is_present(root / folder / name); });
+}
+
+/// Collects what a build folder's files say about the CUDA that it uses.
+class BuildReader {
+public:
+    BuildReader(const sys::Path& folder, const sys::Path& root)
+        : root_(root), own_{root, sys::real_path(folder)} {}
+
+    /// CMake's cache lists all that was found, used or not.
+    void read_cache(const sys::Path& file) {
+        for (const auto& line : split(sys::read_file(file, limits::index_bytes), "\r\n")) {
+            const auto value = line.substr(line.find('=') + 1);
+            if (line.starts_with("CMAKE_HOME_DIRECTORY:")) sources_ = sys::real_path(sys::native(value));
+            for (const auto& path : split(value, ";")) {
+                const bool is_library = sys::text(sys::native(path).filename()).starts_with("lib");
+                see(path, is_library ? found : used);
+                if (lowercase(line.substr(0, line.find(':'))).find("include") == std::string::npos) continue;
+                for (const char* header : {"/cuda.h", "/cuda_runtime.h"}) see(path + header, used);
+            }
+        }
+    }
+
+    /// Build rules and dependency files, Ninja's binary one too, hold each path as a word.
+    void read_rules(const sys::Path& file) {
+        has_rules = true;
+        using namespace std::string_view_literals;
+        for (const auto& word : split(sys::read_file(file, limits::index_bytes), " \t\r\n\"',;=\0"sv)) {
+            const auto start = word.find('/');
+            if (start == std::string::npos) continue;
+            // In Ninja's log, a few bytes of binary may stand on either side of a path.
+            const auto path = word.substr(start);
+            const auto header_end = path.rfind(".h");
+            see(file.filename() == ".ninja_deps" && header_end != std::string::npos
+                    ? path.substr(0, header_end + 2)
+                    : path,
+                used);
+        }
+    }
+
+    void read_program(const sys::Path& file) try {
+        const auto elf = detect::elf_at(file).value_or(detect::Elf());
+        for (const auto& library : elf.needed) {
+            if (!component_with(library).empty() && !has_file(root_, library))
+                lacking.emplace(library, sys::text(file));
+            for (const auto& folder : elf.search_path) see(folder + '/' + library, used);
+        }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a GPU's code, or a half-written file
+    }
+
+    std::set<sys::Path> used;   ///< other CUDAs' files
+    std::set<sys::Path> found;  ///< such libraries that only CMake's cache names
+    std::map<std::string, std::string>
+        lacking;  ///< libraries that the toolkit lacks, and a program that needs each
+    bool has_rules = false;
+
+private:
+    void see(const std::string& text, std::set<sys::Path>& into) {
+        if (!text.starts_with('/') || !is_plain_text(text) || (&into == &used && !seen_.insert(text).second))
+            return;
+        const auto path = sys::native(text).lexically_normal();
+        if (component_with(sys::text(path.filename())).empty() || !sys::is_present(path)) return;
+        const auto real = sys::real_path(path.parent_path());
+        const auto holds = [&](const sys::Path& folder) {
+            return (sys::text(real) + '/').starts_with(sys::text(folder / ""));
+        };
+        // A project may have a header of its own under such a name, as many have NVTX's.
+        const bool is_projects_header = !sources_.empty() && holds(sources_) && path.extension() == ".h";
+        if (std::ranges::none_of(own_, holds) && !is_projects_header) into.insert(path);
+    }
+
+    sys::Path root_;
+    std::vector<sys::Path> own_;
+    sys::Path sources_;
+    std::set<std::string> seen_;
+};
+
+/// The `minictk add` for those of the files that the toolkit lacks, and then `next`.
+Hint add_then(const std::vector<std::string>& names, const sys::Path& root, const std::string& next) {
+    std::set<std::string> components;
+    for (const auto& name : names) {
+        if (!has_file(root, name) && !has_file(root, name.substr(0, name.find(".so")) + ".so"))
+            components.insert(component_with(name));
+    }
+    if (components.empty()) return next;
+    auto hint = hint::add_component(join({components.begin(), components.end()}, ","));
+    hint.remedies.front().text = "{}, and then " + next;
+    return hint;
+}
+
+}  // namespace
+
+bool is_build_folder(const sys::Path& path) {
+    const auto has = [&](const char* name) { return sys::is_present(path / name); };
+    return !path.empty() && !has("pyvenv.cfg") && !has("conda-meta") &&
+           (has("CMakeCache.txt") || has("build.ninja") || has("Makefile"));
+}
+
+Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit, const Reporter& reporter) {
+    namespace fs = std::filesystem;
+    BuildReader build(folder, toolkit.folder);
+    if (sys::is_present(folder / "CMakeCache.txt")) build.read_cache(folder / "CMakeCache.txt");
+    for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied), end;
+         at != end; ++at) {
+        reporter.check();
+        const auto name = sys::text(at->path().filename());
+        const auto status = sys::status(at->path());
+        // A toolkit or a Python environment in the folder is not something that was built there.
+        if (name == ".git" || sys::is_present(at->path() / state_folder / prefix::receipt_name) ||
+            sys::is_present(at->path() / "pyvenv.cfg"))
+            at.disable_recursion_pending();
+        if (!status.is_file()) continue;
+        if (any_glob_matches({"*.ninja", ".ninja_deps", "link.txt", "linkLibs.rsp", "*.d"}, name))
+            build.read_rules(at->path());
+        if (status.executable || name.find(".so") != std::string::npos) build.read_program(at->path());
+    }
+    if (!build.has_rules) build.used.merge(build.found);
+
+    std::vector<std::string> names;
+    std::map<std::string, std::string>
+        by_folder;  // one file stands for each folder, and each kind of file in it
+    for (const auto& path : build.used) {
+        names.push_back(sys::text(path.filename()));
+        const bool is_library = names.back().starts_with("lib");
+        by_folder.emplace(sys::text(is_library ? path : path.parent_path()), sys::text(path));
+    }
+    std::vector<std::string> uses;
+    for (const auto& [place, path] : by_folder) uses.push_back(path);
+    for (const auto& [library, program] : build.lacking) {
+        names.push_back(library);
+        uses.push_back(fmt::format("{} (needed by {})", library, program));
+    }
+    if (uses.empty())
+        return {.check = "build", .text = sys::text(folder) + " uses no other CUDA than the toolkit"};
+    return {.check = "build",
+            .state = State::problem,
+            .text = fmt::format("{} uses files from outside the toolkit: {}", sys::text(folder),
+                                join_some(uses, 10)),
+            .remedies = add_then(names, toolkit.folder, "build in an empty folder, under `minictk run`")};
+}
+
+std::optional<Finding> check_other_cuda(const toolkit::OpenToolkit& toolkit, const Variables& environment) {
+    auto folders = detect::system_library_folders();
+    folders.insert(folders.begin(), {"/usr/local/cuda/bin", "/usr/local/cuda/lib64", "/opt/cuda/bin",
+                                     "/usr/local/include", "/usr/include"});
+    for (const char* name : {"PATH", "CPATH", "LIBRARY_PATH"}) {
+        for (const auto& folder : split(sys::variable(environment, name), sys::path_separator))
+            folders.push_back(sys::native(folder));
+    }
+    std::vector<std::string> others;
+    for (const auto& folder : folders) {
+        try {
+            if (sys::lies_in(folder, toolkit.folder)) continue;
+            const auto names = sys::list(sys::real_path(folder));
+            const auto other =
+                std::ranges::find_if(names, [](const auto& name) { return !component_with(name).empty(); });
+            if (other != names.end() && !is_among(sys::text(folder / *other), others))
+                others.push_back(sys::text(folder / *other));
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what cannot be read, no build finds
+        }
+    }
+    if (others.empty()) return std::nullopt;
+    return Finding{
+        .check = "other-cuda",
+        .state = State::warning,
+        .text =
+            "another CUDA lies where builds look by default, and can fill in for what the toolkit lacks: " +
+            join_some(others),
+        .remedies = hint::run("{} shows whether a build uses it", "doctor --for BUILD_FOLDER")};
+}
+
+}  // namespace minictk::doctor

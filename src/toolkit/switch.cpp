@@ -1,0 +1,90 @@
+#include "fetch/cache/toolkits.hpp"
+#include "install/change/retire.hpp"
+#include "toolkit/toolkit.hpp"
+
+// Moving a project from one release to another.
+namespace minictk::toolkit {
+namespace {
+
+/// The project's shared toolkits of other releases that builds could still use.
+std::vector<sys::Path> to_retire(Job& job, const Version& release) {
+    auto folders =
+        job.basis == Job::Basis::project ? job.location.other_releases(release) : std::vector<sys::Path>();
+    // A killed run may have moved a toolkit aside and not yet put the markers in its place.
+    std::erase_if(folders, [](const sys::Path& folder) {
+        return sys::is_present(folder) == sys::is_present(change::retired_folder(folder));
+    });
+    return folders;
+}
+
+sys::FileLock take_turn(const sys::Path& folder, const Reporter& reporter) {
+    return sys::FileLock::acquire(folder.parent_path() / "switch", sys::FileLock::Kind::transient, reporter,
+                                  prefix::waiting_note(folder));
+}
+
+/// Points the project's link at the toolkit, and returns whether it led elsewhere. A checkout that cannot be
+/// written to goes without.
+bool point_link(const Location& location, const Reporter& reporter) {
+    const auto folder = location.project / state_folder;
+    const auto link = folder / "cuda";
+    const auto found = sys::status(link);
+    // An own copy has a steady path already, and only takes over the link of a project that was shared
+    // before.
+    if (sys::on_windows || (found.is_link() ? sys::read_link(link) == sys::text(location.folder)
+                                            : found.exists() || location.kind != Location::Kind::shared))
+        return false;
+    try {
+        // Root, in a container, leaves a folder that the checkout's owner can go on using.
+        if (!sys::make_folders(folder).empty()) sys::copy_permissions(location.project, folder);
+        if (!sys::status(folder).is_folder()) return false;
+        if (!sys::is_present(folder / ".gitignore")) sys::write_file(folder / ".gitignore", "*\n");
+        const sys::Temporary fresh(folder / sys::unique_name());
+        sys::make_link(sys::text(location.folder), fresh.path());
+        sys::move(fresh.path(), link);
+    } catch (const Error& error) {
+        if (!is_about_a_file(error)) throw;
+        if (found.is_link())
+            reporter.warn(fmt::format("{} leads to another toolkit: {}", sys::text(link), error.what()));
+        return false;
+    }
+    return found.is_link();
+}
+
+}  // namespace
+
+void revive(Job& job, const Location& location) {
+    if (location.kind != Location::Kind::shared || job.target.dry_run ||
+        !sys::is_present(change::retired_folder(location.folder)))
+        return;
+    const auto kept = location.keep_from_pruning(job.reporter);
+    const auto turn = take_turn(location.folder, job.reporter);
+    change::revive(location.folder);
+}
+
+void require_free_to_switch(Job& job, const Version& release) {
+    for (const auto& folder : job.yields_to_commands ? to_retire(job, release) : std::vector<sys::Path>()) {
+        const auto turn = take_turn(folder, job.reporter);
+        if (sys::is_present(folder / state_folder / lease_name))
+            prefix::require_no_command(folder, hint::run("go ahead with {}", "install"));
+    }
+}
+
+void switch_to(Job& job, const Location& location, const Version& release) {
+    if (job.basis != Job::Basis::project || !location.is_projects() || job.target.dry_run) return;
+    bool has_moved = false;
+    for (const auto& folder : to_retire(job, release)) {
+        if (!sys::can_write(folder.parent_path())) continue;
+        const auto kept = cache::use_toolkit(folder, job.reporter);
+        const auto turn = take_turn(folder, job.reporter);
+        // Another run may have done it while this one waited.
+        if (sys::is_present(folder) != sys::is_present(change::retired_folder(folder)))
+            change::retire(folder, release, job.reporter);
+        has_moved = true;
+    }
+    has_moved = point_link(location, job.reporter) || has_moved;
+    if (location.kind != Location::Kind::shared || !sys::can_write(location.folder.parent_path())) return;
+    cache::set_project(location.folder, sys::real_path(location.project));
+    if (has_moved) change::renew_main_headers(location.folder);
+}
+
+}  // namespace minictk::toolkit
