@@ -2,7 +2,7 @@
 # The rows of bench/run that are about shared projects.
 # shellcheck disable=SC2154 # the variables are those of bench/run and bench/packs.sh
 
-new_project first "$version" "$mirror/redistrib_$version.json" --shared --mirror "$url"
+new_project first "$version" "$mirror/redistrib_$version.json" --mirror "$url"
 (cd first && minictk mirror -o ../packed --pack -q)
 cp -r first second
 
@@ -46,7 +46,7 @@ row "\`run -- true\` in a shared project" "$ours" "\`micromamba run\`" "$theirs"
 mkdir -p other-release/include
 touch other-release/include/cuda.h
 publish packed 13.0.2 cuda_cudart other-release
-new_project other 13.0.2 packed/redistrib_13.0.2.json -c cudart --shared --mirror "$url"
+new_project other 13.0.2 packed/redistrib_13.0.2.json -c cudart --mirror "$url"
 there_and_back() { cp other/* second && in_project second && cp first/* second; }
 in_turn 21 'there_and_back in_project second' ': mamba_run'
 read -r ours theirs < medians

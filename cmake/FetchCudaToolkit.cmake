@@ -14,7 +14,8 @@ fetch_cuda_toolkit() itself, so a preset needs no edit to the project.
 
 It sets CUDAToolkit_ROOT and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER, and CMAKE_CUDA_HOST_COMPILER where minictk
 chooses one. The rest of the configure gets the environment of `minictk run`: the project's [env], its GPUs and the
-host compiler. On Linux, with Ninja or make, so does every compile, link and custom command, however the build is started.
+host compiler. On Linux, with Ninja or make, so does every compile, link and custom command, however the build is
+started. A user's -DCMAKE_CUDA_ARCHITECTURES wins over the project's GPUs.
 Programs in the build folder find the toolkit's libraries by CMAKE_BUILD_RPATH.
 
 The toolkit's path may have no ':', ';', or '[' without ']'.
@@ -25,6 +26,8 @@ downloads that release's binary, from the folder MINICTK_DOWNLOAD_URL if that is
 This file is part of minictk, under the Apache License 2.0.
 ]=]
 include_guard(GLOBAL)
+# A file in CMAKE_PROJECT_TOP_LEVEL_INCLUDES would otherwise set the project's policies too.
+cmake_policy(PUSH)
 cmake_policy(VERSION 3.19...3.31)
 
 function(_minictk_download out)
@@ -106,8 +109,20 @@ function(_minictk_watch_project)
 endfunction()
 
 # CMake remembers the compiler's version and the libraries' paths, which another toolkit makes wrong.
-function(_minictk_forget_toolkit)
-  file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
+function(_minictk_forget_toolkit prefix)
+  # For C and C++, it remembers the stubs' folder from LIBRARY_PATH.
+  foreach(language IN ITEMS C CXX CUDA)
+    if(NOT CMAKE_${language}_COMPILER_LOADED)
+      file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${language}Compiler.cmake")
+    endif()
+  endforeach()
+  # It reads LDFLAGS only once.
+  foreach(name IN ITEMS CMAKE_EXE_LINKER_FLAGS CMAKE_SHARED_LINKER_FLAGS CMAKE_MODULE_LINKER_FLAGS)
+    if(DEFINED CACHE{${name}} AND DEFINED CACHE{CUDAToolkit_ROOT})
+      string(REPLACE "$CACHE{CUDAToolkit_ROOT}/driver-stubs" "${prefix}/driver-stubs" flags "$CACHE{${name}}")
+      set_property(CACHE ${name} PROPERTY VALUE "${flags}")
+    endif()
+  endforeach()
   get_property(names DIRECTORY PROPERTY CACHE_VARIABLES)
   list(FILTER names INCLUDE REGEX "^(CUDAToolkit_.*|CUDA_.*_LIBRARY|CUDA_CUDART|CMAKE_CUDA_COMPILER)$")
   foreach(name IN LISTS names)
@@ -134,11 +149,13 @@ endfunction()
 # CMake reads CUDAARCHS only once, so later changes are passed on here, unless the user has named other architectures.
 function(_minictk_follow_architectures)
   set(ours "$ENV{MINICTK_SET_CUDAARCHS}")
-  if(DEFINED CACHE{_MINICTK_ARCHITECTURES} AND "$CACHE{CMAKE_CUDA_ARCHITECTURES}" STREQUAL "$CACHE{_MINICTK_ARCHITECTURES}")
+  # A user's -D changes the description, and an edit of the cache changes the value.
+  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(description STREQUAL "From minictk.toml"
+     AND "$CACHE{CMAKE_CUDA_ARCHITECTURES}" STREQUAL "$CACHE{_MINICTK_ARCHITECTURES}")
     unset(CMAKE_CUDA_ARCHITECTURES CACHE)
   endif()
-  # CMake caches nvcc's default under this description. A user's -D has another.
-  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  # CMake caches nvcc's default under this description.
   if(ours AND (NOT DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} OR description STREQUAL "CUDA architectures"))
     set(CMAKE_CUDA_ARCHITECTURES "${ours}" CACHE STRING "From minictk.toml" FORCE)
   elseif(NOT ours AND DEFINED CACHE{_MINICTK_ARCHITECTURES})
@@ -151,20 +168,36 @@ function(_minictk_follow_architectures)
   endif()
 endfunction()
 
-# Runs the build's commands through the script that sets the environment. This is deferred to the end of the configure,
-# so that it goes in front of a launcher that the project sets, such as ccache.
+# Puts the script that sets the environment in front of a scope's launchers. The arguments are GLOBAL, or DIRECTORY or
+# TARGET and its name.
 function(_minictk_launch_with_environment)
-  set(script "${CMAKE_BINARY_DIR}/minictk-files/env.sh")
-  string(REPLACE "'" "'\\''" script "${script}")
-  string(REPLACE "$" "$$" script "${script}")
+  string(REPLACE "'" "'\\''" script "${CMAKE_BINARY_DIR}/minictk-files/env.sh")
   foreach(rule IN ITEMS COMPILE LINK CUSTOM)
-    get_property(theirs GLOBAL PROPERTY RULE_LAUNCH_${rule})
-    if(rule STREQUAL CUSTOM)
-      # A custom command may start with one of the shell's own words, which no launcher can run.
-      set_property(GLOBAL PROPERTY RULE_LAUNCH_${rule} ". '${script}' && ${theirs}")
+    if(rule STREQUAL "LINK" AND CMAKE_GENERATOR MATCHES "Makefiles")
+      # CMake runs these commands itself, with no shell.
+      set(ours "/bin/sh '${script}'")
     else()
-      set_property(GLOBAL PROPERTY RULE_LAUNCH_${rule} "/bin/sh '${script}' ${theirs}")
+      # The command's own shell reads the script, since no program can run a command that starts with NAME=value.
+      string(REPLACE "$" "$$" ours ". '${script}' &&")
     endif()
+    get_property(theirs ${ARGN} PROPERTY RULE_LAUNCH_${rule})
+    string(FIND "${theirs}" "${ours}" position)
+    if(position EQUAL -1 AND (ARGV0 STREQUAL "GLOBAL" OR NOT "${theirs}" STREQUAL ""))
+      set_property(${ARGN} PROPERTY RULE_LAUNCH_${rule} "${ours} ${theirs}")
+    endif()
+  endforeach()
+endfunction()
+
+# A folder's or a target's launcher takes the place of the global launcher, so it needs the script too.
+function(_minictk_launch_below folder)
+  _minictk_launch_with_environment(DIRECTORY "${folder}")
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    _minictk_launch_with_environment(TARGET "${target}")
+  endforeach()
+  get_property(subfolders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    _minictk_launch_below("${subfolder}")
   endforeach()
 endfunction()
 
@@ -253,8 +286,15 @@ function(fetch_cuda_toolkit)
   if(NOT CMAKE_HOST_WIN32 AND CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
     execute_process(COMMAND ${env} --shell sh WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" OUTPUT_VARIABLE script
                     ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+    # minictk leaves a compiler that the user named to the environment, which the build does not inherit.
+    if(compilers MATCHES "^NVCC_CCBIN=([^;]+)")
+      string(REPLACE "'" "'\\''" named "${CMAKE_MATCH_1}")
+      string(APPEND script "export NVCC_CCBIN='${named}'\n")
+    endif()
     file(WRITE "${files}/env.sh" "${script}[ $# = 0 ] || exec \"$@\"\n")
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_with_environment)
+    # At the end of the configure, the project has set its own launchers, such as ccache.
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_with_environment GLOBAL)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_below "${CMAKE_SOURCE_DIR}")
   endif()
   _minictk_apply("${json}")
   set(host_compiler "")
@@ -269,7 +309,7 @@ function(fetch_cuda_toolkit)
     file(READ "${files}/toolkit" recorded)
   endif()
   if(NOT toolkit STREQUAL recorded OR NOT toolkit STREQUAL _MINICTK_TOOLKIT)
-    _minictk_forget_toolkit()
+    _minictk_forget_toolkit("${prefix}")
     file(WRITE "${files}/toolkit" ${toolkit})
     set(_MINICTK_TOOLKIT ${toolkit} CACHE INTERNAL "The toolkit of the last configure")
     message(STATUS "Using the CUDA Toolkit in ${prefix}")
@@ -288,7 +328,17 @@ function(fetch_cuda_toolkit)
   endforeach()
 endfunction()
 
-get_filename_component(_minictk_this_file "${CMAKE_CURRENT_LIST_FILE}" NAME)
-if(CMAKE_PROJECT_TOP_LEVEL_INCLUDES MATCHES "(^|[/\\\\;])${_minictk_this_file}(;|$)")
+function(_minictk_is_top_level_include out file)
+  get_filename_component(name "${file}" NAME)
+  get_property(is_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
+  set(${out} FALSE PARENT_SCOPE)
+  if(CMAKE_PROJECT_TOP_LEVEL_INCLUDES MATCHES "(^|[/\\\\;])${name}(;|$)" AND NOT is_try_compile)
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+_minictk_is_top_level_include(_minictk_fetches "${CMAKE_CURRENT_LIST_FILE}")
+if(_minictk_fetches)
   fetch_cuda_toolkit()
 endif()
+cmake_policy(POP)

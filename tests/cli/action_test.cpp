@@ -83,16 +83,18 @@ TEST_CASE("the action leaves an earlier call's toolkit on the search paths") {
     CHECK_THAT(file_text(box / "env"), contains(text(box.prefix() / "lib64") + ":/old/lib64\n"));
 }
 
-TEST_CASE("the action exports the stubs only when asked") {
+TEST_CASE("the action lets programs load the stubs only when asked") {
     if (sys::on_windows) SKIP_TEST("the stubs are links");
     Sandbox box;
     MockRelease release;
     release.add("cuda_cudart").files.file("lib/stubs/libcuda.so");
     box.publish(release);
     REQUIRE(action_step(box, {}) == exits(0));
-    CHECK_THAT(file_text(box / "env"), !contains("stubs"));
+    const auto loaders_path = "\nLD_LIBRARY_PATH=" + text(box.prefix() / "lib64");
+    CHECK_THAT(file_text(box / "env"), contains(loaders_path + '\n'));
     REQUIRE(action_step(box, {{"INPUT_STUBS", "true"}}) == exits(0));
-    CHECK_THAT(file_text(box / "env"), contains("driver-stubs") && contains("lib64/stubs"));
+    CHECK_THAT(file_text(box / "env"),
+               contains(loaders_path + ':' + text(box.prefix() / "driver-stubs")) && contains("lib64/stubs"));
     CHECK(action_step(box, {{"INPUT_STUBS", "true"},
                             {"INPUT_INSTALL_MODE", "add"},
                             {"CUDA_PATH", text(box.prefix())}}) == exits(2, {"stubs"}));

@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Linux, "the driver's stub is on the library path only with --st
     CHECK(box.run(Strings{"run", "--stubs"} + find) == exits(0));
     CHECK(names_in(prefix / "lib64/stubs") == Strings{"libcuda.so"});
     CHECK_THAT(box.run({"env", "--shell", "sh", "--stubs"}).out, contains("lib64/stubs"));
-    CHECK_THAT(box.run({"env", "--shell", "sh"}).out, !contains("stubs"));
+    CHECK_THAT(json(box.run({"env", "--json"})).string_at("LD_LIBRARY_PATH"), !contains("stubs"));
     REQUIRE(install({"-c", "nvrtc"}) == exits(0));
     CHECK(box.run({"env", "--stubs"}) == exits(1, {"cudart"}));
 }

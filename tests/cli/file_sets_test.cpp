@@ -46,7 +46,7 @@ TEST_CASE_METHOD(FileSets, "--files runtime has shared libraries and licences, a
                   "licenses/libcublas/LICENSE", "version.json"});
     const auto doctor = box.run({"doctor"}, {.env = {{"PATH", text(box / "nowhere")}}});
     CHECK(doctor == exits(0));
-    CHECK_THAT(doctor.out, !contains("nvcc"));
+    CHECK_THAT(doctor.out, !contains(" nvcc"));
 
     REQUIRE(install(host + Strings{"-c", "nvcc,cusolver,sanitizer", "--files", "runtime", "--no-cache"}) ==
             exits(0));

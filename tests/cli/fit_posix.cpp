@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Fitting, "auto fits the driver, every GPU and the source, and s
     CHECK(run(install) == exits(0, {"using CUDA 13.0.2"}));
     CHECK_THAT(run({"doctor"}).out, contains("libcuda.so.1 is missing"));
     REQUIRE(run({"init", "auto"}) == exits(0));
-    CHECK(file_text(box.work() / "minictk.toml") == "cuda = \"13.0.2\"\n");
+    CHECK(file_text(box.work() / "minictk.toml") == "cuda = \"13.0.2\"\nshared = true\n");
 }
 
 TEST_CASE_METHOD(Fitting, "a named version is checked against a described machine, which no lock file holds",
@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Fitting, "a named version is checked against a described machin
           exits(0, {"warning: CUDA 13.0.2 cannot build for compute capability 7.0"}));
     CHECK(file_text(box.work() / "minictk.lock") == plain);
     CHECK(run({"install", "--driver", "535"}) == exits(0, {"warning: CUDA 13.0.2 needs a newer driver"}));
-    CHECK(run({"env", "--gpu", "v100"}) == exits(0, {"warning: CUDA 13.0.2 cannot build for v100"}));
+    CHECK(run({"env", "--gpu", "v100"}) == exits(2, {"CUDA 13.0.2 cannot build for v100", "use CUDA 12.9"}));
     CHECK(run({"install", "--gpu", "v10"}) == exits(2, {"'v10' is no GPU"}));
     CHECK(run({"install", "--gpu", ""}) == exits(2, {"--gpu is empty"}));
 }

@@ -62,6 +62,27 @@ TEST_CASE_METHOD(Compilers, "the newest accepted compiler is chosen only if the 
     CHECK(seen("13.0.2") == text(box / "bin/g++") + "|none");
 }
 
+TEST_CASE_METHOD(Compilers, "one compiler serves the whole build") {
+    install("13.0.2", 15);
+    show = R"(printf %s "${NVCC_CCBIN-none}|${CC-none}|${CXX-none}")";
+    compiler("bin/gcc", "12");
+    const auto users = compiler("conda/g++", "11.4.0");
+    CHECK(seen("13.0.2", {{"CXX", users}}) == users + "|none|" + users);
+
+    compiler("bin/gcc", "16");
+    compiler("bin/g++-5", "");
+    for (const auto* system : {"linux-musl", "linux-android21"}) {
+        for (const auto* processor : {"x86_64", "aarch64"})
+            compiler(fmt::format("bin/{}-{}-g++-15", processor, system), "");
+    }
+    compiler("bin/g++-14", "cannot link; exit 1");
+    const auto c = compiler("bin/clang-17", "");
+    const auto cxx = compiler("bin/clang++-17", "");
+    CHECK(seen("13.0.2") == cxx + '|' + c + '|' + cxx);
+    CHECK(seen("13.0.2", {{"CXX", "g++-16"}, {"CC", "gcc"}}) == cxx + "|gcc|g++-16");
+    CHECK(seen("13.0.2", {{"CXX", users}}) == users + "|none|" + users);
+}
+
 TEST_CASE_METHOD(Compilers, "the user's compiler wins, and ours goes with its toolkit") {
     install("12.4.1", 13);
     install("13.0.2", 15);
@@ -114,7 +135,11 @@ TEST_CASE_METHOD(
     put_file(box.work() / "minictk.toml", "cuda = \"12.4.1\"\ncomponents = \"nvcc\"\n");
     const Strings source{"--base-url", text(box.source())};
     REQUIRE(run(Strings{"install"} + source) == exits(0));
-    const auto whole = snapshot(box.prefix());
+    const auto state = [&] {
+        return std::pair(snapshot(box.prefix()).without(".minictk").without("include/bits"),
+                         file_text(header("cuda_toolkit")));
+    };
+    const auto whole = state();
     for (const auto& command : {Strings{"install"}, Strings{"env"}, Strings{"verify", "--repair"}}) {
         // An earlier minictk wrote neither the file nor its entry.
         auto receipt = file_text(box.prefix() / ".minictk/receipt.json");
@@ -126,12 +151,12 @@ TEST_CASE_METHOD(
         std::filesystem::remove_all(header("cuda_toolkit").parent_path());
         CHECK(run({"verify"}) == exits(0));
         CHECK(run(command + Strings{"--offline", "--no-cache", "--base-url", "nowhere"}) == exits(0));
-        CHECK(snapshot(box.prefix()) == whole);
+        CHECK(state() == whole);
     }
     flip_byte(header("cuda_toolkit"));
     CHECK(run({"verify"}) == exits(3, {"mathcalls.h"}));
     CHECK(run(Strings{"verify", "--repair"} + source) == exits(0));
-    CHECK(snapshot(box.prefix()) == whole);
+    CHECK(state() == whole);
 }
 
 }  // namespace minictk::test

@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Served, "auto is the newest pinned release that the driver full
     };
     driver_supports("12.4");
     REQUIRE(box.run({"init", "auto"}, launch) == exits(0, {"12.4.1"}));
-    CHECK(file_text(box.work() / "minictk.toml") == "cuda = \"12.4.1\"\n");
+    CHECK(file_text(box.work() / "minictk.toml") == "cuda = \"12.4.1\"\nshared = true\n");
     driver_supports("10.2");
     CHECK(box.run(served({"install", "auto"}), launch) == exits(2, {"10.2", "upgrade the driver"}));
 }

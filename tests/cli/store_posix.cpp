@@ -67,14 +67,15 @@ TEST_CASE_METHOD(Projects, "a second shared project, and --cuda, take their file
     REQUIRE(run("b", {"env", "--cuda", "13.0.2", "-c", "cudart"}) == exits(0, {"(shared)"}));
     CHECK(fetched().empty());
     CHECK(cache_size() < size);
-    CHECK(names_in(box / "b") == Strings{"minictk.lock", "minictk.toml"});
+    CHECK(names_in(box / "b") == Strings{".minictk", "minictk.lock", "minictk.toml"});
     CHECK_THAT(run("b", {"list"}).out, contains("cuda_nvcc"));
 
     // Any other prefix is its owner's to edit.
     REQUIRE(run("b", {"install", "-p", "own"}) == exits(0));
     CHECK(fs::hard_link_count(box / "b/own" / big) == 1);
     CHECK((fs::status(box / "b/own" / big).permissions() & fs::perms::owner_write) != fs::perms::none);
-    CHECK(snapshot(box / "b/own").without(".gitignore").files() == snapshot(second).files());
+    CHECK(snapshot(box / "b/own").without(".gitignore").files() ==
+          snapshot(second).without(".minictk/release.h").files());
 }
 
 TEST_CASE_METHOD(Projects, "a shared project has one path for each release, and going back touches no file",
@@ -96,26 +97,6 @@ TEST_CASE_METHOD(Projects, "a shared project has one path for each release, and 
     CHECK(toolkit("a") == newer);
     CHECK(server.count() == 0);
     CHECK(snapshot(newer) == before);
-}
-
-TEST_CASE_METHOD(Projects, "run refuses a build folder that has another release of the project", "[store]") {
-    for (const auto* name : {"bin/cmake", "bin/ninja"}) {
-        put_file(box / name, "#!/bin/sh\n");
-        fs::permissions(box / name, fs::perms::owner_all);
-    }
-    const auto compiler = toolkit("a") / "bin/nvcc";
-    put_file(box / "a/build/CMakeCache.txt", "CMAKE_CUDA_COMPILER:FILEPATH=" + text(compiler) + "\r\n");
-    CHECK(run("a", {"run", "--", "cmake", "--build", "build"}) == exits(0));
-    write("a", "12.8.1");
-    const auto refusal = exits(1, {"with CUDA 13.0.2, and the project now has 12.8.1", "cmake --fresh"});
-    CHECK(run("a", {"run", "--", "cmake", "--build", "build"}) == refusal);
-    CHECK(run("a", {"run", "--", "cmake", "-Bbuild"}) == refusal);
-    CHECK(run("a/build", {"run", "--", "ninja"}) == refusal);
-    CHECK(run("a/build", {"run", "--", "cmake", "-B", "../other", ".."}) == exits(0));
-    CHECK(run("a", {"run", "--", "cmake", "--fresh", "-B", "build"}) == exits(0));
-    put_file(box / "a/build/minictk-files/toolkit", "");
-    CHECK(run("a", {"run", "--", "cmake", "--build", "build"}) == exits(0));
-    CHECK(run("a", {"run", "--", "rm", "-r", "build"}) == exits(0));
 }
 
 TEST_CASE_METHOD(Projects, "an edit through one toolkit does not last in the others", "[store]") {
@@ -240,7 +221,7 @@ TEST_CASE_METHOD(Projects, "no run changes a toolkit under a command that still 
     CHECK(run("a", {"run", "--", "true"}) == exits(0));
     const auto before = snapshot(root);
     write("a", "12.8.1", "nvcc", is_shared);
-    CHECK(run("a", {"run", "--", "true"}) == exits(is_shared ? 0 : 1));
+    CHECK(run("a", {"run", "--", "true"}) == exits(1, {"a command is still running"}));
     write("a", "13.0.2", "cupti", is_shared);
     CHECK(run("a", {"env"}) == exits(1, {"a command is still running", "`minictk install`"}));
     CHECK(snapshot(root) == before);

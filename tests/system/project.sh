@@ -16,7 +16,7 @@ export MINICTK_BASE_URL=$url
 cp -r "$root/tests/system/consumers" origin
 (
   cd origin
-  minictk init 12.4.1 -c nvcc --files build
+  minictk init 12.4.1 -c nvcc --files build --prefix cuda_toolkit
   minictk lock --quiet
   echo /build/ > .gitignore
   git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm "Start"
@@ -48,7 +48,7 @@ cd "$work"
 need_packages python3-setuptools
 (
   cd origin
-  git switch -qc cuda-12 && minictk init 12.4.1 -c nvcc --files build --shared --force -q && minictk lock -q
+  git switch -qc cuda-12 && minictk init 12.4.1 -c nvcc --files build --force -q && minictk lock -q
   cat >> CMakeLists.txt << 'END'
 add_library(exported INTERFACE)
 target_include_directories(exported INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
@@ -73,13 +73,13 @@ expect 0 'demo/__init__.py' env -C flat "$MINICTK" run -- /usr/bin/python3 -c 'i
 say "a change of branch"
 cd one
 git switch -q cuda-12
-expect 1 'with CUDA 13.0.2, and the project now has 12.4.1' minictk run -- cmake --build build
+expect 1 'CUDA 13.0.2, which the project has left' minictk run -- cmake --build build
 expect 0 'NVIDIA 12.4' minictk run -- cmake --fresh -B build -G Ninja
 minictk run -- cmake --build build > /dev/null
 expect 0 '^runtime 12.4$' minictk run -- build/kernel
 git switch -q cuda-13
-[[ $(minictk run --offline -- nvcc --version 2> switch.log) == *'release 13.0'* && ! -s switch.log ]] ||
-  fail "going back was not immediate: $(< switch.log)"
+expect 0 'release 13.0' minictk run --offline -- nvcc --version
+! grep -q cuda_nvcc "$work/output" || fail "going back installed again: $(< "$work/output")"
 
 say "no project"
 cd "$work"

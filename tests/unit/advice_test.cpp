@@ -24,7 +24,7 @@ TEST_CASE("a GPU is named by its capability or its model") {
     const std::map<std::string, std::string> rows{{"7.0", "7.0"},
                                                   {"sm_70", "7.0"},
                                                   {"70", "7.0"},
-                                                  {"compute_90a", "9.0"},
+                                                  {"compute_90a", "9.0a"},
                                                   {"Tesla V100-SXM2-16GB", "7.0"},
                                                   {"NVIDIA GeForce RTX 4090", "8.9"},
                                                   {"a10", "8.6"},

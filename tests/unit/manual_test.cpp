@@ -125,11 +125,15 @@ private:
         for (const auto& [name, option] : variables_) text_ += fmt::format("- `{}`: `{}`\n", name, option);
         text_ += R"(
 Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CACHE_HOME`, `SOURCE_DATE_EPOCH`, `NO_COLOR`, `TERM`,
-`PWD`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`.
+`PWD`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`. `MINICTK_ALLOW_OTHER_NVCC` set to 1 lets another CUDA's nvcc compile.
 
-`run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`, and if need be `NVCC_CCBIN` or `NVCC_PREPEND_FLAGS`. They
-put the toolkit's folders in front of those that need them of `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH`, `PKG_CONFIG_PATH`, `CPATH` and
-`CMAKE_LIBRARY_PATH`. `MINICTK_HOST_COMPILER` names a host compiler that minictk chose.
+`run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`. Where they apply, they also set:
+
+- the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH`, `PKG_CONFIG_PATH`, `CPATH` and `CMAKE_LIBRARY_PATH`
+- for the host compiler, `NVCC_CCBIN` or `NVCC_PREPEND_FLAGS`, `CC`, `CXX` and `MINICTK_HOST_COMPILER`
+- for the GPUs, `CUDAARCHS` and `TORCH_CUDA_ARCH_LIST`
+- against another nvcc, `NVCC_APPEND_FLAGS` and `CCACHE_EXTRAFILES`
+- with no driver, `LDFLAGS`
 
 So that the next toolkit or `env --unset` can undo all this, `MINICTK_EDITS` lists the changed variables, and `MINICTK_ADDED_`,
 `MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change.

@@ -31,8 +31,8 @@ Moves find_moves(Disk& disk, const Tree& next, const std::set<RelativePath>& dam
 /// only at times, and an archive's are older than any build.
 ///
 /// A file whose content changes gets the time `now`, and so does what a changed link leads to. A file whose
-/// content stays keeps the time that it has. Any other keeps the archive's, so a fresh install is
-/// reproducible.
+/// content stays keeps the time that it has. A new file keeps the archive's time, so that a fresh install is
+/// reproducible, unless `dates_new_files` is set: a project's own copy may take the place of a deleted one.
 Receipt with_times_of_change(Receipt next, Disk& disk, const std::set<RelativePath>& damaged,
                              bool dates_new_files, std::int64_t now);
 

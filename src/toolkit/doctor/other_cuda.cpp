@@ -16,7 +16,8 @@ std::string component_with(const std::string& name) {
     if (!any_glob_matches(
             {"nvcc", "cu*.h", "cu*.hpp", "nv*.h", "npp*.h", "nccl.h", "lib*.so", "lib*.so.*", "lib*.a"},
             name) ||
-        spec::is_drivers(name) || name.starts_with("libOpenCL") || name.size() > limits::name_bytes)
+        spec::is_drivers(name) || spec::is_drivers(name + ".1") || name.starts_with("libOpenCL") ||
+        name.size() > limits::name_bytes)
         return {};
     const auto known = spec::read_file_name(name);
     return known ? known->meanings.front() : "";

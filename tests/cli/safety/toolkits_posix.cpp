@@ -122,6 +122,7 @@ TEST_CASE_METHOD(Workspace, "prune keeps a shared toolkit that holds a user's fi
     const auto root = toolkit("a");
     const auto untouched = toolkit("b");
     put_file(root / "include/cudnn.h", "mine");
+    for (const auto* project : {"a", "b"}) fs::remove_all(box / project);
     REQUIRE(box.run({"cache", "prune", "--older-than", "0"}) == exits(0));
     CHECK(!present(untouched));
     CHECK(box.installed(root) == Strings{"cudnn", "libnvfatbin"});

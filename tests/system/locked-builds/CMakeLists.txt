@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(locked NONE)
+# Each program has a build folder of its own, so that a stop in one cannot hide a stale build of the other.
+if(CMAKE_BINARY_DIR MATCHES "kernel$")
+  enable_language(CUDA)
+  add_executable(kernel kernel.cu)
+else()
+  enable_language(C)
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(host host.c)
+  target_link_libraries(host CUDA::cudart)
+endif()

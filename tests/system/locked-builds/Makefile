@@ -1,0 +1,16 @@
+CUDA = $(CUDA_HOME)
+
+%/kernel: %/kernel.o
+	$(CUDA)/bin/nvcc $< -o $@
+%/host: %/host.o
+	$(CC) $< $(CUDA)/lib64/libcudart_static.a -ldl -lpthread -lrt -o $@
+%/kernel.o: kernel.cu
+	mkdir -p $*
+	$(LAUNCHER) $(CUDA)/bin/nvcc $(DEPEND) -c $< -o $@
+%/host.o: host.c
+	mkdir -p $*
+	$(CC) $(DEPEND) -I$(CUDA)/include -c $< -o $@
+
+DEPEND = -MD -MF $(@:.o=.d)
+.PRECIOUS: %/kernel.o %/host.o
+-include $(dir $(MAKECMDGOALS))*.d

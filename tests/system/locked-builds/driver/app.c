@@ -1,0 +1,5 @@
+int start(void);
+
+int main(void) {
+    return start();
+}

@@ -1,0 +1,5 @@
+#include <cuda.h>
+
+int start(void) {
+    return cuInit(0);
+}

@@ -1,0 +1,5 @@
+project('driver', 'c')
+cuda = dependency('cuda')
+executable('direct', 'app.c', 'backend.c', dependencies: cuda, link_args: '-lcuda')
+backend = shared_library('backend', 'backend.c', dependencies: cuda, link_args: '-lcuda')
+executable('indirect', 'app.c', link_with: backend)
