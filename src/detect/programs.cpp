@@ -25,7 +25,7 @@ public:
                             "name a 64-bit program for x86-64, Arm or POWER");
         }
         read_segments();
-        Elf result{.processor = processor->second};
+        Elf result{.processor = processor->second, .has_kernels = has_section(".nv_fatbin")};
         enum Tag : std::uint64_t { needed = 1, string_table = 5, rpath = 15, runpath = 29 };
         std::multimap<std::uint64_t, std::uint64_t> entries;
         for (std::uint64_t at = 0; at < dynamic_.size && number(dynamic_.offset + at, 8) != 0; at += 16) {
@@ -63,6 +63,15 @@ private:
             static_cast<void>(number(segment.offset + segment.size - 1, 1));  // it must all be there
             loaded_.push_back(segment);
         }
+    }
+
+    /// The loader needs no sections, so a file whose sections have been cut off is not damaged.
+    [[nodiscard]] bool has_section(const std::string& name) const {
+        constexpr std::uint64_t header_size = 64;
+        const auto names = number(40, 8) + number(62, 2) * header_size;
+        if (number(40, 8) == 0 || read_(names, header_size).size() != header_size) return false;
+        return read_(number(names + 24, 8), std::min<std::uint64_t>(number(names + 32, 8), 1 << 20))
+                   .find(name + '\0') != std::string::npos;
     }
 
     [[nodiscard]] std::uint64_t offset_of(std::uint64_t address) const {

@@ -22,9 +22,10 @@ sys::FileLock take_turn(const sys::Path& folder, const Reporter& reporter) {
                                   prefix::waiting_note(folder));
 }
 
-/// Points the project's link at the toolkit, and returns whether it led elsewhere. A checkout that cannot be
-/// written to goes without.
-bool point_link(const Location& location, const Reporter& reporter) {
+enum class Link { unchanged, made, moved };
+
+/// Points the project's link at the toolkit. A checkout that cannot be written to goes without.
+Link point_link(const Location& location, const Reporter& reporter) {
     const auto folder = location.project / state_folder;
     const auto link = folder / "cuda";
     const auto found = sys::status(link);
@@ -32,11 +33,11 @@ bool point_link(const Location& location, const Reporter& reporter) {
     // before.
     if (sys::on_windows || (found.is_link() ? sys::read_link(link) == sys::text(location.folder)
                                             : found.exists() || location.kind != Location::Kind::shared))
-        return false;
+        return Link::unchanged;
     try {
         // Root, in a container, leaves a folder that the checkout's owner can go on using.
         if (!sys::make_folders(folder).empty()) sys::copy_permissions(location.project, folder);
-        if (!sys::status(folder).is_folder()) return false;
+        if (!sys::status(folder).is_folder()) return Link::unchanged;
         if (!sys::is_present(folder / ".gitignore")) sys::write_file(folder / ".gitignore", "*\n");
         const sys::Temporary fresh(folder / sys::unique_name());
         sys::make_link(sys::text(location.folder), fresh.path());
@@ -45,9 +46,9 @@ bool point_link(const Location& location, const Reporter& reporter) {
         if (!is_about_a_file(error)) throw;
         if (found.is_link())
             reporter.warn(fmt::format("{} leads to another toolkit: {}", sys::text(link), error.what()));
-        return false;
+        return Link::unchanged;
     }
-    return found.is_link();
+    return found.is_link() ? Link::moved : Link::made;
 }
 
 }  // namespace
@@ -81,7 +82,9 @@ void switch_to(Job& job, const Location& location, const Version& release) {
             change::retire(folder, release, job.reporter);
         has_moved = true;
     }
-    has_moved = point_link(location, job.reporter) || has_moved;
+    const auto link = point_link(location, job.reporter);
+    has_moved = has_moved || link == Link::moved;
+    if (has_moved || link == Link::made) outdate_old_builds(location.project, job.reporter);
     if (location.kind != Location::Kind::shared || !sys::can_write(location.folder.parent_path())) return;
     cache::set_project(location.folder, sys::real_path(location.project));
     if (has_moved) change::renew_main_headers(location.folder);

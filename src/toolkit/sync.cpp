@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fetch/cache/store.hpp"
+#include "install/change/retire.hpp"
 #include "install/layout/placement.hpp"
 #include "resolve/compatibility.hpp"
 #include "spec/names.hpp"
@@ -181,10 +182,9 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
         no_command = prefix::require_no_command(
             root, job.project_file ? Hint() : hint::run("go ahead with {}", "install"));
     auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
-    if (locked && disk.receipt() && disk.receipt()->cuda != goal.cuda) {
-        reporter.note(fmt::format(
-            "the toolkit was CUDA {}; CMake remembers that, so configure again with `cmake --fresh`",
-            disk.receipt()->cuda.label()));
+    if (locked && (!disk.receipt() || disk.receipt()->cuda != goal.cuda)) {
+        if (disk.receipt()) reporter.note(change::moved_note(disk.receipt()->cuda, goal.cuda));
+        if (location.kind == Location::Kind::own_copy) outdate_old_builds(location.project, reporter);
     }
     no_command.reset();
     switch_to(job, location, goal.cuda);

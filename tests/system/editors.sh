@@ -137,7 +137,7 @@ END
 mkdir -p ~/modulefiles
 minictk env --shell modulefile > ~/modulefiles/project
 variables=(PATH CUDA_HOME CUDAARCHS LDFLAGS LIBRARY_PATH LD_LIBRARY_PATH NVCC_APPEND_FLAGS NVCC_PREPEND_FLAGS ODD)
-show() { for name in "${variables[@]}"; do echo "$name=$(printenv "$name" || true)"; done; }
+show() { for name in "${variables[@]}"; do echo "$name=$(printenv "$name" | tr '\t' ' ' || true)"; done; }
 cd "$work"
 follow 5
 failures=()

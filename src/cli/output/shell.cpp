@@ -117,22 +117,33 @@ std::string unset_script(std::string_view shell) {
 }
 
 std::string modulefile(const environment::Activation& activation, const std::string& title) {
+    // Lmod may read the file as Latin-1, and then writes UTF-8.
+    constexpr std::string_view decode_for_lmod =
+        "proc minictk_text {text} {\n"
+        "    if {![info exists ::ModuleTool] || $::ModuleTool ne {Lmod} || [string length \xC3\xA9] == 1} "
+        "{return $text}\n"
+        "    return [encoding convertfrom utf-8 $text]\n"
+        "}\n";
     const auto word = [](std::string text) {
         for (const std::string special : {"\\", "\"", "$", "[", "]", "{", "}"})
             text = replace_all(text, special, '\\' + special);
-        return '"' + text + '"';
+        const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+        return is_ascii ? '"' + text + '"' : "[minictk_text \"" + text + "\"]";
     };
-    auto text = fmt::format("#%Module\nmodule-whatis {}\n", word(title));
+    auto text = fmt::format("module-whatis {}\n", word(title));
     for (const auto& edit : activation.edits) {
         if (edit.value) text += fmt::format("setenv {} {}\n", edit.name, word(*edit.value));
-        for (const auto& [command, items] :
+        for (auto [command, items] :
              {std::pair("prepend-path", edit.front), std::pair("append-path", edit.back)}) {
             if (items.empty()) continue;
+            // Modules add and remove each word by itself, and would take a user's own -Xlinker for ours.
+            for (auto& item : items) item = replace_all(item, "-Xlinker -", "-Xlinker\t-");
             text += fmt::format("{} {}{} {}\n", command, edit.is_search_path() ? "" : "-d \" \" ", edit.name,
                                 word(join(items, edit.separator())));
         }
     }
-    return text;
+    if (text.find("[minictk_text ") != std::string::npos) text.insert(0, decode_for_lmod);
+    return "#%Module\n" + text;
 }
 
 std::string shell_script(const environment::Activation& activation, std::string_view shell) {

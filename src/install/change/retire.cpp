@@ -58,6 +58,13 @@ void write_markers(const sys::Path& folder, const Receipt& receipt, const sys::P
 
 }  // namespace
 
+std::string moved_note(const Version& from, const Version& to) {
+    return fmt::format(
+        "the toolkit has moved from CUDA {} to {}; if a build stops, configure it again (cmake --fresh, "
+        "meson setup --wipe) or run `make clean`",
+        from.label(), to.label());
+}
+
 sys::Path retired_folder(const sys::Path& prefix) {
     return prefix.parent_path() / "retired";
 }
@@ -79,10 +86,7 @@ void retire(const sys::Path& prefix, const Version& successor, const Reporter& r
     if (!sys::is_present(retired)) sys::move(prefix, retired);
     reporter.step("putting the markers in place");
     sys::move(markers, prefix);
-    reporter.note(
-        fmt::format("the project has moved from CUDA {} to {}; configure existing build folders again, as "
-                    "with `cmake --fresh`",
-                    receipt->cuda.label(), successor.label()));
+    reporter.note(moved_note(receipt->cuda, successor));
 }
 
 void revive(const sys::Path& prefix) {

@@ -10,6 +10,9 @@
 // the old one is retired: it is moved aside, and markers that stop a build take its files' places.
 namespace minictk::change {
 
+/// Tells the user of a change of release, and what to do with existing builds.
+std::string moved_note(const Version& from, const Version& to);
+
 /// Where the prefix's real files lie while it is retired.
 sys::Path retired_folder(const sys::Path& prefix);
 

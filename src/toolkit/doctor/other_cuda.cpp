@@ -48,20 +48,13 @@ public:
         }
     }
 
-    /// Build rules and dependency files, Ninja's binary one too, hold each path as a word.
+    /// Build rules and dependency files hold each path as a word, perhaps behind a flag such as -I.
     void read_rules(const sys::Path& file) {
         has_rules = true;
-        using namespace std::string_view_literals;
-        for (const auto& word : split(sys::read_file(file, limits::index_bytes), " \t\r\n\"',;=\0"sv)) {
-            const auto start = word.find('/');
-            if (start == std::string::npos) continue;
-            // In Ninja's log, a few bytes of binary may stand on either side of a path.
-            const auto path = word.substr(start);
-            const auto header_end = path.rfind(".h");
-            see(file.filename() == ".ninja_deps" && header_end != std::string::npos
-                    ? path.substr(0, header_end + 2)
-                    : path,
-                used);
+        const auto text = sys::read_file(file, limits::index_bytes);
+        for (const auto& word : file.filename() == ".ninja_deps" ? detect::read_ninja_inputs(text)
+                                                                 : split(text, " \t\r\n\"',;=")) {
+            if (const auto start = word.find('/'); start != std::string::npos) see(word.substr(start), used);
         }
     }
 

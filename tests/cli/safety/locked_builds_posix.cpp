@@ -91,6 +91,37 @@ TEST_CASE_METHOD(Builds, "an own copy's files are newer than any earlier build",
     CHECK_FALSE(present(box / "a/.minictk"));
 }
 
+TEST_CASE_METHOD(Builds, "built files that record no headers are out of date after a change of release",
+                 "[builds]") {
+    const auto* kind = GENERATE(shared, own_copy);
+    write("a", {"nvcc"}, kind);
+    toolkit("a");
+    const Strings stale{"app", "compare.ptx", "out/kernel.o"};
+    const Strings others{"main.cu",
+                         "tool",
+                         "b.o",
+                         "b.d",
+                         "build/CMakeCache.txt",
+                         "build/c.o",
+                         ".venv/d.o",
+                         "inner/minictk.toml",
+                         "inner/e.o"};
+    for (const auto& name : stale + others) {
+        put_file(box / "a" / name, elf_needing({name == "app" ? "libcudart.so.13" : "libc.so.6"}));
+        fs::permissions(box / "a" / name, fs::perms(name == "app" || name == "tool" ? 0755 : 0644));
+    }
+    const auto is_old = [&](const std::string& name) {
+        return fs::last_write_time(box / "a" / name) < earlier_build();
+    };
+    write("a", {"nvcc", "nvrtc"}, kind);
+    toolkit("a");
+    CHECK(std::ranges::none_of(stale, is_old));
+    write("a", {"nvcc"}, kind, "12.8.1");
+    CHECK(run("a", {"env"}) == exits(0, {"may have built them: app, compare.ptx, out/kernel.o\n"}));
+    CHECK(std::ranges::all_of(stale, is_old));
+    CHECK(std::ranges::none_of(others, is_old));
+}
+
 TEST_CASE_METHOD(Builds, "the release header is for projects and --cuda, and can be turned off", "[builds]") {
     write("a", {"nvcc"}, GENERATE(shared, own_copy));
     const auto header = toolkit("a") / ".minictk/release.h";

@@ -1,5 +1,11 @@
 CUDA = $(CUDA_HOME)
 
+ifdef ONE_STEP
+%/kernel: kernel.cu
+	mkdir -p $* && nvcc $< -o $@
+%/host: host.c
+	mkdir -p $* && $(CC) -I$(CUDA)/include $< -L$(CUDA)/lib64 -Wl,-rpath,$(CUDA)/lib64 -lcudart -o $@
+endif
 %/kernel: %/kernel.o
 	$(CUDA)/bin/nvcc $< -o $@
 %/host: %/host.o
