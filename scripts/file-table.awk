@@ -1,4 +1,5 @@
-# For scripts/draw-tables: from the parts of pins/components.json and the archives' entries to the rows of pins/files.tsv.
+# For scripts/draw-tables: the rows of pins/files.tsv, with those of the minor version `series` added. It reads the parts
+# of pins/components.json, the table as it is, and the entries of that version's archives.
 
 # A header as it is included. CCCL has thousands, so each of its large folders stands for all that it holds.
 function header(path) {
@@ -27,7 +28,17 @@ function holder_of(component, path,    i, holder) {
   return holder
 }
 
-NR == FNR {
+function order(minor,    numbers) {
+  split(minor, numbers, ".")
+  return numbers[1] * 1000 + numbers[2]
+}
+
+function add_include(row, other) {
+  if (!((row, other) in is_listed)) includes[row] = includes[row] " " other
+  is_listed[row, other]
+}
+
+FILENAME == ARGV[1] {
   for (i = 3; i <= NF; i++) {
     part[++parts] = $1; whole[parts] = $2; pattern[parts] = "^" $i "(/|$)"
     gsub(/\*/, ".*", pattern[parts])
@@ -35,33 +46,41 @@ NR == FNR {
   next
 }
 
-{
-  if (!($1 in order)) { order[$1] = ++count; series[count] = $1 }
-  if ((name = name_of($4, $3)) == "") next
-  row = name "\t" ($1 + 0 < 13 ? holder_of($2, $4) : $2)
-  if (!(row in first)) first[row] = $1
-  if (!(($1, name) in had)) size[$1, $2]++
-  last[row] = $1; archive[row] = $2; known[name]; had[$1, name]
-  if ($5 == "") next
+FILENAME == ARGV[2] {
+  if (/^#/) next
+  row = $1 "\t" $2
+  first[row] = $3; last[row] = $4; gone[row] = $5; known[$1]
+  if ($5 == "-" && $1 !~ /\.a$/ && order($3) <= order(series)) expected[$2]++
+  count = split($6, others, " ")
+  for (i = 1; i <= count; i++) add_include(row, others[i])
+  next
+}
+
+(name = name_of($3, $2)) != "" {
+  component = series + 0 < 13 ? holder_of($1, $3) : $1
+  row = name "\t" component
+  if (!(row in first) || order(series) < order(first[row])) first[row] = series
+  if (!(row in last) || order(series) > order(last[row])) last[row] = series
+  if (!(row in gone) || order(gone[row]) <= order(last[row])) gone[row] = "-"
+  if (!(row in is_seen)) seen[component]++
+  is_seen[row]; known[name]; had[name]
+  if ($4 == "") next
   # An include may start at the header's own folder.
   folder = name; sub(/[^\/]*$/, "", folder)
-  beside = folder $5
+  beside = folder $4
   while (sub(/[^\/]+\/\.\.\//, "", beside)) continue
-  for (i = 1; i <= 2; i++) {
-    other = header(i == 1 ? $5 : beside)
-    if (other != name && !((row, other) in is_listed)) { is_listed[row, other]; includes[row] = includes[row] " " other }
-  }
+  if (header($4) != name) add_include(row, header($4))
+  if (header(beside) != name) add_include(row, header(beside))
 }
 
 END {
   for (row in first) {
     split(row, key, "\t")
-    gone = "-"
     # A stand-in may lack its static libraries, or most of an archive, and then proves nothing.
-    for (i = count; i > order[last[row]] && key[1] !~ /\.a$/; i--)
-      if (size[series[i], archive[row]] >= 0.75 * size[last[row], archive[row]]) gone = (series[i], key[1]) in had ? "-" : series[i]
+    is_lacking = !(key[1] in had) && key[1] !~ /\.a$/ && seen[key[2]] > 0 && seen[key[2]] >= 0.75 * expected[key[2]]
+    if (is_lacking && order(series) > order(last[row]) && (gone[row] == "-" || order(series) < order(gone[row]))) gone[row] = series
     list = ""
     for (i = split(includes[row], others, " "); i > 0; i--) if (others[i] in known) list = " " others[i] list
-    print row "\t" first[row] "\t" last[row] "\t" gone (list == "" ? "" : "\t" substr(list, 2))
+    print row "\t" first[row] "\t" last[row] "\t" gone[row] (list == "" ? "" : "\t" substr(list, 2))
   }
 }

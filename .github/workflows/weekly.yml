@@ -22,7 +22,7 @@ jobs:
 
   new-pins:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 120
     permissions:
       contents: write
       pull-requests: write
@@ -33,6 +33,8 @@ jobs:
         with:
           persist-credentials: false
       - run: scripts/new-pins "$SOURCE"
+      - if: ${{ !cancelled() }}
+        run: scripts/update-tables "$SOURCE"
       # One product's trouble does not hold up the others' pins.
       - if: ${{ !cancelled() }}
         env:

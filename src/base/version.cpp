@@ -10,7 +10,7 @@ std::optional<Version> Version::parse(std::string_view label) {
     if (!is_identifier(label)) return std::nullopt;
     const auto dotted = label.substr(0, label.find_first_of("-+"));
     const auto pieces = split(dotted, ".");
-    if (pieces.size() > 4 || join(pieces, ".") != dotted) return std::nullopt;
+    if (pieces.size() > 5 || join(pieces, ".") != dotted) return std::nullopt;
     Version version;
     version.label_ = label;
     for (const auto& piece : pieces) {

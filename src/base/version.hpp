@@ -9,7 +9,7 @@
 
 namespace minictk {
 
-/// A release label: up to four numbers and perhaps a suffix, as in `25.03.0` or `2.32.3-cuda13.4`.
+/// A release label: up to five numbers and perhaps a suffix, as in `25.03.0` or `2.32.3-cuda13.4`.
 /// The label keeps its spelling, since it names a file on the server.
 class Version {
 public:

@@ -155,14 +155,13 @@ CompilerBounds compiler_bounds(const sys::Path& toolkit) {
             .clang = first_refused_clang > 0 ? first_refused_clang - 1 : 0};
 }
 
-std::vector<std::string> distribution_ids() {
+std::string distribution() {
     const auto path = sys::real_path("/etc/os-release");
-    const auto lines = split(sys::status(path).is_file() ? sys::read_file(path, 1 << 20) : "", "\n");
-    std::string ids;
-    for (const std::string key : {"ID=", "ID_LIKE="}) {
-        for (const auto& line : lines) ids += line.starts_with(key) ? line.substr(key.size()) + ' ' : "";
+    std::map<std::string, std::string> values;
+    for (const auto& line : split(sys::status(path).is_file() ? sys::read_file(path, 1 << 20) : "", "\n")) {
+        if (const auto sides = split(line, "=\"'"); sides.size() == 2) values[sides[0]] = sides[1];
     }
-    return split(ids, " \"'");
+    return values["ID"] + ' ' + values[values.contains("VERSION_ID") ? "VERSION_ID" : "VERSION_CODENAME"];
 }
 
 }  // namespace minictk::detect

@@ -59,7 +59,7 @@ struct CompilerBounds {
 };
 CompilerBounds compiler_bounds(const sys::Path& toolkit);
 
-/// This distribution's ids, the most specific first, such as "ubuntu" and "debian".
-std::vector<std::string> distribution_ids();
+/// This distribution and its version, such as "debian 12".
+std::string distribution();
 
 }  // namespace minictk::detect

@@ -29,6 +29,7 @@ struct Machine {
     std::vector<Gpu> gpus = {};
     std::string failure = {};    ///< why a driver that is installed does not work
     bool lacks_libcuda = false;  ///< it has the driver's kernel module, but not its library
+    bool is_past_table = false;  ///< its driver is newer than any in pins/, and may support more than `cuda`
 
     [[nodiscard]] bool is_known() const { return cuda || !gpus.empty(); }
 };

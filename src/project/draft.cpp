@@ -73,7 +73,7 @@ struct Draft {
 
     void add(const std::string& name) {
         if (request().components.empty()) text = with_item(text, "components", "mini");
-        if (!is_among(lowercase(name), spec::split_names({lowercase(join(request().components, "\n"))})))
+        if (std::ranges::count(spec::split_names(request().components), lowercase(name), lowercase) == 0)
             text = with_item(text, "components", name);
     }
 
@@ -83,23 +83,31 @@ struct Draft {
 
 }  // namespace
 
-Words meanings_of(const std::string& name) try {
-    return spec::read_name(name, {}).meanings;
-} catch (const Error&) {
-    return {lowercase(name)};
+Words meanings_of(const std::string& name) {
+    const auto known = spec::try_name(name);
+    return known ? known->meanings : Words{lowercase(name)};
 }
 
 Project edited(const Project& project, const Edit& edit) {
     Draft draft{.file = project.file, .text = decode_text(project.bytes, sys::text(project.file))};
     const auto added = spec::split_names(edit.add);
-    const auto products = spec::split_lists(edit.with);
+    auto products = spec::split_lists(edit.with);
+    Words named;
+    for (const auto& list : {products, spec::split_lists(project.request.with)})
+        std::ranges::transform(list, std::back_inserter(named), product_in);
+    std::ranges::copy(spec::products_for(added, named), std::back_inserter(products));
     for (const auto& name : spec::split_names(edit.remove)) draft.remove(name);
     for (const auto& name : added) draft.add(name);
     for (const auto& item : products) {
         draft.remove_product(product_in(item));
         draft.text = with_item(draft.text, "with", item);
     }
-    return parse(encode_text(draft.text, project.bytes), project.file);
+    auto result = parse(encode_text(draft.text, project.bytes), project.file);
+    for (const auto& name : added) {
+        if (!project.lines.contains("components " + name)) result.lines["components " + name] = 0;
+    }
+    for (const auto& item : products) result.lines["with " + item] = 0;
+    return result;
 }
 
 std::optional<std::string> without_edit(const std::string& current, const Project& before,

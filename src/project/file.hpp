@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/sys/path.hpp"
+#include "model/machine.hpp"
 #include "spec/spec.hpp"
 
 // Finding, reading, writing and editing `minictk.toml`.
@@ -40,7 +41,8 @@ struct Project {
     bool shared = false;
     bool library_path = true;
     Variables variables;  ///< the table `env`
-    /// The line of each key, and of each item of a list, as "KEY ITEM".
+    /// The line of each key, and of each item of a list, as "KEY ITEM"; 0 for an item that a command is
+    /// adding.
     std::map<std::string, unsigned> lines;
 
     [[nodiscard]] sys::Path folder() const { return file.parent_path(); }
@@ -49,6 +51,9 @@ struct Project {
     [[nodiscard]] spec::Origin origin(const std::string& key, const std::string& item = {}) const;
     [[nodiscard]] spec::Spec spec(const formats::Pins& known_pins) const;
     [[nodiscard]] std::vector<Platform> hosts() const;
+    /// The machine that `--gpu` and `--driver` describe, with the project's GPUs unless those are given. The
+    /// machine that minictk runs on never counts, so that the lock file does not depend on who made it.
+    [[nodiscard]] Machine machine(const Settings& settings, Platform platform) const;
     /// The folder of the project's own copy. Throws if `prefix` does not lie inside the project.
     [[nodiscard]] sys::Path own_folder() const;
 };

@@ -2,6 +2,7 @@
 #include "base/sys/file.hpp"
 #include "base/sys/folder.hpp"
 #include "project/file.hpp"
+#include "spec/machine.hpp"
 #include "spec/names.hpp"
 
 // Finding a project, and what its values mean.
@@ -29,13 +30,21 @@ Project load(const sys::Path& file) {
 
 spec::Origin Project::origin(const std::string& key, const std::string& item) const {
     for (const auto& place : {key + ' ' + item, key}) {
-        if (lines.contains(place)) return {fmt::format("{}, line {}", sys::text(file), lines.at(place))};
+        if (!lines.contains(place)) continue;
+        return {lines.at(place) == 0 ? "" : fmt::format("{}, line {}", sys::text(file), lines.at(place))};
     }
     return {};
 }
 
 std::vector<Platform> Project::hosts() const {
     return origin("platforms").within([&] { return spec::platforms_named(platforms); });
+}
+
+Machine Project::machine(const Settings& settings, Platform platform) const {
+    auto machine = spec::machine_named(settings.gpus, settings.driver, platform);
+    if (machine.gpus.empty())
+        machine.gpus = origin("gpus").within([&] { return spec::machine_named(gpus, "", {}).gpus; });
+    return machine;
 }
 
 spec::Spec Project::spec(const formats::Pins& known_pins) const {

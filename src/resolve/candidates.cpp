@@ -37,6 +37,26 @@ void Candidates::keep_for(const std::vector<std::uint64_t>& cuda_majors) {
     if (!std::ranges::all_of(untried_, is_for_another)) std::erase_if(untried_, is_for_another);
 }
 
+void Candidates::keep_fitting(const Objection& objection) {
+    for (const auto& version : untried_) {
+        if (auto why = objection(version); !why.empty()) objections_[version] = std::move(why);
+    }
+    if (objections_.size() < untried_.size()) {
+        std::erase_if(untried_, [&](const Version& version) { return objections_.contains(version); });
+        return;
+    }
+    // CUDA's own misfits are errors, which come later.
+    if (product_ != cuda_product)
+        session_.reporter().warn(
+            fmt::format("no release of {} that matches '{}' fits: {}", product_, text_, why_not_newer({})));
+    objections_.clear();
+}
+
+std::string Candidates::why_not_newer(const Version& version) const {
+    const auto next = objections_.upper_bound(version);
+    return next == objections_.end() ? "" : release_title(product_, next->first) + ' ' + next->second;
+}
+
 std::optional<formats::Manifest> Candidates::next() {
     auto& fetcher = session_.fetcher();
     std::optional<Error> first_failure;
@@ -54,10 +74,14 @@ std::optional<formats::Manifest> Candidates::next() {
         }
         if (failure->cause() != ErrorCause::not_at_source) throw Error(*failure);
         if (!first_failure) {
-            first_failure.emplace(ErrorKind::fetch, failure->what(),
-                                  "the source has no such release; " +
-                                      spec::nearby_releases(product_, release.version, session_.all_pins()),
-                                  failure->cause());
+            const auto why = why_not_newer(release.version);
+            first_failure.emplace(
+                ErrorKind::fetch, failure->what(),
+                !why.empty() ? "the source lacks the releases that fit, and " + why +
+                                   "; add one to the source, or name a version"
+                             : "the source has no such release; " +
+                                   spec::nearby_releases(product_, release.version, session_.all_pins()),
+                failure->cause());
         }
         // A gap in one mirror must not move a lock file, which everyone shares, to another release.
         if (release.version == preferred_)
@@ -73,12 +97,15 @@ std::optional<formats::Manifest> Candidates::next() {
 
 void Candidates::report() const {
     const auto title = release_title(product_, found_.back());
+    const auto why = why_not_newer(found_.back());
     if (!absent_.empty()) {
-        session_.reporter().warn(
-            fmt::format("using {} for '{}': the source does not have {}", title, text_, join_some(absent_)));
+        session_.reporter().warn(fmt::format("using {} for '{}': {}the source does not have {}", title, text_,
+                                             why.empty() ? "" : why + ", and ", join_some(absent_)));
     } else if (found_.back() != preferred_ && !spec::is_spelt_out(text_, found_.back())) {
         session_.reporter().note(fmt::format("using {}, the newest pinned match for '{}'{}", title, text_,
-                                             found_.size() > 1 ? " that has a build for this toolkit" : ""));
+                                             !why.empty()        ? " that fits: " + why
+                                             : found_.size() > 1 ? " that has a build for this toolkit"
+                                                                 : ""));
     }
 }
 

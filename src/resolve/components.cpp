@@ -8,6 +8,7 @@
 
 #include "base/text/text.hpp"
 #include "resolve/compatibility.hpp"
+#include "resolve/fit.hpp"
 #include "spec/names.hpp"
 
 namespace minictk::resolve {
@@ -24,11 +25,9 @@ Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
 /// Throws for the name of a product or a platform that the request is not for.
 void check_fit(const Name& name, const Query& query, const Names& products) {
     if (!name.product.empty() && !is_among(name.product, products)) {
-        throw bad_usage(fmt::format("'{}' is not part of the toolkit", name.text),
-                        hint::because("it belongs to a product of its own",
-                                      hint::set("use {}", "--with",
-                                                name.product + '=' +
-                                                    spec::product_version_for(name).value_or("VERSION"))));
+        throw bad_usage(
+            fmt::format("'{}' is not part of the toolkit, but of the product {}", name.text, name.product),
+            spec::hint_at_product(name));
     }
     const auto fits_name = [&](Platform platform) { return spec::fits(name.platform, platform); };
     if (!fits_name(query.platform) && std::ranges::none_of(query.hosts, fits_name) &&
@@ -85,10 +84,11 @@ public:
         for (const auto& one : named) {
             one.origin.within([&] {
                 const auto name = spec::read_name(one.text, keys_, cuda_.release().version, platform_);
-                if (!spec::fits(name.only_on, platform_))
+                if (std::ranges::count(name.skipped_on, platform_) > 0)
                     return skipped.push_back(one.text.substr(0, one.text.find(';')));
                 if (!target_) check_fit(name, query_, products);
                 const auto own = identities_of(name);
+                if (is_among("cuda_compat", own)) require_forward_compatibility(name);
                 identities.insert(own.begin(), own.end());
                 note_files(name, own, choice.notes);
             });
@@ -182,6 +182,19 @@ private:
                                      is_of_release ? "" : holder_of(meaning), Version::parse(version));
         }
         return identities;
+    }
+
+    /// Without that package, programs would not start on the old driver for which it is asked. So it is not
+    /// skipped.
+    void require_forward_compatibility(const Name& name) const {
+        const auto has_it = [&](Platform platform) { return cuda_.has("cuda_compat", platform); };
+        if (target_ || platform_.is_windows() || has_it(platform_) ||
+            std::ranges::any_of(query_.hosts, has_it))
+            return;
+        throw bad_usage(
+            fmt::format("'{}' is not among the archives of {} for {}", name.text, title(), platform_.name),
+            (is_offered("cuda_compat_orin") ? "on a Jetson Orin, name cuda_compat_orin" : Hint()) |
+                forward_compatibility(cuda_.release().version));
     }
 
     /// A file that is named is kept whatever the set of files, and so are the headers that it includes.
@@ -323,6 +336,9 @@ private:
                 "nothing to install: no running program uses these components",
                 "name the libraries that your program loads" | hint::set("use {}", "--files", "build"));
         }
+        if (skipped.empty())
+            return bad_usage("nothing to install: these packages hold no files of the toolkit",
+                             "name a component, such as nvcc");
         return bad_usage(fmt::format("nothing to install: {} has no {} for {}", title(),
                                      join(skipped, " or "), platform_.name),
                          hint::run("{} lists what it has", "components " + cuda_.release().version.label()));
@@ -358,7 +374,7 @@ void check_names(const spec::Spec& spec, const Version& release) {
     for (const auto& [product, version] : spec.products) others.push_back(product);
     for (const auto& text : spec::texts_of(spec.components)) {
         const auto name = spec::read_name(text, {}, release, query.platform);
-        if (!spec::fits(name.only_on, query.platform)) continue;
+        if (std::ranges::count(name.skipped_on, query.platform) > 0) continue;
         check_fit(name, query, others);
         const auto& meaning = name.meanings.front();
         std::optional<Version> version;

@@ -10,8 +10,8 @@ namespace {
 
 /// The releases that fit the machine, newest first. Throws if none does. `why_not_newer` gets the reason why
 /// the next newer release does not fit.
-std::vector<Version> fitting(const std::vector<Version>& releases, const Machine& machine,
-                             std::string& why_not_newer) {
+std::vector<Version> fitting(const std::vector<Version>& releases, const Machine& machine, Platform host,
+                             const Objection& lacks, std::string& why_not_newer) {
     if (!machine.is_known()) {
         throw bad_usage(
             "the version 'auto' follows this machine's NVIDIA driver, but " +
@@ -23,8 +23,13 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
     std::vector<Version> fit;
     std::vector<std::string> reasons;  // one for each run of releases with the same misfit
     std::string last;
+    Hint way_out;
     for (const auto& release : releases) {
-        const auto misfit = resolve::misfit(release, machine);
+        auto misfit = lacks(release);
+        if (misfit.empty()) {
+            misfit = resolve::misfit(release, machine);
+            if (way_out.remedies.empty()) way_out = forward_compatibility(release, host, machine);
+        }
         if (misfit.empty()) {
             fit.insert(fit.begin(), release);
             reasons.clear();
@@ -36,16 +41,20 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
     if (!reasons.empty()) why_not_newer = reasons.front();
     if (!fit.empty()) return fit;
     throw bad_usage("no pinned release of CUDA fits the machine: " + join(reasons, "; "),
-                    "upgrade the driver, or name a version");
+                    Hint("upgrade the driver") | "name a version" | way_out);
 }
 
-std::string best_release(Session& session, const Machine& machine, const std::vector<std::uint64_t>& majors) {
+std::string best_release(Session& session, const spec::Spec& spec, const Machine& machine, Platform host,
+                         const std::vector<std::uint64_t>& majors) {
     auto releases = spec::pinned_versions(cuda_product, session.all_pins());
     std::erase_if(releases, [&](const Version& release) {
         return !majors.empty() && std::ranges::count(majors, release.number(0)) == 0;
     });
+    auto lacks = lacking_names(spec);
+    // Names that no one release has get their own error later.
+    if (std::ranges::none_of(releases, &std::string::empty, lacks)) lacks = lacking_names({});
     std::string why_not_newer;
-    const auto fit = fitting(releases, machine, why_not_newer);
+    const auto fit = fitting(releases, machine, host, lacks, why_not_newer);
     auto chosen = fit.front();
     if (!session.fetcher().sources().are_nvidias_server())
         chosen = Candidates(session, fit).next().value().release().version;
@@ -103,7 +112,7 @@ spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts) {
     auto& version = spec.cuda.text;
     const bool is_open = needs != nullptr && version.empty() && needs->majors.size() > 1;
     if (version == "auto" || (is_open && facts.machine(host).is_known())) {
-        version = best_release(session, facts.machine(host),
+        version = best_release(session, spec, facts.machine(host), host,
                                needs != nullptr ? needs->majors : std::vector<std::uint64_t>());
     }
     if (needs == nullptr) return spec;

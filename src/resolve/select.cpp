@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/catalog/compatibility.hpp"
 #include "resolve/components.hpp"
 #include "spec/names.hpp"
 #include "spec/releases.hpp"
@@ -23,13 +24,21 @@ std::vector<Candidates> candidates_for(Session& session, const spec::Spec& spec)
 }
 
 /// The manifest of each product's first candidate. Offline, the error names every manifest that is missing.
-std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, const Receipt* onto) {
+std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, const Options& options) {
     std::vector<formats::Manifest> manifests;
     std::vector<std::string> missing;
     for (auto& candidates : all) {
         if (!manifests.empty() && missing.empty()) {
             const auto& cuda = manifests.front().release().version;
-            candidates.keep_for({cuda.number(0), (onto != nullptr ? onto->cuda : cuda).number(0)});
+            const auto& toolkit = options.onto != nullptr ? options.onto->cuda : cuda;
+            candidates.keep_for({cuda.number(0), toolkit.number(0)});
+            if (options.machine && candidates.is_open() &&
+                compatibility().product_limits.contains(candidates.product())) {
+                candidates.keep_fitting([&, machine = options.machine()](const Version& version) {
+                    return product_misfit({candidates.product(), version, {}}, toolkit,
+                                          options.platforms.front(), machine);
+                });
+            }
         }
         try {
             manifests.push_back(candidates.next().value());
@@ -40,6 +49,27 @@ std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, con
     }
     if (!missing.empty()) throw not_cached(join(missing, "; "));
     return manifests;
+}
+
+/// NCCL's builds for two majors of CUDA have one path, so a source holds only one of them. Throws `NoBuild`
+/// if that is not the selection's.
+void require_builds_at_source(Session& session, const Selection& selection,
+                              const std::vector<formats::Manifest>& manifests, std::vector<Candidates>& all) {
+    for (std::size_t i = 1; i < manifests.size(); ++i) {
+        const auto& release = manifests[i].release();
+        for (const auto& artifact : selection.artifacts) {
+            if (artifact.release != release || !cuda_named_in(release.version.label())) continue;
+            const auto held = build_at_source(session, artifact);
+            if (held.empty()) continue;
+            const auto why =
+                fmt::format("is not at the source, where {} holds {}", artifact.path.name(), held);
+            all[i].pass_over(why);
+            throw NoBuild(manifests[i], release_title(release.product, release.version) + ' ' + why,
+                          hint::because("its builds for two majors of CUDA have one path",
+                                        hint::run("choose another of the releases that {} lists",
+                                                  "versions --product " + release.product)));
+        }
+    }
 }
 
 }  // namespace
@@ -59,7 +89,8 @@ Resolved from_manifests(Session& session, const spec::Spec& spec, const Options&
     for (auto& candidates : all) {
         for (const auto& release : options.preferred) candidates.prefer(release);
     }
-    Resolved resolved{.manifests = first_manifests(all, options.onto)};
+    if (all.front().is_open()) all.front().keep_fitting(lacking_names(spec));
+    Resolved resolved{.manifests = first_manifests(all, options)};
     std::vector<Choice> choices;
     std::map<std::string, NoBuild> first_failures;
     while (choices.size() < hosts.size()) {
@@ -67,6 +98,7 @@ Resolved from_manifests(Session& session, const spec::Spec& spec, const Options&
             query.platform = hosts[choices.size()];
             query.targets = targets[choices.size()];
             choices.push_back(components(query, resolved.manifests));
+            require_builds_at_source(session, choices.back().selection, resolved.manifests, all);
         } catch (const NoBuild& failure) {
             // That product's next older release is tried, for every platform again.
             const auto& first = first_failures.try_emplace(failure.product, failure).first->second;
@@ -112,7 +144,7 @@ std::vector<formats::Manifest> manifests_of(Session& session, const std::vector<
     for (const auto& release : releases)
         all.emplace_back(session, release.product, release.version.label(),
                          formats::Pins{{.release = release}});
-    return first_manifests(all, nullptr);
+    return first_manifests(all, {});
 }
 
 }  // namespace minictk::resolve

@@ -134,7 +134,7 @@ std::string releases_with(const std::string& file) {
     if (rows.empty() || rows.front().first.numbers().empty()) return "check its name";
     const auto& newest = *std::ranges::max_element(rows, {}, &KnownFile::last);
     if (newest.gone) return "the last release that is known to have it is CUDA " + newest.last.label();
-    return fmt::format("it is known from CUDA {} to {}, for Linux",
+    return fmt::format("it has been seen in CUDA {} to {}, for Linux",
                        std::ranges::min_element(rows, {}, &KnownFile::first)->first.label(),
                        newest.last.label());
 }

@@ -11,7 +11,55 @@ namespace {
 
 constexpr std::string_view comparisons = "=<>~!";
 
-/// The words of a line. Brackets stay only around a name's extras.
+/// Where pip's marker starts, at its semicolon.
+std::size_t start_of_marker(const std::string& line) {
+    const auto at = line.find(';');
+    const auto rest = at == std::string::npos ? "" : line.substr(at + 1);
+    // Every valid marker compares with a string, and has one of these variables.
+    const bool is_marker =
+        rest.find_first_of("'\"") != std::string::npos &&
+        std::ranges::any_of(split(lowercase(rest), " \t()=<>~!'\""), [](const std::string& word) {
+            return any_glob_matches({"platform_*", "sys_*", "python_*", "os_*", "implementation_*", "extra"},
+                                    word);
+        });
+    return is_marker ? at : line.size();
+}
+
+void add_names(std::string line, std::vector<std::string>& names) {
+    auto marker = line.substr(start_of_marker(line));
+    line.resize(line.size() - marker.size());
+    if (!marker.empty()) marker = "; " + std::string(trim(marker.substr(1, marker.find_last_not_of(" \\,"))));
+    const auto first = names.size();
+    for (const auto& word : words_of(line)) {
+        const bool is_number = word[0] >= '0' && word[0] <= '9';
+        const bool is_version = is_number || comparisons.find(word[0]) != std::string_view::npos;
+        if (names.size() == first || !is_version) {
+            names.push_back(word);
+        } else if (auto& name = names.back(); comparisons.find(name.back()) != std::string_view::npos) {
+            name += word;
+        } else {
+            name += (name.find_first_of(comparisons) != std::string::npos ? "," : "") +
+                    std::string(is_number ? "=" : "") + word;
+        }
+        require_short(names.back());
+    }
+    if (names.size() > first) names.back() += marker;
+}
+
+/// The lines of a list without their comments. PyTorch joins its requirements with a bar.
+std::vector<std::string> lines_of(std::string list) {
+    for (const auto& [from, to] :
+         {std::pair("\xEF\xBB\xBF", ""), {"#include", ""}, {"#error", "error"}, {" | ", "\n"}})
+        list = replace_all(list, from, to);
+    auto lines = split(list, "\r\n");
+    for (auto& line : lines)
+        line.resize(std::min(
+            {line.size(), line.find(" #"), line.find("\t#"), line.starts_with('#') ? 0 : line.size()}));
+    return lines;
+}
+
+}  // namespace
+
 std::vector<std::string> words_of(const std::string& line) {
     std::vector<std::string> words(1);
     bool is_in_extras = false;
@@ -40,64 +88,6 @@ std::vector<std::string> words_of(const std::string& line) {
     return words;
 }
 
-/// The files that an error message names; none if the line is no such message.
-std::vector<std::string> files_in_message(const std::string& line) {
-    const auto is_in_it = [lowered = lowercase(line)](const std::string& phrase) {
-        return lowered.find(phrase) != std::string::npos;
-    };
-    auto words =
-        std::ranges::any_of(catalog().messages, is_in_it) ? words_of(line) : std::vector<std::string>();
-    // The first word may be the program that complains.
-    const bool has_speaker = !words.empty() && line.find(words.front() + ": ") != std::string::npos;
-    std::vector<std::string> files;
-    for (const auto& word : words) {
-        const bool is_bare = word.find_first_of("./") == std::string::npos && !word.starts_with("-l");
-        const auto name = word.size() <= limits::name_bytes ? read_file_name(word) : std::nullopt;
-        if ((is_drivers(word) || (name && (!is_bare || name->file == word))) && !is_among(word, files))
-            files.push_back(word);
-    }
-    if (has_speaker && files.size() > 1 && files.front() == words.front() &&
-        line.find("rror") != std::string::npos)
-        files.erase(files.begin());
-    return files;
-}
-
-void add_names(std::string line, std::vector<std::string>& names) {
-    line = replace_all(line, "#include", "");
-    line.resize(
-        std::min({line.size(), line.find(" #"), line.find("\t#"), line.starts_with('#') ? 0 : line.size()}));
-    if (const auto files = files_in_message(line); !files.empty())
-        return void(names.insert(names.end(), files.begin(), files.end()));
-
-    std::string marker;
-    if (const auto at = line.find(';');
-        at != std::string::npos && line.find_first_of(comparisons, at) != std::string::npos) {
-        const auto rest = trim(std::string_view(line).substr(at + 1));
-        for (const std::string_view start : {"platform_", "sys_", "python_", "os_", "extra", "("}) {
-            if (rest.starts_with(start))
-                marker = "; " + std::string(rest.substr(0, rest.find_last_not_of(" \\,") + 1));
-        }
-        if (!marker.empty()) line.resize(at);
-    }
-    const auto first = names.size();
-    for (const auto& word : words_of(line)) {
-        const bool is_number = word[0] >= '0' && word[0] <= '9';
-        const bool is_version = is_number || comparisons.find(word[0]) != std::string_view::npos;
-        if (names.size() == first || !is_version) {
-            names.push_back(word);
-        } else if (auto& name = names.back(); comparisons.find(name.back()) != std::string_view::npos) {
-            name += word;
-        } else {
-            name += (name.find_first_of(comparisons) != std::string::npos ? "," : "") +
-                    std::string(is_number ? "=" : "") + word;
-        }
-        require_short(names.back());
-    }
-    if (names.size() > first) names.back() += marker;
-}
-
-}  // namespace
-
 std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
     auto items = split(join(lists, ","), ", \t\r\n[]\"'");
     for (const auto& item : items) require_short(item);
@@ -107,9 +97,22 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
 
 std::vector<std::string> split_names(const std::vector<std::string>& lists) {
     std::vector<std::string> names;
-    for (const auto& line : split(replace_all(join(lists, "\n"), "\xEF\xBB\xBF", ""), "\r\n")) {
-        add_names(line, names);
-        require_few(names.size(), limits::list_items);
+    for (const auto& list : lists) {
+        const auto lines = lines_of(list);
+        const auto is_log_line = [](const std::string& line) {
+            return line.find_first_of(" :") != std::string::npos &&
+                   is_message(line.substr(0, start_of_marker(line)));
+        };
+        const bool is_log = std::ranges::any_of(lines, is_log_line);
+        if (is_log) std::ranges::copy(names_in_log(lines), std::back_inserter(names));
+        // Between its messages, a log has lines of code and of progress, which name nothing.
+        const auto is_new_name = [&](const std::string& word) {
+            return !is_among(word, names) && try_name(word);
+        };
+        for (const auto& line : lines) {
+            if (!is_log || std::ranges::all_of(words_of(line), is_new_name)) add_names(line, names);
+            require_few(names.size(), limits::list_items);
+        }
     }
     return names;
 }

@@ -9,9 +9,23 @@
 namespace minictk::spec {
 namespace {
 
+/// The model with that name, as nvidia-smi prints it or people shorten it; null if the table lacks it.
+const Compatibility::GpuModel* model_named(const std::string& name) {
+    auto words = split(lowercase(name), " -_()");
+    std::erase_if(words,
+                  [](const auto& word) { return any_glob_matches(compatibility().gpu_name_extras, word); });
+    for (const std::string_view ending : {"", "ti", "super"}) {
+        const auto key = join(words, "");
+        if (!key.ends_with(ending)) continue;
+        const auto found = compatibility().gpu_models.find(key.substr(0, key.size() - ending.size()));
+        if (found != compatibility().gpu_models.end()) return &found->second;
+    }
+    return nullptr;
+}
+
 Gpu gpu_named(const std::string& text) {
     require_short(text);
-    auto word = join(split(lowercase(text), " -_"), "");
+    auto word = lowercase(trim(text));
     auto code = Gpu::Code::usual;
     for (const auto& [ending, meaning] : {std::pair<std::string_view, Gpu::Code>("real", Gpu::Code::real),
                                           {"virtual", Gpu::Code::ptx},
@@ -20,12 +34,10 @@ Gpu gpu_named(const std::string& text) {
         word.resize(word.size() - ending.size());
         code = meaning;
     }
-    for (const std::string_view prefix :
-         {"nvidia", "tesla", "geforce", "quadro", "jetson", "agx", "sm", "compute"}) {
+    if (const auto* model = model_named(word)) return {model->capability, text, "", code};
+    word = join(split(word, " -_"), "");
+    for (const std::string_view prefix : {"sm", "compute"}) {
         if (word.starts_with(prefix)) word.erase(0, prefix.size());
-    }
-    for (const auto& [capability, patterns] : compatibility().gpu_names) {
-        if (any_glob_matches(patterns, word)) return {parse_number(capability).value(), text, "", code};
     }
     const std::string suffix = word.ends_with('a') ? "a" : word.ends_with('f') ? "f" : "";
     word.resize(word.size() - suffix.size());
@@ -39,12 +51,19 @@ Gpu gpu_named(const std::string& text) {
                     "--query-gpu=compute_cap --format=csv` shows");
 }
 
-Version driver_named(const std::string& text, Platform platform) {
+Machine with_driver(const std::string& text, Platform platform) {
     require_short(text);
     const auto word = lowercase(trim(text));
     const auto version = Version::parse(word.substr(word.starts_with('r') ? 1 : 0)).value_or(Version());
-    if (version.number(0) >= 300 && version.number(0) < 2000) return cuda_for_driver(version, platform);
-    if (version.number(0) < 30 && version.numbers().size() == 2) return version.first(2);
+    if (version.number(0) >= 300 && version.number(0) < 2000) {
+        const auto is_older = [&](const Compatibility::Series& series) {
+            const auto& least = platform.is_windows() ? series.windows_driver : series.linux_driver;
+            return !least || least->number(0) < version.number(0);
+        };
+        return {.cuda = cuda_for_driver(version, platform),
+                .is_past_table = std::ranges::all_of(compatibility().series, is_older)};
+    }
+    if (version.number(0) < 30 && version.numbers().size() == 2) return {.cuda = version.first(2)};
     throw bad_usage(
         fmt::format("'{}' is not the version of a driver", text),
         "give one such as 535 or 535.104.05, or the CUDA version that nvidia-smi shows, such as 12.2");
@@ -78,8 +97,7 @@ std::string torch_architectures(const std::vector<Gpu>& gpus) {
 }
 
 Machine machine_named(const std::vector<std::string>& gpus, const std::string& driver, Platform platform) {
-    Machine machine;
-    if (!trim(driver).empty()) machine.cuda = driver_named(driver, platform);
+    auto machine = trim(driver).empty() ? Machine() : with_driver(driver, platform);
     for (const auto& item : split(join(gpus, ","), ",;\r\n")) {
         // Spaces separate capabilities, as in TORCH_CUDA_ARCH_LIST, and not the words of a name.
         const bool is_list = item.find_first_of("._") != std::string::npos;
@@ -87,6 +105,15 @@ Machine machine_named(const std::vector<std::string>& gpus, const std::string& d
             machine.gpus.push_back(gpu_named(text));
     }
     return machine;
+}
+
+bool is_for_data_centres(const Gpu& gpu) {
+    if (const auto* model = model_named(gpu.name)) return model->is_for_data_centres;
+    std::set<bool> kinds;
+    for (const auto& [name, model] : compatibility().gpu_models) {
+        if (model.capability == gpu.capability) kinds.insert(model.is_for_data_centres);
+    }
+    return kinds == std::set{true};
 }
 
 Version cuda_for_driver(const Version& driver, Platform platform) {
@@ -112,11 +139,18 @@ std::set<Version> series_with(const std::vector<Name>& libraries) {
     auto left = series_of("cuda_cudart", {});
     for (const auto& name : libraries) {
         if (!name.product.empty()) continue;
-        const auto having = series_of(name.meanings.front(), name.own);
+        std::set<Version> having;
+        for (const auto& component : name.meanings) {
+            having.merge(series_of(component, name.own));
+            if (catalog().parts.contains(component))
+                having.merge(series_of(catalog().parts.at(component).whole, name.own));
+        }
         const auto rows = known_files(name.file);
         std::erase_if(left, [&](const Version& series) {
-            return !having.contains(series) || !all_admit(name.cuda, series) ||
-                   (!rows.empty() && rows.front().gone && series >= *rows.front().gone);
+            const auto is_gone = [&](const KnownFile& row) { return row.gone && series >= *row.gone; };
+            // The table of versions has gaps, so whatever lies between two that have the file counts too.
+            return having.empty() || series < *having.begin() || series > *having.rbegin() ||
+                   !all_admit(name.cuda, series) || (!rows.empty() && std::ranges::all_of(rows, is_gone));
         });
     }
     return left;

@@ -14,10 +14,13 @@ Machine machine_named(const std::vector<std::string>& gpus, const std::string& d
 std::string cmake_architectures(const std::vector<Gpu>& gpus);
 std::string torch_architectures(const std::vector<Gpu>& gpus);
 
+/// By the GPU's name or, if that is not known, by a capability that only such GPUs have.
+bool is_for_data_centres(const Gpu& gpu);
+
 /// The newest CUDA that is known to be fully supported by a driver such as 535 or 535.104.05; else 0.
 Version cuda_for_driver(const Version& driver, Platform platform);
 
-/// The minor versions of CUDA that have every one of these libraries.
+/// The minor versions of CUDA that have every one of these files.
 std::set<Version> series_with(const std::vector<Name>& libraries);
 
 }  // namespace minictk::spec

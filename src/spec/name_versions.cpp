@@ -20,38 +20,40 @@ std::string shown(const std::vector<Bound>& bounds) {
 
 /// Names the newest release that has what the name asks for.
 Hint release_for(const Name& name, const std::string& component) {
-    if (!name.product.empty()) {
-        const auto version = product_version_for(name);
-        return version ? hint::set("use {}", "--with", name.product + '=' + *version)
-                       : hint::run("{} lists its releases", "versions --product " + name.product);
-    }
+    if (!name.product.empty()) return hint_at_product(name);
     const auto pinned = pinned_versions(cuda_product, formats::builtin_pins());
-    std::optional<Version> best;
     const auto versions = known_versions(component);
+    std::optional<Version> best;
+    std::set<std::string> known;
     for (const auto& [version, releases] : versions) {
+        known.insert(releases.begin(), releases.end());
         for (const auto& label : releases) {
             const auto release = Version::parse(label);
             if (all_admit(name.own, version) && all_admit(name.cuda, *release))
                 best = std::max(best, release);
         }
     }
-    // Not every release's versions are known, and most components are numbered as their release is.
-    const bool follows_release = versions.empty() || versions.back().releases.back().starts_with(
-                                                         versions.back().version.label().substr(0, 4));
-    for (auto release = pinned.rbegin(); !best && release != pinned.rend(); ++release) {
-        const auto may_fit = [&](const Bound& bound) {
-            return follows_release &&
-                   (bound.admits(*release) ||
-                    (bound.comparison == "=" && bound.version.number(0) == release->number(0) &&
-                     bound.version.number(1) == release->number(1)));
-        };
-        if (all_admit(name.cuda, *release) && std::ranges::all_of(name.own, may_fit)) best = *release;
+    std::vector<std::string> unknown;
+    for (const auto& release : pinned) {
+        if (!all_admit(name.cuda, release) || known.contains(release.label())) continue;
+        // A group's version is its release's.
+        if (name.own.empty() || (component.empty() && all_admit(name.own, release)))
+            best = std::max(best, std::optional(release));
+        if (!versions.empty() && release > Version::parse(versions.front().releases.front()))
+            unknown.push_back(release.label());
     }
+    if (best && best->numbers().size() == 2)
+        return fmt::format("it comes with a release of CUDA {}, and minictk does not know which",
+                           best->label());
     if (best) return fmt::format("it comes with CUDA {}: ask for that release", best->label());
     const auto& asked = (name.own.empty() ? name.cuda : name.own).front().version;
-    return asked < (name.own.empty() || versions.empty() ? pinned.front() : versions.front().version)
-               ? "that is older than any release that can be installed"
-               : "no release is known to have that";
+    if (asked < (name.own.empty() || versions.empty() ? pinned.front() : versions.front().version))
+        return "that is older than any release that can be installed";
+    return hint::because("no release is known to have that",
+                         unknown.empty() ? Hint()
+                                         : hint::run("look in those whose versions minictk does not know (" +
+                                                         join_some(unknown, 12) + ") with {}",
+                                                     "components VERSION"));
 }
 
 }  // namespace
@@ -59,7 +61,7 @@ Hint release_for(const Name& name, const std::string& component) {
 bool Bound::admits(const Version& other) const {
     auto order = std::strong_ordering::equal;
     const bool is_by_start = comparison == "=" || comparison == "!=" || comparison == ":";
-    for (std::size_t i = 0; i < (is_by_start ? version.numbers().size() : 4) && std::is_eq(order); ++i)
+    for (std::size_t i = 0; i < (is_by_start ? version.numbers().size() : 5) && std::is_eq(order); ++i)
         order = other.number(i) <=> version.number(i);
     if (comparison == "!=") return std::is_neq(order);
     return std::is_eq(order)   ? comparison != "<" && comparison != ">"
@@ -87,10 +89,34 @@ std::optional<std::string> product_version_for(const Name& name) {
     return best;
 }
 
+std::vector<std::string> products_for(const std::vector<std::string>& names, std::vector<std::string> named) {
+    std::vector<std::string> items;
+    for (const auto& text : names) {
+        const auto name = try_name(text);
+        if (!name || name->product.empty() || is_among(name->product, named)) continue;
+        if (const auto version = product_version_for(*name)) items.push_back(name->product + '=' + *version);
+        named.push_back(name->product);
+    }
+    return items;
+}
+
+Hint hint_at_product(const Name& name) {
+    if (const auto version = product_version_for(name))
+        return hint::set("use {}", "--with", name.product + '=' + *version);
+    const auto pinned = pinned_versions(name.product, formats::builtin_pins());
+    const auto label = [](const Version& version) { return version.first(version.numbers().size()).label(); };
+    return hint::because(fmt::format("that version is not among the pins of {}, which go from {} to {}",
+                                     name.product, label(pinned.front()), label(pinned.back())),
+                         hint::set("leave the version out of the name, and use {}", "--with",
+                                   fmt::format("{}={}.x", name.product, pinned.back().number(0))));
+}
+
 void check_versions(const Name& name, const Version& release, const std::string& component,
                     const std::optional<Version>& version) {
     const auto title = release_title(std::string(cuda_product), release);
-    const auto leave_out = name.file.empty() ? Hint("leave the version out of the name") : Hint();
+    const bool hint_says_so = !name.product.empty() && !product_version_for(name);
+    const auto leave_out =
+        name.file.empty() && !hint_says_so ? Hint("leave the version out of the name") : Hint();
     // Another product's build serves a whole major.
     const auto is_for_it = [&](const Bound& bound) {
         return name.product.empty() ? bound.admits(release) : bound.version.number(0) == release.number(0);

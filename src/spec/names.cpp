@@ -118,7 +118,10 @@ struct NameReader {
             if (is_among(word, catalog().suffixes)) {
                 name.is_static = name.is_static || word == "static";
                 name.is_for_building = name.is_for_building || word.starts_with("dev") || word == "headers";
-            } else if (word == "cross" && is_platform_word(next)) {
+            } else if (word == "cross" && !is_platform_word(next)) {
+                name.target =
+                    Platform::named("win-arm64");  // only the installer for Windows names no platform
+            } else if (word == "cross") {
                 // NVIDIA's packages say "aarch64" for Jetson, and "sbsa" for Arm servers.
                 name.target = Platform::named(words[++i] == "aarch64" ? "linux-tegra" : "linux-aarch64");
                 if (!fits({next}, Platform::named("linux-aarch64"))) return false;
@@ -154,6 +157,8 @@ struct NameReader {
         }
         for (const std::string word : {"amd64", "aarch64", "ppc64le", "noarch"})
             package = replace_all(replace_all(package, "x86_64", "amd64"), '.' + word, '_' + word);
+        const auto whole = package;
+        for (const auto& ending : catalog().without_files) package = replace_all(package, '_' + ending, "");
         const auto words = split(package, "_:+");
         for (auto end = words.end(); end != words.begin(); --end) {
             const auto start = join({words.begin(), end}, "_");
@@ -162,7 +167,7 @@ struct NameReader {
             const auto number = meaning ? std::nullopt : Version::parse(start.substr(stem.size()));
             if (number) meaning = meaning_of(stem, known);
             if (!meaning) continue;
-            name.meanings = {*meaning};
+            name.meanings = {package == whole ? *meaning : "cuda_version"};
             name.is_for_building = start.ends_with("_dev");
             for (const auto& [product, data] : catalog().products) {
                 if (is_among(*meaning, components_of(data))) name.product = product;
@@ -186,20 +191,11 @@ struct NameReader {
         });
     }
 
-    /// Reads pip's environment marker, as far as it compares the system and the processor. Conditions on
-    /// Python are ignored.
     bool read_marker(const std::string& marker) {
-        return std::ranges::all_of(
-            split(replace_all(marker, " and ", ";"), ";"), [&](const std::string& clause) {
-                const auto words = split(replace_all(clause, "==", " == "), " '\"");
-                if (words.empty() || is_among("or", words)) return false;
-                if (words[0].starts_with("python_")) return true;
-                if (words.size() != 3 || words[1] != "==" ||
-                    !is_among(words[0], {"platform_system", "sys_platform", "platform_machine"}))
-                    return false;
-                name.only_on.push_back(words[2].starts_with("win") ? "win" : words[2]);
-                return true;
-            });
+        const auto platforms =
+            marker.empty() ? std::vector<Platform>() : platforms_ruled_out(marker.substr(1));
+        if (platforms) name.skipped_on = *platforms;
+        return platforms.has_value();
     }
 
     bool read(std::string text, const Spellings& known) {
@@ -247,6 +243,26 @@ Error unknown(std::string_view text, const Name& so_far, const Spellings& known)
             list));
 }
 
+/// One of the targets of CMake's FindCUDAToolkit, such as CUDA::cublasLt. conda may have a channel of that
+/// name too.
+std::optional<Name> read_cmake_target(std::string_view text, const Version& release, Platform platform) {
+    if (!lowercase(text).starts_with("cuda::")) return std::nullopt;
+    const auto target = lowercase(text.substr(6));
+    if (any_glob_matches(catalog().cmake_targets_of_old_releases, target))
+        throw bad_usage(
+            fmt::format("'{}' is a library of CUDA 10 and earlier, which minictk cannot install", text),
+            "change the build so that it does without");
+    for (const auto& [meaning, patterns] : catalog().cmake_targets) {
+        if (target.find_first_of("-=<>~!@;") != std::string::npos || !any_glob_matches(patterns, target))
+            continue;
+        auto name = read_name(meaning, {}, release, platform);
+        name.text = text;
+        name.is_static = target.find("_static") != std::string::npos;
+        return name;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 bool fits(const std::vector<std::string>& words, Platform platform) {
@@ -259,6 +275,7 @@ bool fits(const std::vector<std::string>& words, Platform platform) {
 
 Name read_name(std::string_view text, const std::vector<std::string>& keys, const Version& release,
                Platform platform) {
+    if (auto target = read_cmake_target(text, release, platform)) return *target;
     const auto known = spellings(keys);
     if (is_drivers(text) && !known.contains(fold(text))) {
         const bool is_library = lowercase(text).find(".so") != std::string::npos;
@@ -279,6 +296,10 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys, cons
     auto name = file.value_or(package.name);
     name.text = text;
     return name;
+}
+
+std::optional<Name> try_name(std::string_view text) try { return read_name(text, {}); } catch (const Error&) {
+    return std::nullopt;
 }
 
 }  // namespace minictk::spec

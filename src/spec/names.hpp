@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/version.hpp"
+#include "minictk/hint.hpp"
 #include "model/platform.hpp"
 #include "model/selection.hpp"
 
@@ -19,8 +20,21 @@ namespace minictk::spec {
 std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 
 /// The names in lists of components, without the punctuation and comments of the file that they came from. A
-/// name keeps its extras, versions and marker, and an error message stands for the files that it names.
+/// name keeps its extras, versions and marker. A list may be a tool's output instead: see `names_in_log`.
 std::vector<std::string> split_names(const std::vector<std::string>& lists);
+
+/// The words of a line. Brackets stay only around a name's extras.
+std::vector<std::string> words_of(const std::string& line);
+
+/// Whether the line is a tool's message, and no list of names.
+bool is_message(const std::string& line);
+/// The files and components that a log misses; one of its lines must be a message. If there are none, this
+/// throws a usage error that gives the message's cause, or says that none is known.
+std::vector<std::string> names_in_log(const std::vector<std::string>& lines);
+
+/// The platforms for which pip's environment marker is false. Conditions on Python count as true. Nothing if
+/// the marker is not valid.
+std::optional<std::vector<Platform>> platforms_ruled_out(const std::string& marker);
 
 /// What a name asks of a version.
 struct Bound {
@@ -44,9 +58,8 @@ struct Name {
     std::vector<Bound> own;   ///< of the component, as in `libcublas>=12.4.5` and `libcublas.so.12`
     /// Words that the toolkit's platform must fit, such as "linux" and "amd64".
     std::vector<std::string> platform;
-    /// Such words from pip's marker. On a platform that does not fit them, the name is skipped.
-    std::vector<std::string> only_on;
-    std::optional<Platform> target;  ///< as in `libcufft-cross-sbsa`
+    std::vector<Platform> skipped_on;  ///< by pip's marker
+    std::optional<Platform> target;    ///< as in `libcufft-cross-sbsa`
     bool is_static = false;
     bool is_for_building = false;
 };
@@ -55,6 +68,9 @@ struct Name {
 /// and how it is named. An unknown name is a usage error.
 Name read_name(std::string_view text, const std::vector<std::string>& keys, const Version& release = {},
                Platform platform = {});
+
+/// As `read_name` with no keys; nothing where that would throw.
+std::optional<Name> try_name(std::string_view text);
 
 /// As `read_name`, if the text names a header, library or program.
 std::optional<Name> read_file_name(std::string_view text, const Version& release = {},
@@ -72,6 +88,11 @@ void check_versions(const Name& name, const Version& release, const std::string&
 /// For the name of another product: the version to give it, as exactly as the name tells. Nothing if no
 /// pinned release has what it names.
 std::optional<std::string> product_version_for(const Name& name);
+
+/// Items such as `nccl=latest` for the other products that the names belong to, except those in `named`.
+std::vector<std::string> products_for(const std::vector<std::string>& names, std::vector<std::string> named);
+/// How to get the release of another product that a name asks for.
+Hint hint_at_product(const Name& name);
 
 /// What is known of the releases that have a file, for when one turns out to lack it.
 std::string releases_with(const std::string& file);

@@ -115,6 +115,18 @@ Synced add_components(Job& job, const std::vector<std::string>& names) {
     job.target.mode = Mode::add;
     request.version = receipt.cuda.label();
     request.components = names;
+    std::vector<std::string> products;
+    for (const auto& item : spec::split_lists(request.with))
+        products.push_back(lowercase(item.substr(0, item.find_first_of("=@"))));
+    if (names.empty()) request.components = {"cudart"};  // with none, the default ones would come
+    for (const auto& item : spec::products_for(spec::split_names(names), products)) {
+        // A product that is installed keeps its release.
+        const auto product = item.substr(0, item.find('='));
+        const auto had = std::ranges::find(receipt.components, product,
+                                           [](const auto& one) { return one.artifact.release.product; });
+        request.with.push_back(
+            had == receipt.components.end() ? item : product + '=' + had->artifact.release.version.label());
+    }
     request.host_platform = receipt.platform.name;
     for (const auto platform : receipt.targets()) request.target_platforms.emplace_back(platform.name);
     // What is added gets the installed components' file set, or all files if those differ, and the exclusions

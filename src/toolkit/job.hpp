@@ -52,6 +52,8 @@ public:
     Location location;
     /// The toolkit is not to lose files while a command runs with it. Only `install` goes ahead.
     bool yields_to_commands = false;
+    /// The result is a toolkit, and no lock file or mirror, so open versions must fit this machine.
+    bool installs_here = false;
     std::optional<prefix::OutputFile> project_file;  ///< after `to_edit`, for a project's toolkit
 
     /// Reads the project, unless that has been done or there is none.

@@ -44,6 +44,14 @@ resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Upda
         resolved.lock_file = lockfile::read_named(request, options.platforms);
     } else {
         if (options.platforms.empty()) options.platforms = {job.platform()};
+        // A lock file or a mirror is for other machines too, so this one counts there only with `auto`.
+        const bool counts_this_machine =
+            job.platform().name == sys::host_platform() &&
+            (job.installs_here || lowercase(trim(job.request.version)) == "auto");
+        options.machine = [&] {
+            return counts_this_machine ? job.facts.machine(job.platform())
+                                       : job.facts.described(job.platform());
+        };
         resolved = resolve::from_manifests(session, job.spec(), options);
     }
     // A `run` that has nothing to install uses no source, so it judges the manifests only if asked to. If it
@@ -51,11 +59,16 @@ resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Upda
     const auto& settings = job.settings;
     if (!job.yields_to_commands || settings.require_pin || !settings.manifest_sha256.empty())
         lockfile::judge_manifests(session, resolved.lock_file);
-    resolve::warn_of_misfits(resolved.lock_file.releases, job.facts.described(job.platform()), job.reporter);
+    resolve::warn_of_misfits(resolved.lock_file.releases, job.platform(),
+                             job.basis == Job::Basis::project && resolved.lock_file.releases.size() > 1
+                                 ? job.project->machine(settings, job.platform())
+                                 : job.facts.described(job.platform()),
+                             job.reporter);
     return resolved;
 }
 
 LockFile lock_file_for(Job& job, const Receipt* onto) {
+    job.installs_here = true;
     auto lock_file = resolve_job(job, {.platforms = {job.platform()}, .onto = onto}).lock_file;
     if (auto& artifacts = lock_file.artifacts.at(job.platform().name);
         job.narrows() && (artifacts = resolve::for_running(artifacts)).empty())
@@ -126,7 +139,7 @@ void write_project(Job& job, project::Project project) {
     spec::exclusions(project.exclude);  // these two are called only for the errors that they throw
     static_cast<void>(project.own_folder());
     resolve::require_buildable(cuda, spec::machine_named(project.gpus, "", {}).gpus);
-    resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}},
+    resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}}, job.platform(),
                              job.facts.described(job.platform()), job.reporter);
     prefix::OutputFile(project.file, job.reporter).write(project::to_toml(project));
 }

@@ -36,6 +36,20 @@ TEST_CASE("Nsight for Windows gets its own folder and a launcher") {
                contains(R"(..\nsight-systems-13.0.2\target-windows-x64\nsys.exe" %*)"));
 }
 
+TEST_CASE("Nsight for Windows on Arm gets launchers too") {
+    MockRelease release;
+    release.add("nsight_systems", "windows-arm64")
+        .files.file("target-windows-armv8/nsys.exe")
+        .file("target-windows-x64/nsys.exe");
+    release.add("nsight_compute", "windows-arm64")
+        .files.file("target/windows-desktop-win10-t23x-a64/ncu.exe");
+    Sandbox box;
+    box.publish(release);
+    REQUIRE(box.install({"--host-platform", "win-arm64", "-c", "nsys,ncu"}) == exits(0));
+    CHECK_THAT(file_text(box.prefix() / "bin/nsys.bat"), contains("armv8"));
+    CHECK_THAT(file_text(box.prefix() / "bin/ncu.bat"), contains("t23x-a64"));
+}
+
 TEST_CASE("an --exclude that takes what nvcc links by default gets a warning") {
     Sandbox box;
     box.publish(MockRelease::toolkit("13.0.2", {"linux-x86_64"}));

@@ -152,7 +152,7 @@ TEST_CASE_METHOD(NamedFiles,
 
     const auto before = snapshot(box.prefix());
     CHECK(run({"add", "libnvrtc-builtins.so.12.5"}) == exits(2, {"CUDA 12.5"}));
-    CHECK(run({"add", "cuda_fp4.h"}) == exits(2, {"has no cuda_fp4.h", "from CUDA 12.8"}));
+    CHECK(run({"add", "cuda_fp4.h"}) == exits(2, {"has no cuda_fp4.h", "in CUDA 12.8"}));
     CHECK(run({"add", "cudaGL.h"}) == exits(2, {"excluded"}));
     CHECK(box.run({"remove", "libcublas.so.11"}) == exits(2, {"libcublas 11"}));
     CHECK(snapshot(box.prefix()) == before);

@@ -52,6 +52,14 @@ expect() {
   fi
 }
 
+# manifest_from_table VERSION: prints the names, versions and paths of a release's components, with no hashes.
+manifest_from_table() {
+  need_packages jq
+  jq -Rn --arg release "$1" '[inputs | split("\t") | select(.[2] // "" | split(" ") | index($release)) | {(.[0]): {
+      name: .[0], license: "CUDA Toolkit", version: .[1],
+      "linux-x86_64": {relative_path: "\(.[0])/linux-x86_64/\(.[0])-linux-x86_64-\(.[1])-archive.tar.xz"}}}] | add' "$root/pins/versions.tsv"
+}
+
 # need_standin VERSION [COMPONENTS]: sets `standin` to a folder that serves that CUDA release, made of NVIDIA's real
 # binaries: the default components, or else the listed ones.
 need_standin() {
@@ -60,7 +68,14 @@ need_standin() {
   [[ -x $shared/tools/make-standin ]] || skip "there is no make-standin in $shared/tools"
   command -v micromamba > /dev/null || skip "make-standin needs micromamba"
   need_packages xz-utils patch
-  "$shared/tools/make-standin" "$standin" "$1" --fast ${2:+--components "$2"} > /dev/null
+  local tool=$shared/tools/make-standin
+  if [[ ! -f $shared/manifests/cuda/redistrib_$1.json ]]; then
+    # The tool starts from the manifest beside it. Where NVIDIA's is not at hand, a copy gets one made from the table of versions.
+    tool=$work/standin-tool/tools/make-standin
+    install -D "$shared/tools/make-standin" "$tool"
+    manifest_from_table "$1" | install -D /dev/stdin "$work/standin-tool/manifests/cuda/redistrib_$1.json"
+  fi
+  "$tool" "$standin" "$1" --fast ${2:+--components "$2"} > /dev/null
 }
 
 # As need_standin 12.4.1, with archives for Arm servers too.

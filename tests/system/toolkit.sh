@@ -13,7 +13,7 @@ compiles() {
   expect 0 "^runtime $series$" ./kernel
 }
 
-for release in ${MINICTK_TEST_RELEASES:-13.0.2 12.8.1}; do
+for release in ${MINICTK_TEST_RELEASES:-13.2.0 13.0.2 12.8.1}; do
   series=${release%.*}
   need_standin "$release"
   serve "$standin"

@@ -66,7 +66,7 @@ TEST_CASE("versions sort by number and keep their spelling") {
     CHECK(version("25.03.0").starts_with(version("25.3")));
     CHECK_FALSE(version("12.10.0").starts_with(version("12.1")));
     CHECK(version("2.32.3-cuda13.4").numbers().size() == 3);
-    for (const char* bad : {"", "1..2", "1.", "1.2.3.4.5", "1.2/../x", "a", "-1", "99999999999999999999"}) {
+    for (const char* bad : {"", "1..2", "1.", "1.2.3.4.5.6", "1.2/../x", "a", "-1", "99999999999999999999"}) {
         CAPTURE(bad);
         CHECK_FALSE(Version::parse(bad).has_value());
     }

@@ -56,6 +56,9 @@ TEST_CASE("a name gives what it says") {
         "cuda_cudart cuda_nvrtc cuda_opencl libcublas libcufft libcufile libcurand libcusolver libcusparse "
         "libnpp libnvfatbin libnvjitlink libnvjpeg";
     std::vector<NameRow> rows{
+        {"13.5.0", "nvidia-cuda-cccl==13.3.5.0.6", "cccl"},
+        {"13.5.0", "cuobjclient.h libcuobjclient.so.1 ctadvisor", "cuda_ctadvisor libcuobjclient"},
+        {"12.8.1", "cuda-toolkit-12-8-config-common cuda-toolkit-config-common nvtx3", "cuda_nvtx"},
         {"12.8.1", "cuda-toolkit[nvcc,cublas]", "cuda_nvcc libcublas"},
         {"12.8.1", "'nvcc' \\\n  cublas && # libnpp", "cuda_nvcc libcublas"},
         {"12.8.1", "\xEF\xBB\xBF- nvcc\r\n- CUBLAS\r\n", "cuda_nvcc libcublas"},
@@ -127,7 +130,17 @@ TEST_CASE("a name that cannot be given says why not, and a product says what it 
              {"12.8.1", "cuda/12.8", "unknown component"},
              {"12.8.1", "libcublas_typo.so", "unknown component"},
              {"12.8.1", "nvcc[dev]", "unknown component"},
-             {"12.8.1", "nvcc; platform_system != 'Linux'", "unknown component"},
+             {"12.8.1", "nvcc; platform_system <> 'Linux'", "unknown component"},
+             {"13.5.0", "nvidia-cuda-cccl<13", "comes with CUDA 12.9.1"},
+             {"13.0.2", "nvidia-cublas==13.3.0.5", "comes with CUDA 13.2.0"},
+             {"13.0.2", "nvidia-cuda-nvrtc==13.2.78",
+              "a release of CUDA 13.2, and minictk does not know which"},
+             {"13.0.2", "nvidia-cublas==13.3.9.9", "whose versions minictk does not know (12.8.2"},
+             {"12.8.1", "libnccl-devel-2.26.2-1+cuda12.8",
+              "from 2.29.2 to 2.32.6; leave the version out of the name, and use --with nccl=2.x"},
+             {"13.4.1 win-64", "cudart_cross", "--target-platform win-arm64"},
+             {"13.0.2", "cuda-compat-13-0 nvcc", "cuda-compat-13-0 from NVIDIA's own apt"},
+             {"13.4.1 linux-aarch64", "cuda-compat", "name cuda_compat_orin"},
              {"12.8.1", "cuda-drivers", "installs no driver"},
              {"12.8.1", "libcuda.so.1", "only stubs"}}) {
         CAPTURE(request, list);
@@ -135,6 +148,8 @@ TEST_CASE("a name that cannot be given says why not, and a product says what it 
     }
     CHECK_THAT(answer("12.9.1 cublasmp=0.6.0", "cudart"),
                contains("links nccl") && contains("links nvshmem"));
+    CHECK_THAT(answer("12.8.1 cublasmp=0.4.0", "cudart"), contains("links nvshmem"));
+    CHECK_THAT(answer("12.9.1 cublasmp=0.11.0", "cudart"), !contains("links nvshmem"));
     CHECK_THAT(answer("12.6.3 cusolvermp=0.5.1", "cudart"),
                contains("links libcal") && contains("cublasmp=0.4.0"));
 }

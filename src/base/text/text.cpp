@@ -127,14 +127,17 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 bool may_be_an_address(std::string_view text) {
     if (text.find("://") != std::string_view::npos) return true;
     const bool is_a_path = text.find_first_of("/\\.") == 0 || text.find(":/") == 1 || text.find(":\\") == 1;
-    // An `@` suggests a login, except in Spack's way of naming a version, as in `cuda@12.6`.
+    // An `@` suggests a login, except in Spack's way of naming a version, as in `cuda@12.6`, and in a
+    // linker's `symbol@libcublas.so.12`.
     const auto has_no_login = [](const std::string& word) {
         const auto at = word.find('@');
-        return at == std::string::npos ||
+        return at == std::string::npos || glob_matches("lib*.so.[0-9]*", word.substr(at + 1)) ||
                ((word.starts_with("cu") || word.starts_with("n")) && is_identifier(word.substr(0, at)) &&
                 word.find_first_not_of("0123456789.:=-", at + 1) == std::string::npos);
     };
-    return !is_a_path && (text.find('?') != std::string_view::npos ||
+    // A `?` suggests a token, unless it ends a question.
+    const auto has_query = [](const std::string& word) { return word.find('?') < word.size() - 1; };
+    return !is_a_path && (std::ranges::any_of(split(text, " \t\r\n"), has_query) ||
                           !std::ranges::all_of(split(text, ", \t\r\n"), has_no_login));
 }
 

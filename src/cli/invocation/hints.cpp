@@ -33,6 +33,7 @@ struct CommandWording {
         const bool is_prefix = option == "--prefix";
         const bool is_shared = location.kind == Place::shared;
         if (is_shared && (option == "--no-cache" || (is_prefix && is_on_demand))) return {};
+        if (option == "--with" && given.accepts("NAME")) return Hint::as_flags(remedy);
         if (follows_project() && (project_keys.contains(option) || (is_prefix && is_on_demand))) {
             return fmt::format("{}{} in {}", is_prefix ? "prefix" : project_keys.at(option),
                                remedy.value.empty() ? "" : " = \"" + remedy.value + '"', project_file());

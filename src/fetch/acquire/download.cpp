@@ -62,6 +62,8 @@ private:
                 if (!std::exchange(has_failed_hash_, true)) furthest_ = 0;
             }
         }
+        if (reply.result == Result::wrong_hash || reply.result == Result::wrong_size)
+            reply.hint = file_.if_it_differs;
         return {.reply = reply, .made_progress = made_progress};
     }
 
@@ -121,12 +123,19 @@ private:
 }  // namespace
 
 RemoteFile archive_of(const Artifact& artifact) {
-    return {.product = artifact.release.product,
-            .path = artifact.path,
-            .checksum = {.sha256 = artifact.sha256, .size = artifact.size},
-            .what = artifact.name,
-            .progress = {
-                .kind = Event::Kind::downloading, .component = artifact.label(), .total = artifact.size}};
+    const bool shares_path = artifact.release.version.label().find("-cuda") != std::string::npos;
+    return {
+        .product = artifact.release.product,
+        .path = artifact.path,
+        .checksum = {.sha256 = artifact.sha256, .size = artifact.size},
+        .what = artifact.name,
+        .progress = {.kind = Event::Kind::downloading, .component = artifact.label(), .total = artifact.size},
+        .if_it_differs = !shares_path
+                             ? Hint()
+                             : hint::because("this release's builds for two majors of CUDA have one path, so "
+                                             "the source may hold the other major's build",
+                                             hint::run("choose another of the releases that {} lists",
+                                                       "versions --product " + artifact.release.product))};
 }
 
 RelativePath pack_folder(const Artifact& artifact) {

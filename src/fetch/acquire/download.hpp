@@ -14,6 +14,7 @@ struct RemoteFile {
     std::string what;  ///< for messages
     /// Reports progress. Its `done` counts the bytes that came before this file's.
     Event progress;
+    Hint if_it_differs = {};  ///< in place of the usual hint for a wrong size or hash
 };
 
 RemoteFile archive_of(const Artifact& artifact);

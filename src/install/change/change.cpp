@@ -54,6 +54,13 @@ void require_named_files(const Goal& goal, const Receipt& receipt,
             if (std::ranges::any_of(receipt.components, has_it) ||
                 std::ranges::any_of(receipt.generated, is_it, &Entry::path))
                 continue;
+            auto way_on = Hint(spec::releases_with(name));
+            for (const auto& [path, entry] : receipt.tree()) {
+                if (path.first() == "include" && path.str().ends_with('/' + name))
+                    way_on = hint::because(
+                        spec::releases_with(name),
+                        fmt::format("include <{}>, which this release has", path.without_first().str()));
+            }
             const bool may_be_excluded =
                 std::ranges::any_of(unexcluded, is_it) || (unexcluded.empty() && !exclude.empty());
             throw bad_usage(
@@ -61,8 +68,7 @@ void require_named_files(const Goal& goal, const Receipt& receipt,
                     ? fmt::format("{} is asked for, but '{}' is excluded", name, join(exclude, "' and '"))
                     : fmt::format("{} {} of {} has no {}", artifact.label(), artifact.version,
                                   release_title(artifact.release.product, artifact.release.version), name),
-                may_be_excluded ? "install the toolkit again without that pattern"
-                                : spec::releases_with(name));
+                may_be_excluded ? "install the toolkit again without that pattern" : way_on);
         }
     }
 }

@@ -178,6 +178,9 @@ bool is_named(const RelativePath& path, const std::string& name) {
     const auto ending = '/' + lowercase(name);
     if (text.find("/stubs/") != std::string::npos && !name.starts_with("stubs/")) return false;
     if (name.find('*') != std::string::npos) return glob_matches('*' + ending, text);
+    // A header is there only where `#include` finds it by that name. nvcc searches include/cccl too.
+    if (text.find("/include/") != std::string::npos)
+        return text.ends_with("/include" + ending) || text.ends_with("/include/cccl" + ending);
     return text.ends_with(ending) || text.ends_with(ending + ".exe") || text.ends_with(ending + ".bat");
 }
 

@@ -61,7 +61,15 @@ Catalog read_catalog() {
     for (const auto& [name, other] : names.at("aliases").members()) result.aliases[name] = other.string();
     result.prefixes = names.at("prefixes").strings();
     result.suffixes = names.at("suffixes").strings();
+    result.without_files = names.at("without_files").strings();
+    result.cmake_targets = names.at("cmake_targets").string_lists();
+    result.cmake_targets_of_old_releases = names.at("cmake_targets_of_old_releases").strings();
     result.messages = names.at("messages").strings();
+    result.prose = names.at("prose").strings();
+    result.means_nvcc = names.at("means_nvcc").strings();
+    for (const auto& row : names.at("causes").items())
+        result.causes.push_back(
+            {row.at("phrases").strings(), row.string_at("cause"), row.string_at("remedy")});
     result.library_series = names.at("library_series").strings();
     result.driver_names = names.at("driver").strings();
     result.files = names.at("files").string_lists();
@@ -100,6 +108,10 @@ std::vector<KnownFile> known_files(std::string_view name) {
         }
     }
     return files;
+}
+
+Version newest_with_known_files() {
+    return known_files("cuda_runtime.h").at(0).last;
 }
 
 std::vector<KnownVersion> known_versions(const std::string& component) {

@@ -37,6 +37,13 @@ struct Catalog {
         Names files;  ///< patterns of paths in the whole's archive
     };
 
+    /// An error message that no component mends.
+    struct Cause {
+        Names phrases;
+        std::string cause;
+        std::string remedy;
+    };
+
     Lists groups;
     Lists needs;
     Lists uses;   ///< dependencies that an install can do without
@@ -56,7 +63,13 @@ struct Catalog {
     std::map<std::string, std::string> aliases;
     Names prefixes;
     Names suffixes;
+    Names without_files;
+    Lists cmake_targets;
+    Names cmake_targets_of_old_releases;
     Names messages;
+    Names prose;
+    Names means_nvcc;
+    std::vector<Cause> causes;
     Lists files;
     Names library_series;
     Names driver_names;
@@ -86,10 +99,14 @@ struct KnownFile {
 /// The rows for a file's name, ignoring case, followed by the matching files in pins/names.json.
 std::vector<KnownFile> known_files(std::string_view name);
 
+/// The newest minor version of CUDA whose files pins/files.tsv has.
+Version newest_with_known_files();
+
 /// A row of pins/versions.tsv.
 struct KnownVersion {
     Version version;
-    std::vector<std::string> releases;  ///< of CUDA, oldest first
+    std::vector<std::string>
+        releases;  ///< of CUDA, oldest first; only a minor version where no more is known
 };
 /// The versions that a component has had, oldest first.
 std::vector<KnownVersion> known_versions(const std::string& component);

@@ -12,9 +12,30 @@ struct Compatibility {
     struct Series {
         Version cuda;
         std::uint64_t newest_gcc = 0;
+        std::optional<Version> newest_msvc;
         std::optional<Version> linux_driver;  ///< the oldest driver that fully supports it, if known
         std::optional<Version> windows_driver;
         std::vector<std::uint64_t> gpus;  ///< the compute capabilities that it builds for, rising; 70 is 7.0
+    };
+
+    /// What a range of another product's releases needs of a machine.
+    struct Limit {
+        Version from;
+        std::optional<Version> before;
+        std::uint64_t oldest_gpu = 0;
+        std::uint64_t cuda_major = 0;  ///< of the builds that need `linux_driver`
+        std::optional<Version> linux_driver;
+    };
+
+    struct GccPackages {
+        std::vector<std::string> systems;  ///< patterns such as "debian 12"
+        std::string command;
+        std::vector<std::uint64_t> majors;  ///< rising
+    };
+
+    struct GpuModel {
+        std::uint64_t capability = 0;
+        bool is_for_data_centres = false;
     };
 
     std::vector<Series> series;  ///< oldest first
@@ -26,9 +47,13 @@ struct Compatibility {
     std::map<std::string, std::pair<std::uint64_t, Version>> gpu_suffixes;
     /// For each function, the first release that declares it as glibc does.
     std::map<std::string, Version> glibc_clashes;
-    std::map<std::string, std::string> gcc_packages;            ///< by the distribution's id
-    std::map<std::string, std::vector<std::string>> gpu_names;  ///< patterns, by compute capability
-    std::map<Version, std::uint64_t> cudnn_gpus;  ///< the oldest capability, from each release of cuDNN on
+    std::vector<GccPackages> gcc_packages;
+    std::map<std::string, std::string> visual_studio;  ///< by the newest version of MSVC
+    std::map<std::string, GpuModel> gpu_models;
+    std::vector<std::string> gpu_name_extras;
+    std::map<std::string, std::vector<std::uint64_t>> miscompiles;  ///< capabilities, by release
+    std::vector<std::string> forward_compatibility_in;
+    std::map<std::string, std::vector<Limit>> product_limits;
     std::map<std::string, Version> jetson_releases;
     std::map<std::string, std::vector<std::string>> python_packages;  ///< the components that each uses
 };

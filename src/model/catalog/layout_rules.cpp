@@ -16,7 +16,10 @@ LayoutRules read_layout_rules(Platform platform) {
                       .targets_alias = own.string_at("targets_alias"),
                       .arch = own.string_at("arch"),
                       .builds_for = own.strings_at("builds_for")};
-    const auto json = read(replace_all(std::string(embedded::layout), "{arch}", rules.arch));
+    std::string text(embedded::layout);
+    for (const std::string word : {"arch", "ncu", "nsys"})
+        text = replace_all(text, '{' + word + '}', own.find(word) ? own.string_at(word) : rules.arch);
+    const auto json = read(text);
     json.require_format(1);
     const std::string os = platform.is_windows() ? "win" : "linux";
     for (const auto& rule : json.at("also_at").items()) {
@@ -39,6 +42,7 @@ LayoutRules read_layout_rules(Platform platform) {
     }
     rules.cross_compilers = json.at("cross_compilers").at(os).strings();
     rules.main_headers = json.at("main_headers").strings();
+    rules.newer_drivers = json.at("newer_drivers").strings();
     rules.plugins = json.at("plugins").strings();
     rules.linked_by_default = json.at("linked_by_default").at(os).strings();
     return rules;

@@ -37,7 +37,8 @@ struct LayoutRules {
     std::vector<std::string> cross_compilers;
     std::map<FileSet, FileRules> file_sets;
     Patterns plugins;
-    std::vector<std::string> main_headers;  ///< nearly every file that uses CUDA includes one of these
+    std::vector<std::string> newer_drivers;  ///< the folders of the forward-compatibility packages
+    std::vector<std::string> main_headers;   ///< nearly every file that uses CUDA includes one of these
     std::vector<AlsoAt> also_at;
     std::map<std::string, OwnFolder> own_folders;  ///< by component
     std::map<std::string, std::string> pkg_config_flags;

@@ -24,11 +24,19 @@ LockFile::Lists lock_inputs(const Project& project) {
                           {"exclude", project.exclude}};
     for (auto& [key, list] : lists) {
         const auto split_list = key == "components" ? spec::split_names : spec::split_lists;
-        const auto text = lowercase(join(list, "\n"));
-        if (key != "exclude") list = project.origin(key).within([&] { return split_list({text}); });
+        if (key != "exclude") {
+            list = project.origin(key).within([&, &items = list] { return split_list(items); });
+            for (auto& item : list) item = lowercase(item);
+        }
         const std::set<std::string> sorted(list.begin(), list.end());
         list.assign(sorted.begin(), sorted.end());
     }
+    // The GPUs can decide the release of another product, and nothing else.
+    std::set<std::string> gpus;
+    if (!lists["with"].empty()) {
+        for (const auto& gpu : project.machine({}, {}).gpus) gpus.insert(Gpu{gpu.capability}.number());
+    }
+    lists["gpus"].assign(gpus.begin(), gpus.end());
     std::erase_if(lists, [](const auto& item) { return item.second.empty(); });
     return lists;
 }
@@ -75,7 +83,8 @@ Update following(Session& session, const Project& project, const std::vector<Pla
     how.rewrite = hint::run("run {} and commit the result", how.contents ? "lock --contents" : "lock");
     how.flaws = [=](const LockFile& lock_file) { return flaws_for(inputs, platforms, lock_file); };
     how.make = [=, &session, &project, relock = how.relock](const std::optional<LockFile>& old) {
-        resolve::Options options;
+        resolve::Options options{
+            .machine = [&] { return project.machine(session.settings(), platforms.front()); }};
         for (const auto platform : Platform::all()) {
             // With no list in the file, the platforms of everyone who has used the project stay.
             if (std::ranges::count(platforms, platform) > 0 ||

@@ -135,7 +135,8 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
     } else if (const auto unusable = why_compiler_is_unusable(root, receipt, variables)) {
         findings.push_back(*unusable);
     } else {
-        kernel.emplace(sys::find_program(sys::text(root / "bin" / "nvcc"), variables).value(), environment);
+        kernel.emplace(sys::find_program(sys::text(root / "bin" / "nvcc"), variables).value(), receipt.cuda,
+                       environment);
         findings.push_back(kernel->compile());
     }
     const bool compiles = kernel && findings.back().state == State::ok;

@@ -7,6 +7,7 @@
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/compatibility.hpp"
 #include "resolve/fit.hpp"
+#include "spec/releases.hpp"
 
 namespace minictk::doctor {
 namespace {
@@ -42,20 +43,20 @@ Finding check_driver(const Receipt& receipt, const Machine& driver) {
     const auto& supported = *driver.cuda;
     const auto& cuda = receipt.cuda;
     const auto versions = fmt::format("it supports CUDA {}, and this is {}", supported.label(), cuda.label());
+    const auto forward = resolve::forward_compatibility(cuda, receipt.platform, driver);
     if (supported.number(0) < cuda.number(0)) {
         return {.check = "driver",
                 .state = State::problem,
                 .text = "the driver is too old: " + versions,
-                .remedies = fmt::format("upgrade the driver, or install CUDA {}.x", supported.number(0))};
+                .remedies = Hint("upgrade the driver") |
+                            fmt::format("install CUDA {}.x", supported.number(0)) | forward};
     }
     if (supported.number(0) == cuda.number(0) && supported.number(1) < cuda.number(1)) {
-        return {
-            .check = "driver",
-            .state = State::warning,
-            .text = "the driver runs this toolkit's compiled kernels but not its PTX: " + versions,
-            .remedies = fmt::format("build for the GPU's own architecture (nvcc -arch=native), upgrade the "
-                                    "driver, or install CUDA {}",
-                                    supported.label())};
+        return {.check = "driver",
+                .state = State::warning,
+                .text = "the driver runs this toolkit's compiled kernels but not its PTX: " + versions,
+                .remedies = Hint("build for the GPU's own architecture (nvcc -arch=native)") |
+                            "upgrade the driver" | ("install CUDA " + supported.label()) | forward};
     }
     return {.check = "driver", .text = fmt::format("the driver supports CUDA {}", supported.label())};
 }
@@ -78,24 +79,33 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
     for (const auto& gpu : machine.gpus) {
         const auto fit = resolve::gpu_fit(receipt.cuda, gpu);
         if (fit == resolve::GpuFit::fits || !seen.insert(gpu.capability).second) continue;
-        const bool is_too_old = fit == resolve::GpuFit::too_old;
+        const bool is_too_new = fit == resolve::GpuFit::too_new;
         findings.push_back(
             {.check = "gpu",
-             .state = is_too_old ? State::problem : State::warning,
-             .text = fmt::format("CUDA {} cannot build for {}{}", receipt.cuda.label(), gpu.label(),
-                                 is_too_old ? "" : "; only code for an older GPU may run on it"),
+             .state = is_too_new ? State::warning : State::problem,
+             .text = fmt::format("CUDA {} {}{}", receipt.cuda.label(),
+                                 resolve::misfit(receipt.cuda, {.gpus = {gpu}}),
+                                 is_too_new ? "; only code for an older GPU may run on it" : ""),
              .remedies = way_to_fit(machine)});
     }
     for (const auto& component : receipt.components) {
-        const auto& [product, version, digest] = component.artifact.release;
-        const auto misfit = product == "cudnn" ? resolve::cudnn_misfit(version, machine) : "";
-        if (misfit.empty()) continue;
+        const auto& release = component.artifact.release;
+        const auto misfit_of = [&](const Version& version) {
+            return resolve::product_misfit({release.product, version, {}}, receipt.cuda, receipt.platform,
+                                           machine);
+        };
+        if (misfit_of(release.version).empty() || findings.back().check == release.product) continue;
+        Hint way_out = "upgrade the driver or the GPU";
+        for (const auto& other : spec::pinned_versions(release.product, formats::builtin_pins())) {
+            if (misfit_of(other).empty())
+                way_out = hint::run("take the newest release that fits with {}",
+                                    "add --with " + release.product + '=' + other.label());
+        }
         findings.push_back(
-            {.check = "cudnn",
+            {.check = release.product,
              .state = State::problem,
-             .text = release_title(product, version) + ' ' + misfit,
-             .remedies = hint::run("take an older one of those that {} lists", "versions --product cudnn")});
-        break;
+             .text = release_title(release.product, release.version) + ' ' + misfit_of(release.version),
+             .remedies = way_out});
     }
     return findings;
 }

@@ -37,11 +37,9 @@ Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) 
     const auto bounds = detect::compiler_bounds(toolkit);
     if (bounds.gcc == 0) return "install a g++ that this CUDA supports";
     const auto newest = std::to_string(bounds.gcc);
-    const auto& packages = compatibility().gcc_packages;
-    auto ids = detect::distribution_ids();
-    std::erase_if(ids, [&](const std::string& id) { return !packages.contains(id); });
-    Hint hint = "install GCC " + newest + " or an older one" +
-                (ids.empty() ? "" : " (`" + replace_all(packages.at(ids.front()), "{}", newest) + "`)");
+    const auto command = gcc_install_command(detect::distribution(), bounds.gcc);
+    Hint hint =
+        "install GCC " + newest + " or an older one" + (command.empty() ? "" : " (`" + command + "`)");
     hint = hint | ("without root take conda-forge's (`micromamba create -n gcc -c conda-forge gxx=" + newest +
                    "`, and activate that)");
     const auto usual = detect::default_compiler(environment);
@@ -61,8 +59,31 @@ std::string first_lines(const std::string& output) {
 
 }  // namespace
 
-TestKernel::TestKernel(sys::Path nvcc, Variables environment)
+std::string gcc_install_command(const std::string& distribution, std::uint64_t newest) {
+    for (const auto& [systems, command, majors] : compatibility().gcc_packages) {
+        const auto after = std::ranges::upper_bound(majors, newest);
+        if (any_glob_matches(systems, distribution) && after != majors.begin())
+            return replace_all(command, "{}", std::to_string(*(after - 1)));
+    }
+    return {};
+}
+
+std::string hint_at_msvc(const Version& cuda) {
+    for (const auto& series : compatibility().series) {
+        if (series.cuda != cuda.first(2) || !series.newest_msvc) continue;
+        const auto& msvc = series.newest_msvc->label();
+        return fmt::format(
+            "run from a developer prompt with MSVC {} or older, such as that of Visual Studio {}", msvc,
+            compatibility().visual_studio.at(msvc));
+    }
+    return "run from the developer prompt of a Visual Studio that this CUDA supports; minictk does not know "
+           "which those "
+           "are, but include/crt/host_config.h says so";
+}
+
+TestKernel::TestKernel(sys::Path nvcc, Version cuda, Variables environment)
     : nvcc_(std::move(nvcc)),
+      cuda_(std::move(cuda)),
       environment_(std::move(environment)),
       folder_(sys::temporary_folder(environment_) / sys::unique_name()) {
     sys::make_folders(folder_.path());
@@ -95,7 +116,7 @@ std::string TestKernel::host_compiler() const {
 }
 
 Hint TestKernel::hint_at_another_compiler() const {
-    if (sys::on_windows) return "run from the developer prompt of a Visual Studio that this CUDA supports";
+    if (sys::on_windows) return hint_at_msvc(cuda_);
     for (const auto& found : detect::installed_compilers(environment_)) {
         const auto compiler = sys::text(found.path);
         if (build({}, compiler, "other").exit_code != 0) continue;

@@ -18,7 +18,8 @@ void require_fit_for_a_search_path(const std::string& folder, std::string_view w
                  fmt::format("move {} to another folder", what));
 }
 
-void add_linux_paths(Activation& activation, const sys::Path& root, const Receipt& receipt, bool stubs) {
+void add_linux_paths(Activation& activation, const sys::Path& root, const Receipt& receipt, bool stubs,
+                     const Variables& variables) {
     std::vector<std::string> libraries{sys::text(root / "lib64")};
     if (stubs) {
         // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
@@ -39,8 +40,11 @@ void add_linux_paths(Activation& activation, const sys::Path& root, const Receip
         libraries.push_back(sys::text(folder));
         activation["LIBRARY_PATH"].front = {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")};
     }
-    for (const auto& folder : {root / "nvvm" / "lib64", root / "compat"}) {
-        if (sys::is_present(folder)) libraries.push_back(sys::text(folder));
+    if (sys::is_present(root / "nvvm" / "lib64")) libraries.push_back(sys::text(root / "nvvm" / "lib64"));
+    // A forward-compatibility package works only over an older driver.
+    for (const auto& folder : layout_rules(receipt.platform).newer_drivers) {
+        if (sys::is_present(root / folder) && detect::find_machine(variables).cuda < receipt.cuda.first(2))
+            libraries.push_back(sys::text(root / folder));
     }
     activation["LD_LIBRARY_PATH"].front = libraries;
 
@@ -120,7 +124,7 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
         activation["CUDAARCHS"].value = spec::cmake_architectures(gpus);
         activation["TORCH_CUDA_ARCH_LIST"].value = spec::torch_architectures(gpus);
     }
-    resolve::warn_of_misfits({{std::string(cuda_product), receipt.cuda, {}}},
+    resolve::warn_of_misfits({{std::string(cuda_product), receipt.cuda, {}}}, receipt.platform,
                              job.facts.described(receipt.platform), reporter);
     auto variables = deactivated(job.settings.variables);
     for (const auto& [name, value] : job.project ? job.project->variables : Variables())
@@ -141,7 +145,7 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
         add_windows_paths(activation, root, receipt);
         return activation;
     }
-    add_linux_paths(activation, root, receipt, options.stubs);
+    add_linux_paths(activation, root, receipt, options.stubs, variables);
     add_link_stubs(activation, root, variables);
     if (job.location.kind != toolkit::Location::Kind::named) add_release_header(activation, root, variables);
     if (needs != nullptr) borrow(*needs, toolkit, job.settings.cache_dir, reporter, activation);

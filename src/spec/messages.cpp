@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/catalog/compatibility.hpp"
+#include "spec/machine.hpp"
+
+// The error messages of compilers, linkers, CMake and Python, given in place of names.
+namespace minictk::spec {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool has_phrase(const std::string& line, const Words& phrases) {
+    return std::ranges::any_of(phrases, [lowered = lowercase(line)](const std::string& phrase) {
+        return lowered.find(phrase) != std::string::npos;
+    });
+}
+
+/// The words that may name what the line misses.
+Words suspects_in(const std::string& line) {
+    // CMake puts a missing target on a line of its own.
+    if (!has_phrase(line, catalog().messages) && !trim(line).starts_with("CUDA::")) return {};
+    auto words = words_of(replace_all(line, "@", " "));
+    std::erase_if(words, [](const std::string& word) { return word.size() > limits::name_bytes; });
+    // The first word may be the program that complains, as in "ptxas error" and "nvcc: error while loading".
+    if (words.size() > 1 && is_among(lowercase(words[1]), {"error", "fatal", "warning"}))
+        words.erase(words.begin());
+    // It may also be the place of a mistake, as in "cuda_fp16.h(12): error".
+    if (words.size() > 1 && parse_number(words[1])) words.erase(words.begin());
+    return words;
+}
+
+bool is_missing_file(const std::string& word) {
+    if (is_drivers(word) || word.starts_with("CUDA::")) return true;
+    const bool is_bare = word.find_first_of("./") == std::string::npos && !word.starts_with("-l");
+    const auto name = read_file_name(word);
+    return name && (!is_bare || name->file == word);
+}
+
+/// Whether the word is a library's or product's own name, such as cuSPARSE. Many other names are common
+/// words.
+bool is_missing_library(const std::string& word) {
+    const auto name =
+        any_glob_matches({"cu*", "nccl", "npp", "nv*"}, lowercase(word)) ? try_name(word) : std::nullopt;
+    return name && name->meanings.front() != "all" && !catalog().groups.contains(name->meanings.front());
+}
+
+/// The error for nvcc's refusal of an architecture such as compute_120.
+Error unsupported_gpu(const std::string& architecture) {
+    const auto gpu = machine_named({architecture}, "", {}).gpus.at(0);
+    std::vector<Version> able;
+    for (const auto& series : compatibility().series) {
+        if (std::ranges::binary_search(series.gpus, gpu.capability) &&
+            (gpu.suffix.empty() || series.cuda >= compatibility().gpu_suffixes.at(gpu.suffix).second))
+            able.push_back(series.cuda);
+    }
+    const auto needs = able.empty() ? "a release that minictk does not know"
+                       : able.back() == compatibility().series.back().cuda
+                           ? fmt::format("CUDA {} or later", able.front().label())
+                           : fmt::format("a CUDA from {} to {}", able.front().label(), able.back().label());
+    return bad_usage(fmt::format("the message misses no component: {} needs {}", architecture, needs),
+                     able.empty() ? "build for another GPU" : "use such a release, or build for another GPU");
+}
+
+Error nothing_missing(const Words& lines) {
+    for (const auto& line : lines) {
+        for (const auto& [phrases, cause, remedy] : catalog().causes) {
+            if (has_phrase(line, phrases))
+                return bad_usage("the message misses no component: " + cause, remedy);
+        }
+        if (!has_phrase(line, {"unsupported gpu architecture", "is not defined for option"})) continue;
+        for (const auto& word : words_of(line)) {
+            if (any_glob_matches({"compute_[1-9][0-9]*", "sm_[1-9][0-9]*"}, word))
+                return unsupported_gpu(word);
+        }
+    }
+    const auto way_on =
+        hint::because(fmt::format("it knows the files of CUDA up to {}", newest_with_known_files().label()),
+                      hint::run("name a component, such as one that {} lists", "components VERSION"));
+    for (const auto& line : lines) {
+        auto words = suspects_in(line);
+        std::ranges::reverse(words);  // the file that has the mistake comes before the one that is missing
+        for (const auto& word : words) {
+            if (any_glob_matches({"*.h", "*.hpp", "*.cuh", "*.so", "*.so.*", "*.dll", "-l*"}, word))
+                return bad_usage(
+                    fmt::format("the message names {}, which minictk does not know as a file of CUDA's",
+                                word),
+                    way_on);
+        }
+    }
+    return bad_usage(fmt::format("the message '{}' names nothing that minictk knows as CUDA's",
+                                 trim(*std::ranges::find_if(lines, is_message)).substr(0, 200)),
+                     way_on);
+}
+
+}  // namespace
+
+bool is_message(const std::string& line) {
+    const auto words = split(lowercase(line), " \t:");
+    return has_phrase(line, catalog().messages) ||
+           (words.size() > 1 &&
+            std::ranges::any_of(words, [](const auto& word) { return is_among(word, catalog().prose); }));
+}
+
+Words names_in_log(const Words& lines) {
+    Words names;
+    for (const auto& line : lines) {
+        const auto words = suspects_in(line);
+        Words found;
+        std::ranges::copy_if(words, std::back_inserter(found), is_missing_file);
+        if (found.empty()) std::ranges::copy_if(words, std::back_inserter(found), is_missing_library);
+        if (found.empty() && has_phrase(line, catalog().means_nvcc)) found = {"nvcc"};
+        for (const auto& name : found) {
+            if (!is_among(name, names)) names.push_back(name);
+        }
+        require_few(names.size(), limits::list_items);
+    }
+    if (names.empty()) throw nothing_missing(lines);
+    return names;
+}
+
+}  // namespace minictk::spec
