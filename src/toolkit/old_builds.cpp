@@ -1,11 +1,13 @@
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "spec/names.hpp"
 #include "toolkit/toolkit.hpp"
 
-// Many Makefiles, and older releases of Meson, do not record which headers a CUDA file used. They see no
+// Many Makefiles, and older releases of Meson, do not record which of CUDA's headers a file used. They see no
 // change of release, and would keep the old release's code and report success. All that they look at is
-// whether an output is older than its source, so such outputs are given an early time.
+// whether an output is older than its source, so their outputs are given an early time.
 namespace minictk::toolkit {
 namespace {
 
@@ -16,21 +18,27 @@ constexpr std::chrono::seconds long_ago(315'619'200);
 /// The search ends here, so that a project with a large data set is not held up.
 constexpr std::size_t most_entries = 500'000;
 
-/// True for hidden folders, other projects, toolkits, Python environments and CMake's build folders, which
-/// record their headers.
-bool is_left_alone(const sys::Path& folder) {
-    return sys::text(folder.filename()).starts_with('.') ||
-           std::ranges::any_of(
-               std::array{"minictk.toml", "version.json", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"},
-               [&](const char* name) { return sys::is_present(folder / name); });
+/// Whether to look into a folder, or into the folder that a link leads to.
+bool is_searched(const sys::Path& folder, bool is_link, const Location& location) {
+    const auto name = lowercase(sys::text(folder.filename()));
+    if ((is_link || name.starts_with('.')) && !any_glob_matches({"*build*", "obj", "out", "output"}, name))
+        return false;
+    const auto has = [&](const char* file) { return sys::is_present(folder / file); };
+    return !has("minictk.toml") && !has(".minictk") && !has("bin/nvcc") && !has("pyvenv.cfg") &&
+           !has("conda-meta") && !sys::is_same(folder, location.cache) &&
+           !sys::is_same(folder, location.read_only_cache);
+}
+
+/// CMake records every header, so it needs no help, except to look into an ExternalProject again. It does
+/// that when this stamp is new; Ninja would not notice an early time on the stamp of the build itself.
+bool is_stamp_of_external_project(const sys::Path& file) {
+    return sys::text(file.parent_path().filename()).ends_with("-stamp") &&
+           sys::text(file).ends_with("-configure");
 }
 
 bool may_hold_cuda_code(const sys::Path& file) {
-    const auto name = sys::text(file.filename());
-    if (any_glob_matches({"*.o", "*.ptx", "*.cubin", "*.fatbin"}, name)) {
-        return !sys::is_present(sys::Path(file) += ".d") &&
-               !sys::is_present(sys::Path(file).replace_extension(".d"));
-    }
+    if (any_glob_matches({"*.o", "*.a", "*.ptx", "*.cubin", "*.fatbin"}, sys::text(file.filename())))
+        return true;
     if (!sys::status(file).executable) return false;
     const auto elf = detect::elf_at(file).value_or(detect::Elf());
     return elf.has_kernels || std::ranges::any_of(elf.needed, [](const std::string& library) {
@@ -40,23 +48,35 @@ bool may_hold_cuda_code(const sys::Path& file) {
 
 }  // namespace
 
-void outdate_old_builds(const sys::Path& project, const Reporter& reporter) {
-    const auto early =
-        fs::file_time_type::clock::now() - (std::chrono::system_clock::now().time_since_epoch() - long_ago);
+void outdate_old_builds(const Location& location, const Reporter& reporter) {
+    const auto now = fs::file_time_type::clock::now();
+    const auto early = now - (std::chrono::system_clock::now().time_since_epoch() - long_ago);
     std::vector<std::string> outdated;
-    std::error_code unreadable;
-    fs::recursive_directory_iterator at(project, fs::directory_options::skip_permission_denied, unreadable);
-    for (std::size_t count = 0; at != end(at) && count < most_entries; at.increment(unreadable), ++count) {
+    struct Entry {
+        sys::Path path;
+        bool is_cmakes = false;  ///< it lies in a build folder of CMake's
+    };
+    std::deque<Entry> left{{location.project}};
+    std::set<sys::Path> searched;
+    for (std::size_t count = 0; !left.empty() && count < most_entries; ++count, left.pop_front()) {
         reporter.check();
+        const auto& [path, is_cmakes] = left.front();
         try {
-            const auto status = sys::status(at->path());
-            if (status.is_folder() && is_left_alone(at->path())) at.disable_recursion_pending();
-            if (!status.is_file() || status.mtime <= long_ago.count() || !may_hold_cuda_code(at->path()))
-                continue;
-            std::error_code not_ours;
-            fs::last_write_time(at->path(), early, not_ours);
-            if (!not_ours) outdated.push_back(sys::text(at->path().lexically_relative(project)));
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a GPU's code, or a file that cannot be read
+            const auto status = sys::status(path);
+            if (!status.is_file()) {
+                if ((count > 0 && !is_searched(path, status.is_link(), location)) ||
+                    !searched.insert(sys::real_path(path)).second)
+                    continue;
+                const bool has_cache = is_cmakes || sys::is_present(path / "CMakeCache.txt");
+                for (const auto& name : sys::list(sys::real_path(path)))
+                    left.push_back({path / sys::native(name), has_cache});
+            } else if (status.mtime > long_ago.count() &&
+                       (is_cmakes ? is_stamp_of_external_project(path) : may_hold_cuda_code(path))) {
+                std::error_code not_ours;
+                fs::last_write_time(path, is_cmakes ? now : early, not_ours);
+                if (!not_ours) outdated.push_back(sys::text(path.lexically_relative(location.project)));
+            }
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a GPU's code, or what cannot be read
         }
     }
     std::ranges::sort(outdated);

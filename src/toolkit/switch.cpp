@@ -84,7 +84,7 @@ void switch_to(Job& job, const Location& location, const Version& release) {
     }
     const auto link = point_link(location, job.reporter);
     has_moved = has_moved || link == Link::moved;
-    if (has_moved || link == Link::made) outdate_old_builds(location.project, job.reporter);
+    if (has_moved || link == Link::made) outdate_old_builds(location, job.reporter);
     if (location.kind != Location::Kind::shared || !sys::can_write(location.folder.parent_path())) return;
     cache::set_project(location.folder, sys::real_path(location.project));
     if (has_moved) change::renew_main_headers(location.folder);

@@ -184,7 +184,7 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
     auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
     if (locked && (!disk.receipt() || disk.receipt()->cuda != goal.cuda)) {
         if (disk.receipt()) reporter.note(change::moved_note(disk.receipt()->cuda, goal.cuda));
-        if (location.kind == Location::Kind::own_copy) outdate_old_builds(location.project, reporter);
+        if (location.kind == Location::Kind::own_copy) outdate_old_builds(location, reporter);
     }
     no_command.reset();
     switch_to(job, location, goal.cuda);

@@ -74,7 +74,7 @@ void require_free_to_switch(Job& job, const Version& release);
 /// releases are retired, and the link `.minictk/cuda` leads here.
 void switch_to(Job& job, const Location& location, const Version& release);
 /// Gives an early time to the project's built files whose builds would not notice a change of CUDA.
-void outdate_old_builds(const sys::Path& project, const Reporter& reporter);
+void outdate_old_builds(const Location& location, const Reporter& reporter);
 
 // In open.cpp.
 

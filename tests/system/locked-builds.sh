@@ -54,7 +54,7 @@ has_release() {
 }
 
 declare -A mesons=([meson]=/usr/bin/meson [new-meson]=$kept/meson/bin/meson)
-ways=(ninja cmake-make presets script meson new-meson eval old-shell make link no-headers one-step)
+ways=(ninja cmake-make presets script meson new-meson eval old-shell make link no-headers one-step external)
 
 # start_afresh WAY PROGRAM: starts a build folder, or does to an old one what a stopped build advises.
 start_afresh() {
@@ -62,6 +62,7 @@ start_afresh() {
   case $1 in
     ninja) run cmake --fresh -B "$folder" -G Ninja ;;
     cmake-make | script) run cmake --fresh -B "$folder" ;;
+    external) rm -rf "$folder" && run cmake -S external -B "$folder" -G Ninja ;;
     presets) run cmake --fresh --preset "$2" ;;
     *meson)
       local wipe=()
@@ -78,7 +79,7 @@ build() {
   local folder=out/$1-$2
   # shellcheck source=/dev/null disable=SC2016 # a file made above, and words for the inner shell
   case $1 in
-    ninja) run ninja -C "$folder" ;;
+    ninja | external) run ninja -C "$folder" ;;
     cmake-make) run make -C "$folder" ;;
     presets) run cmake --build --preset "$2" ;;
     script) run sh -c 'cmake -B "$0" && cmake --build "$0"' "$folder" ;;

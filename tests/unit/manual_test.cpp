@@ -129,7 +129,7 @@ Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CAC
 
 `run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`. Where they apply, they also set:
 
-- the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH`, `PKG_CONFIG_PATH`, `CPATH` and `CMAKE_LIBRARY_PATH`
+- the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH` and `PKG_CONFIG_PATH`, and with `--for`, what a Python environment has on `CPATH` and `CMAKE_LIBRARY_PATH`
 - for the host compiler, `NVCC_CCBIN` or `NVCC_PREPEND_FLAGS`, `CC`, `CXX` and `MINICTK_HOST_COMPILER`
 - for the GPUs, `CUDAARCHS` and `TORCH_CUDA_ARCH_LIST`
 - against another nvcc, `NVCC_APPEND_FLAGS` and `CCACHE_EXTRAFILES`

@@ -133,13 +133,13 @@ std::string modulefile(const environment::Activation& activation, const std::str
     auto text = fmt::format("module-whatis {}\n", word(title));
     for (const auto& edit : activation.edits) {
         if (edit.value) text += fmt::format("setenv {} {}\n", edit.name, word(*edit.value));
-        for (auto [command, items] :
+        for (const auto& [command, items] :
              {std::pair("prepend-path", edit.front), std::pair("append-path", edit.back)}) {
             if (items.empty()) continue;
-            // Modules add and remove each word by itself, and would take a user's own -Xlinker for ours.
-            for (auto& item : items) item = replace_all(item, "-Xlinker -", "-Xlinker\t-");
-            text += fmt::format("{} {}{} {}\n", command, edit.is_search_path() ? "" : "-d \" \" ", edit.name,
-                                word(join(items, edit.separator())));
+            // Flags are added after a tab. With a space as the separator, modules would take them apart, and
+            // drop those that come twice, such as -Xlinker.
+            text += fmt::format("{} {}{} {}\n", command, edit.is_search_path() ? "" : "-d \"\\t\" ",
+                                edit.name, word(join(items, edit.separator())));
         }
     }
     if (text.find("[minictk_text ") != std::string::npos) text.insert(0, decode_for_lmod);

@@ -13,7 +13,7 @@ std::string release_header(const Version& cuda) {
 #define MINICTK_PRAGMA(words) _Pragma(MINICTK_TEXT(words))
 #define MINICTK_STOP(words) MINICTK_PRAGMA(GCC error MINICTK_TEXT(words))
 MINICTK_STOP(this build runs the nvcc of CUDA __CUDACC_VER_MAJOR__.__CUDACC_VER_MINOR__ but minictk has CUDA {2})
-#error "Give the build the nvcc in $CUDA_HOME/bin: set its own variable for CUDA's folder, or configure it again (cmake --fresh). To allow another nvcc, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
+#error "Give the build the nvcc in $CUDA_HOME/bin: set its own variable for CUDA's folder and run make clean, or configure it again (cmake --fresh). To allow another nvcc, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
 #endif
 )",
                        cuda.number(0), cuda.number(1), cuda.label());

@@ -113,7 +113,9 @@ Hint add_then(const std::vector<std::string>& names, const sys::Path& root, cons
 bool is_build_folder(const sys::Path& path) {
     const auto has = [&](const char* name) { return sys::is_present(path / name); };
     return !path.empty() && !has("pyvenv.cfg") && !has("conda-meta") &&
-           (has("CMakeCache.txt") || has("build.ninja") || has("Makefile"));
+           (has("CMakeCache.txt") || has("build.ninja") || has("Makefile") ||
+            (sys::status(path).is_folder() &&
+             std::ranges::any_of(sys::list(path), [](const auto& name) { return name.ends_with(".o"); })));
 }
 
 Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit, const Reporter& reporter) {
@@ -142,7 +144,8 @@ Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit
     for (const auto& path : build.used) {
         names.push_back(sys::text(path.filename()));
         const bool is_library = names.back().starts_with("lib");
-        by_folder.emplace(sys::text(is_library ? path : path.parent_path()), sys::text(path));
+        auto& shown = by_folder[sys::text(is_library ? path : path.parent_path())];
+        if (shown.empty() || !has_file(toolkit.folder, names.back())) shown = sys::text(path);
     }
     std::vector<std::string> uses;
     for (const auto& [place, path] : by_folder) uses.push_back(path);
@@ -150,13 +153,24 @@ Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit
         names.push_back(library);
         uses.push_back(fmt::format("{} (needed by {})", library, program));
     }
+    if (uses.empty() && !build.has_rules && !sys::is_present(folder / "CMakeCache.txt")) {
+        return {.check = "build",
+                .state = State::warning,
+                .text = sys::text(folder) +
+                        " loads no other CUDA's libraries, but has no record of its compiler and headers",
+                .remedies =
+                    "to be sure of those, clean it and build again under `minictk run`, with -MD among the "
+                    "compiler's flags"};
+    }
     if (uses.empty())
         return {.check = "build", .text = sys::text(folder) + " uses no other CUDA than the toolkit"};
     return {.check = "build",
             .state = State::problem,
             .text = fmt::format("{} uses files from outside the toolkit: {}", sys::text(folder),
                                 join_some(uses, 10)),
-            .remedies = add_then(names, toolkit.folder, "build in an empty folder, under `minictk run`")};
+            .remedies = add_then(names, toolkit.folder,
+                                 "build in an empty folder, under `minictk run`; if the build's own files "
+                                 "name that CUDA's folder, give it $CUDA_HOME instead")};
 }
 
 std::optional<Finding> check_other_cuda(const toolkit::OpenToolkit& toolkit, const Variables& environment) {

@@ -96,16 +96,15 @@ TEST_CASE_METHOD(Builds, "built files that record no headers are out of date aft
     const auto* kind = GENERATE(shared, own_copy);
     write("a", {"nvcc"}, kind);
     toolkit("a");
-    const Strings stale{"app", "compare.ptx", "out/kernel.o"};
-    const Strings others{"main.cu",
-                         "tool",
-                         "b.o",
-                         "b.d",
-                         "build/CMakeCache.txt",
-                         "build/c.o",
-                         ".venv/d.o",
-                         "inner/minictk.toml",
-                         "inner/e.o"};
+    const Strings stale{".build/a.o", "app", "compare.ptx", "libk.a", "out/kernel.o"};
+    const Strings others{"main.cu",   "tool",      "build/CMakeCache.txt",
+                         "build/c.o", ".venv/d.o", "inner/minictk.toml",
+                         "inner/e.o", "vendor/f.a"};
+    for (const auto* link : {"out", "vendor"}) {
+        fs::create_directories(box / "scratch" / link);
+        fs::create_directory_symlink(box / "scratch" / link, box / "a" / link);
+    }
+    fs::create_directory_symlink(".", box / "scratch/out/build");
     for (const auto& name : stale + others) {
         put_file(box / "a" / name, elf_needing({name == "app" ? "libcudart.so.13" : "libc.so.6"}));
         fs::permissions(box / "a" / name, fs::perms(name == "app" || name == "tool" ? 0755 : 0644));
@@ -117,9 +116,16 @@ TEST_CASE_METHOD(Builds, "built files that record no headers are out of date aft
     toolkit("a");
     CHECK(std::ranges::none_of(stale, is_old));
     write("a", {"nvcc"}, kind, "12.8.1");
-    CHECK(run("a", {"env"}) == exits(0, {"may have built them: app, compare.ptx, out/kernel.o\n"}));
+    CHECK(run("a", {"env"}) == exits(0, {"may have built them: .build/a.o, app,"}));
     CHECK(std::ranges::all_of(stale, is_old));
     CHECK(std::ranges::none_of(others, is_old));
+}
+
+TEST_CASE_METHOD(Builds, "a cache in the project's folder keeps its files' times", "[builds]") {
+    write("a", {"nvcc"}, shared);
+    const auto result = run("a", {"env", "--cache-dir", "cache"});
+    CHECK(result == exits(0));
+    CHECK_THAT(result.err, !contains("out of date"));
 }
 
 TEST_CASE_METHOD(Builds, "the release header is for projects and --cuda, and can be turned off", "[builds]") {
