@@ -17,17 +17,22 @@ std::optional<Version> version_after(const std::string& output, std::string_view
     return words.empty() ? std::nullopt : Version::parse(words[0]);
 }
 
-/// A driver that is too old to know the field, or that answers "[N/A]", gives none.
+/// Where the driver is too old to know the capability, or answers "[N/A]", the GPU's name decides.
 std::vector<Gpu> gpus_from(const sys::Path& smi, const Variables& environment) {
     std::vector<Gpu> gpus;
-    const auto table =
-        sys::run_captured(smi, {"--query-gpu=name,compute_cap", "--format=csv,noheader"}, environment);
-    for (const auto& line : split(table.output, "\r\n")) {
-        const auto comma = line.rfind(',');
-        const auto number = Version::parse(trim(line.substr(comma + 1)));
-        if (number && number->numbers().size() == 2)
-            gpus.push_back({number->number(0) * 10 + number->number(1),
-                            comma == std::string::npos ? "" : line.substr(0, comma)});
+    for (const char* query : {"--query-gpu=name,compute_cap", "--query-gpu=name"}) {
+        if (!gpus.empty()) break;
+        for (const auto& line :
+             split(sys::run_captured(smi, {query, "--format=csv,noheader"}, environment).output, "\r\n")) {
+            const auto comma = line.rfind(',');
+            const auto number = Version::parse(trim(line.substr(comma + 1)));
+            if (number && number->numbers().size() == 2) {
+                gpus.push_back({number->number(0) * 10 + number->number(1),
+                                comma == std::string::npos ? "" : line.substr(0, comma)});
+            } else if (const auto known = spec::gpu_of_model(line.substr(0, comma))) {
+                gpus.push_back(*known);
+            }
+        }
     }
     return gpus;
 }

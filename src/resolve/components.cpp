@@ -76,6 +76,7 @@ public:
     /// Adds to `choice`, which for a target already has the toolkit's own archives.
     void run(Choice& choice) {
         Names skipped;
+        Names marked;  // for another platform
         Names products;
         for (const auto& manifest : manifests_) products.push_back(manifest.release().product);
         std::set<std::string> identities;
@@ -85,7 +86,7 @@ public:
             one.origin.within([&] {
                 const auto name = spec::read_name(one.text, keys_, cuda_.release().version, platform_);
                 if (std::ranges::count(name.skipped_on, platform_) > 0)
-                    return skipped.push_back(one.text.substr(0, one.text.find(';')));
+                    return marked.push_back(one.text.substr(0, one.text.find(';')));
                 if (!target_) check_fit(name, query_, products);
                 const auto own = identities_of(name);
                 if (is_among("cuda_compat", own)) require_forward_compatibility(name);
@@ -100,6 +101,14 @@ public:
         }
         if ((target_ || chosen_.empty()) && !is_among(platform_.name, cuda_.platforms()))
             throw NoBuild(cuda_, platform_);
+        if (!marked.empty()) {
+            const auto why =
+                fmt::format("the marker of {} is false for {}", join(marked, ", "), platform_.name);
+            if (chosen_.empty() && !target_)
+                throw named.front().origin.locate(
+                    bad_usage("nothing to install: " + why, "leave the marker out"));
+            choice.notes.push_back("skipping a name: " + why);
+        }
         if (chosen_.empty() && !target_) throw named.front().origin.locate(nothing_to_install(skipped));
         // These come last, so that nothing which is required is taken for optional.
         for (; !optional_.empty(); optional_.pop_front())

@@ -58,6 +58,8 @@ std::string best_release(Session& session, const spec::Spec& spec, const Machine
     auto chosen = fit.front();
     if (!session.fetcher().sources().are_nvidias_server())
         chosen = Candidates(session, fit).next().value().release().version;
+    if (machine.gpus.empty())
+        session.reporter().note("no GPU is known, so only the driver counts; --gpu names one");
     std::vector<std::string> absent;
     for (auto at = fit.begin(); *at != chosen; ++at) absent.push_back(at->label());
     if (!absent.empty())

@@ -120,7 +120,8 @@ std::optional<Name> read_file_name(std::string_view text, const Version& release
 
 bool is_drivers(std::string_view name) {
     const auto file = lowercase(name.substr(name.rfind('/') + 1));
-    return file != "libnvidia-ml.so" && any_glob_matches(catalog().driver_names, file);
+    return !is_among(file, {"libnvidia-ml.so", "libnvidia-ml.a"}) &&
+           any_glob_matches(catalog().driver_names, file);
 }
 
 bool is_toolkit_file(std::string_view name) {

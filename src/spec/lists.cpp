@@ -29,6 +29,10 @@ void add_names(std::string line, std::vector<std::string>& names) {
     auto marker = line.substr(start_of_marker(line));
     line.resize(line.size() - marker.size());
     if (!marker.empty()) marker = "; " + std::string(trim(marker.substr(1, marker.find_last_not_of(" \\,"))));
+    // In pyproject.toml, the requirement and its marker stand in quotes together.
+    if (!marker.empty() && std::ranges::count(marker, marker.back()) % 2 == 1 &&
+        (marker.back() == '"' || marker.back() == '\''))
+        marker.pop_back();
     const auto first = names.size();
     for (const auto& word : words_of(line)) {
         const bool is_number = word[0] >= '0' && word[0] <= '9';
@@ -46,15 +50,28 @@ void add_names(std::string line, std::vector<std::string>& names) {
     if (names.size() > first) names.back() += marker;
 }
 
+/// Without the escape sequences by which compilers colour their messages.
+std::string without_colours(const std::string& text) {
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text.compare(at, 2, "\x1B[") == 0) {
+            at = std::min(text.find_first_not_of("0123456789;", at + 2), text.size());
+        } else {
+            plain += text[at];
+        }
+    }
+    return plain;
+}
+
 /// The lines of a list without their comments. PyTorch joins its requirements with a bar.
 std::vector<std::string> lines_of(std::string list) {
     for (const auto& [from, to] :
          {std::pair("\xEF\xBB\xBF", ""), {"#include", ""}, {"#error", "error"}, {" | ", "\n"}})
         list = replace_all(list, from, to);
-    auto lines = split(list, "\r\n");
+    auto lines = split(without_colours(list), "\r\n");
     for (auto& line : lines)
-        line.resize(std::min(
-            {line.size(), line.find(" #"), line.find("\t#"), line.starts_with('#') ? 0 : line.size()}));
+        line.resize(std::min({line.size(), line.find(" #"), line.find("\t#"), line.find("--hash="),
+                              line.starts_with('#') ? 0 : line.size()}));
     return lines;
 }
 

@@ -100,11 +100,16 @@ Machine machine_named(const std::vector<std::string>& gpus, const std::string& d
     auto machine = trim(driver).empty() ? Machine() : with_driver(driver, platform);
     for (const auto& item : split(join(gpus, ","), ",;\r\n")) {
         // Spaces separate capabilities, as in TORCH_CUDA_ARCH_LIST, and not the words of a name.
-        const bool is_list = item.find_first_of("._") != std::string::npos;
+        const bool is_list = item.find_first_of("._") != std::string::npos && model_named(item) == nullptr;
         for (const auto& text : split(trim(item), is_list ? " \t" : ""))
             machine.gpus.push_back(gpu_named(text));
     }
     return machine;
+}
+
+std::optional<Gpu> gpu_of_model(const std::string& name) {
+    const auto* model = model_named(name);
+    return model != nullptr ? std::optional(Gpu{model->capability, name}) : std::nullopt;
 }
 
 bool is_for_data_centres(const Gpu& gpu) {

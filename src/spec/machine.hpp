@@ -14,6 +14,8 @@ Machine machine_named(const std::vector<std::string>& gpus, const std::string& d
 std::string cmake_architectures(const std::vector<Gpu>& gpus);
 std::string torch_architectures(const std::vector<Gpu>& gpus);
 
+/// Nothing if the table lacks the model.
+std::optional<Gpu> gpu_of_model(const std::string& name);
 /// By the GPU's name or, if that is not known, by a capability that only such GPUs have.
 bool is_for_data_centres(const Gpu& gpu);
 

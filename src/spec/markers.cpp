@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/text/text.hpp"
-#include "model/catalog/catalog.hpp"
 #include "spec/names.hpp"
 
 // pip's environment markers (PEP 508), such as `sys_platform != 'darwin' and python_version >= "3.9"`.
@@ -9,6 +8,11 @@ namespace minictk::spec {
 namespace {
 
 using Words = std::vector<std::string>;
+
+/// What Python calls each platform's processor.
+const std::map<std::string_view, std::string> processors{
+    {"linux-64", "x86_64"},     {"linux-aarch64", "aarch64"}, {"linux-ppc64le", "ppc64le"},
+    {"linux-tegra", "aarch64"}, {"win-64", "amd64"},          {"win-arm64", "arm64"}};
 
 /// A string keeps its opening quote. One that is never closed becomes an empty token.
 Words tokens_of(const std::string& marker) {
@@ -63,36 +67,30 @@ private:
             is_valid_ = take(")") && is_valid_;
             return result;
         }
-        const auto left = values_of(take());
+        const auto left = value_of(take());
         const bool is_not_in = take("not");
         const auto comparison = take();
-        const auto right = values_of(take());
+        const auto right = value_of(take());
         is_valid_ = is_valid_ &&
                     (comparison == "in" ||
                      (!is_not_in && is_among(comparison, {"==", "===", "!=", "<", "<=", ">", ">=", "~="})));
-        if (left.empty() || right.empty() || !is_among(comparison, {"==", "===", "!=", "in"})) return true;
-        const bool holds = std::ranges::any_of(left, [&](const std::string& one) {
-            return std::ranges::any_of(right, [&](const std::string& other) {
-                return comparison == "in" ? other.find(one) != std::string::npos : other == one;
-            });
-        });
+        if (!left || !right || !is_among(comparison, {"==", "===", "!=", "in"})) return true;
+        const bool holds = comparison == "in" ? right->find(*left) != std::string::npos : left == right;
         return holds != (is_not_in || comparison == "!=");
     }
 
-    /// A string's text, or each spelling of a variable's value; none if the platform does not decide it.
-    Words values_of(const std::string& token) {
-        if (token.starts_with('"')) return {token.substr(1)};
-        if (token == "sys_platform") return {platform_.is_windows() ? "win32" : "linux"};
-        if (token == "platform_system") return {platform_.is_windows() ? "windows" : "linux"};
-        if (token == "os_name") return {platform_.is_windows() ? "nt" : "posix"};
-        if (token == "platform_machine")
-            return catalog().platform_names.at(platform_.name == "linux-tegra" ? "linux-aarch64"
-                                                                               : std::string(platform_.name));
+    /// A string's text, or a variable's value; nothing if the platform does not decide it.
+    std::optional<std::string> value_of(const std::string& token) {
+        if (token.starts_with('"')) return token.substr(1);
+        if (token == "sys_platform") return platform_.is_windows() ? "win32" : "linux";
+        if (token == "platform_system") return platform_.is_windows() ? "windows" : "linux";
+        if (token == "os_name") return platform_.is_windows() ? "nt" : "posix";
+        if (token == "platform_machine") return processors.at(platform_.name);
         is_valid_ =
             is_valid_ && is_among(token, {"extra", "implementation_name", "implementation_version",
                                           "platform_python_implementation", "platform_release",
                                           "platform_version", "python_full_version", "python_version"});
-        return {};
+        return std::nullopt;
     }
 
     Words tokens_;

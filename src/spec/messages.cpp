@@ -17,11 +17,21 @@ bool has_phrase(const std::string& line, const Words& phrases) {
     });
 }
 
+const Catalog::Cause* cause_of(const std::string& line) {
+    for (const auto& cause : catalog().causes) {
+        if (has_phrase(line, cause.phrases)) return &cause;
+    }
+    return nullptr;
+}
+
 /// The words that may name what the line misses.
 Words suspects_in(const std::string& line) {
     // CMake puts a missing target on a line of its own.
     if (!has_phrase(line, catalog().messages) && !trim(line).starts_with("CUDA::")) return {};
-    auto words = words_of(replace_all(line, "@", " "));
+    if (cause_of(line) != nullptr) return {};
+    // What needs the missing file is there.
+    const auto needer = std::min(line.find("needed by "), line.find("required by "));
+    auto words = words_of(replace_all(replace_all(line.substr(0, needer), "@", " "), ".so.*", ".so "));
     std::erase_if(words, [](const std::string& word) { return word.size() > limits::name_bytes; });
     // The first word may be the program that complains, as in "ptxas error" and "nvcc: error while loading".
     if (words.size() > 1 && is_among(lowercase(words[1]), {"error", "fatal", "warning"}))
@@ -41,8 +51,9 @@ bool is_missing_file(const std::string& word) {
 /// Whether the word is a library's or product's own name, such as cuSPARSE. Many other names are common
 /// words.
 bool is_missing_library(const std::string& word) {
-    const auto name =
-        any_glob_matches({"cu*", "nccl", "npp", "nv*"}, lowercase(word)) ? try_name(word) : std::nullopt;
+    const auto name = any_glob_matches({"cu*", "libcu*-*", "nccl", "npp", "nv*"}, lowercase(word))
+                          ? try_name(word)
+                          : std::nullopt;
     return name && name->meanings.front() != "all" && !catalog().groups.contains(name->meanings.front());
 }
 
@@ -55,6 +66,12 @@ Error unsupported_gpu(const std::string& architecture) {
             (gpu.suffix.empty() || series.cuda >= compatibility().gpu_suffixes.at(gpu.suffix).second))
             able.push_back(series.cuda);
     }
+    if (able.size() == compatibility().series.size()) {
+        return bad_usage(fmt::format("the message misses no component: every release that minictk installs "
+                                     "knows {}, so it is an older nvcc's",
+                                     architecture),
+                         "start the build with `minictk run`");
+    }
     const auto needs = able.empty() ? "a release that minictk does not know"
                        : able.back() == compatibility().series.back().cuda
                            ? fmt::format("CUDA {} or later", able.front().label())
@@ -65,10 +82,8 @@ Error unsupported_gpu(const std::string& architecture) {
 
 Error nothing_missing(const Words& lines) {
     for (const auto& line : lines) {
-        for (const auto& [phrases, cause, remedy] : catalog().causes) {
-            if (has_phrase(line, phrases))
-                return bad_usage("the message misses no component: " + cause, remedy);
-        }
+        if (const auto* known = cause_of(line))
+            return bad_usage("the message misses no component: " + known->cause, known->remedy);
         if (!has_phrase(line, {"unsupported gpu architecture", "is not defined for option"})) continue;
         for (const auto& word : words_of(line)) {
             if (any_glob_matches({"compute_[1-9][0-9]*", "sm_[1-9][0-9]*"}, word))
@@ -89,9 +104,13 @@ Error nothing_missing(const Words& lines) {
                     way_on);
         }
     }
+    auto shown =
+        std::ranges::find_if(lines, [](const std::string& line) { return has_phrase(line, {"error"}); });
+    if (shown == lines.end()) shown = std::ranges::find_if(lines, is_message);
+    const bool is_cut_off = trim(*shown).find(' ') == std::string::npos;
     return bad_usage(fmt::format("the message '{}' names nothing that minictk knows as CUDA's",
-                                 trim(*std::ranges::find_if(lines, is_message)).substr(0, 200)),
-                     way_on);
+                                 trim(*shown).substr(0, 200)),
+                     is_cut_off ? "give the whole message as one argument, in quotes" : way_on);
 }
 
 }  // namespace
@@ -103,14 +122,25 @@ bool is_message(const std::string& line) {
             std::ranges::any_of(words, [](const auto& word) { return is_among(word, catalog().prose); }));
 }
 
-Words names_in_log(const Words& lines) {
+Words names_in_log(Words lines) {
+    // CMake reports what a project can do without in lines that start with dashes. They count only if they
+    // are all.
+    const auto is_status = [](const std::string& line) { return line.starts_with("-- "); };
+    if (std::ranges::any_of(lines,
+                            [&](const std::string& line) { return !is_status(line) && is_message(line); }))
+        std::erase_if(lines, is_status);
     Words names;
     for (const auto& line : lines) {
         const auto words = suspects_in(line);
         Words found;
         std::ranges::copy_if(words, std::back_inserter(found), is_missing_file);
         if (found.empty()) std::ranges::copy_if(words, std::back_inserter(found), is_missing_library);
-        if (found.empty() && has_phrase(line, catalog().means_nvcc)) found = {"nvcc"};
+        // CMake's variable for a library that it has not found.
+        if (const auto parts = split(trim(line), "_ ");
+            glob_matches("CUDA_*_LIBRARY (ADVANCED)", trim(line)) && is_missing_file("-l" + parts[1]))
+            found = {"-l" + parts[1]};
+        if (found.empty() && cause_of(line) == nullptr && has_phrase(line, catalog().means_nvcc))
+            found = {"nvcc"};
         for (const auto& name : found) {
             if (!is_among(name, names)) names.push_back(name);
         }

@@ -124,8 +124,8 @@ void check_versions(const Name& name, const Version& release, const std::string&
     if (!std::ranges::all_of(name.cuda, is_for_it)) {
         throw bad_usage(
             fmt::format("'{}' is for CUDA {}, but the request is for {}", name.text, shown(name.cuda), title),
-            release_for({.cuda = name.cuda, .own = name.product.empty() ? name.own : std::vector<Bound>()},
-                        component) |
+            (name.product.empty() ? release_for({.cuda = name.cuda, .own = name.own}, component)
+                                  : "ask for that CUDA") |
                 leave_out);
     }
     const auto actual = component.empty() ? release : version;

@@ -30,7 +30,7 @@ std::vector<std::string> words_of(const std::string& line);
 bool is_message(const std::string& line);
 /// The files and components that a log misses; one of its lines must be a message. If there are none, this
 /// throws a usage error that gives the message's cause, or says that none is known.
-std::vector<std::string> names_in_log(const std::vector<std::string>& lines);
+std::vector<std::string> names_in_log(std::vector<std::string> lines);
 
 /// The platforms for which pip's environment marker is false. Conditions on Python count as true. Nothing if
 /// the marker is not valid.

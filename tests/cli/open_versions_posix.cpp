@@ -51,6 +51,8 @@ TEST_CASE_METHOD(OpenVersions, "an open cuDNN is the newest that fits this machi
     const Strings cudnn{"-c", "cudart", "--with", "cudnn=9.x"};
     CHECK(on(pascal, Strings{"install", "12.8.1"} + cudnn) ==
           exits(0, {"using cudnn 9.10.2", "cudnn 9.11.0 cannot run on GeForce GTX 1080"}));
+    CHECK(on("Tesla V100-SXM2-16GB, [N/A]", Strings{"install", "12.8.1"} + cudnn) ==
+          exits(0, {"using cudnn 9.10.2"}));
     CHECK(on(pascal, Strings{"install", "12.8.1", "--gpu", "a100"} + cudnn) ==
           exits(0, {"using cudnn 9.27.0"}));
     CHECK(on(hopper, Strings{"install", "auto"} + cudnn) ==

@@ -91,7 +91,7 @@ TEST_CASE("a GPU is known by the name that nvidia-smi prints, and never guessed"
           "NVIDIA RTX 4000 SFF Ada Generation", "NVIDIA RTX 6000 Ada Generation"}},
         {90,
          {"NVIDIA H100 80GB HBM3", "NVIDIA H200 NVL", "NVIDIA GH200 144G HBM3e", "NVIDIA H20",
-          "NVIDIA H20-3e", "NVIDIA H800"}},
+          "NVIDIA H20-3e", "NVIDIA H800", "NVIDIA H100 80GB HBM3 MIG 1g.10gb"}},
         {100, {"NVIDIA B200", "NVIDIA GB200"}},
         {103, {"NVIDIA B300 SXM6 AC", "NVIDIA GB300"}},
         {110, {"NVIDIA Thor"}},
@@ -103,7 +103,7 @@ TEST_CASE("a GPU is known by the name that nvidia-smi prints, and never guessed"
             CHECK(machine(name).gpus.at(0).capability == capability);
         }
     }
-    for (const char* name : {"GeForce GTX 960M", "Quadro K4200", "Quadro P4000", "RTX 4000", "RTX A1000",
+    for (const char* name : {"GeForce GTX 960M", "Quadro K4200", "Quadro P400", "RTX 4000", "RTX A1000",
                              "A1000", "P1000x", "H1000", "RTX PRO 7000", "NVIDIA"})
         CHECK_THROWS_WITH(machine(name), contains("is no GPU"));
 }
@@ -222,6 +222,7 @@ TEST_CASE("pip's markers are evaluated for each platform") {
               {"os_name == 'nt' and python_version >= '3.9'", others},
               {"(platform_machine in 'x86_64 AMD64' or extra == 'a') and os_name != 'nt'", windows},
               {"platform_machine != 'aarch64' or os_name == 'nt'", "linux-aarch64 linux-tegra"},
+              {"platform_machine == 'AMD64'", others + " win-arm64"},
               {"os_name == 'nt' or os_name == 'posix' and sys_platform == 'darwin'", others}}) {
         CAPTURE(row);
         const auto names = spec::split_names({"nvidia-cublas>=12 ; " + row[0] + " \\"});
@@ -237,24 +238,34 @@ TEST_CASE("pip's markers are evaluated for each platform") {
 }
 
 TEST_CASE("an error message gives what it misses, or its cause, and is never split into words") {
-    for (const auto& row :
-         Rows{{"/usr/bin/ld: cannot find -lcurand: No such file or directory\ncollect2: error: ld returned 1 "
-               "exit status",
-               "-lcurand"},
-              {"a.cu:1:10: fatal error: cublas_v2.h: No such file or directory\r\n    1 | #include "
-               "<cublas_v2.h>\r\n      |   ^~~~\r\ncompilation terminated.",
-               "cublas_v2.h"},
-              {"Target \"app\" links to: CUDA::cublas but the target was not found.", "CUDA::cublas"},
-              {"Target \"app\" links to:\n\n    CUDA::cufft\n\n  but the target was not found.  Possible "
-               "reasons include:",
-               "CUDA::cufft"},
-              {"Unable to load cuSPARSE. Is it installed?", "cuSPARSE"},
-              {"Could NOT find CUDNN (missing: CUDNN_INCLUDE_DIR)", "CUDNN"},
-              {"No CMAKE_CUDA_COMPILER could be found.", "nvcc"},
-              {"undefined reference to `cublasCreate_v2@libcublas.so.12'", "libcublas.so.12"},
-              {"bash: tileiras: command not found", "tileiras"},
-              {"a==1; os_name == 'posix' | b==2; os_name == 'nt'",
-               "a==1; os_name == 'posix' b==2; os_name == 'nt'"}}) {
+    for (const auto& row : Rows{
+             {"/usr/bin/ld: cannot find -lcurand: No such file or directory\ncollect2: error: ld returned 1 "
+              "exit status",
+              "-lcurand"},
+             {"a.cu:1:10: fatal error: cublas_v2.h: No such file or directory\r\n    1 | #include "
+              "<cublas_v2.h>\r\n      |   ^~~~\r\ncompilation terminated.",
+              "cublas_v2.h"},
+             {"Target \"app\" links to: CUDA::cublas but the target was not found.", "CUDA::cublas"},
+             {"Target \"app\" links to:\n\n    CUDA::cufft\n\n  but the target was not found.  Possible "
+              "reasons include:",
+              "CUDA::cufft"},
+             {"Unable to load cuSPARSE. Is it installed?", "cuSPARSE"},
+             {"Could NOT find CUDNN (missing: CUDNN_INCLUDE_DIR)", "CUDNN"},
+             {"No CMAKE_CUDA_COMPILER could be found.", "nvcc"},
+             {"undefined reference to `cublasCreate_v2@libcublas.so.12'", "libcublas.so.12"},
+             {"bash: tileiras: command not found", "tileiras"},
+             {"-- Could NOT find CUDNN (missing: X)\na.c: fatal error: \x1B[m\x1B[Kcufft.h: No such file",
+              "cufft.h"},
+             {"ld: warning: libnvJitLink.so.12, needed by /x/libcusparse.so, not found",
+              "libnvJitLink.so.12"},
+             {"make: *** No rule to make target '/x/libcufft.so', needed by 'app'.  Stop.", "/x/libcufft.so"},
+             {"They are set to NOTFOUND.\nCUDA_cufft_LIBRARY (ADVANCED)", "-lcufft"},
+             {"ValueError: libcublas.so.*[0-9] not found in the system path", "libcublas.so"},
+             {"nvidia-cublas==13.1.0.3 \\\n    --hash=sha256:00 \\\n    --hash=sha256:11",
+              "nvidia-cublas==13.1.0.3"},
+             {"  \"nvidia-cublas; os_name == 'nt'\",", "nvidia-cublas; os_name == 'nt'"},
+             {"a==1; os_name == 'posix' | b==2; os_name == 'nt'",
+              "a==1; os_name == 'posix' b==2; os_name == 'nt'"}}) {
         CHECK(names_in_list(row[0]) == row[1]);
     }
     for (const auto& row :
@@ -268,6 +279,13 @@ TEST_CASE("an error message gives what it misses, or its cause, and is never spl
                "names boost/asio.hpp, which minictk does not know"},
               {"cuda_fp16.h(12): error: identifier \"x\" is undefined", "names nothing"},
               {"ptxas error   : Entry function uses too much shared data", "names nothing"},
+              {"-- Unable to find cublas_v2.h in either\nnvcc fatal : Unsupported gpu architecture 'sm_70'",
+               "to 12.9"},
+              {"nvcc fatal : Unsupported gpu architecture 'compute_86'", "an older nvcc's"},
+              {"Could NOT find CUDAToolkit: Found unsuitable version", "another version"},
+              {"version `GLIBC_2.34' not found (required by /x/libcublas.so.12)", "newer system"},
+              {"ModuleNotFoundError: No module named 'nvtx'", "Python package"},
+              {"error:", "in quotes"},
               {"Segmentation fault (core dumped)", "names nothing"}}) {
         CAPTURE(row);
         CHECK_THAT(names_in_list(row[0]), contains(row[1]));

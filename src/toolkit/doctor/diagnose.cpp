@@ -152,8 +152,8 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
     } else if (const auto* needs = job.facts.needs()) {
         findings.push_back(check_needs(root, receipt, *needs));
     }
-    // An installed cuda_compat is the driver that programs get.
-    const auto machine = detect::find_machine(sys::is_present(root / "compat") ? environment : variables);
+    // A forward-compatibility package on the library path is the driver that programs get.
+    const auto machine = detect::find_machine(environment);
     bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
     for (const auto& finding : check_machine(receipt, machine)) {
         findings.push_back(finding);
