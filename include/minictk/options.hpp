@@ -37,8 +37,10 @@ struct Request {
     /// and its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
-    /// `--for`: a Python environment or an ELF file, which gives the version and adds components.
+    /// `--for`: a Python environment, its lock file, or an ELF file, which gives the version and adds
+    /// components.
     std::filesystem::path for_path = {};
+    std::vector<std::filesystem::path> more_for_paths = {};  ///< `--for` given again
 };
 
 enum class Mode { replace, add };

@@ -10,8 +10,14 @@ namespace minictk::detect {
 class Facts {
 public:
     /// `settings` must outlive this.
-    Facts(const Settings& settings, sys::Path for_path)
-        : settings_(settings), for_path_(std::move(for_path)) {}
+    explicit Facts(const Settings& settings) : settings_(settings) {}
+
+    /// Says what `needs` is about.
+    void look_at(std::vector<sys::Path> paths, Named named) {
+        paths_ = std::move(paths);
+        named_ = std::move(named);
+        needs_.reset();
+    }
 
     /// What `--gpu` and `--driver` say, which may be nothing.
     [[nodiscard]] Machine described(Platform platform) const {
@@ -23,15 +29,18 @@ public:
         if (!found_) found_ = find_machine(settings_.variables);
         return *found_;
     }
-    /// Null without `--for`.
+    /// Null if there is nothing to look at.
     const Needs* needs() {
-        if (!needs_ && !for_path_.empty()) needs_ = needs_of(for_path_, settings_.variables);
+        if (!needs_ && !paths_.empty()) needs_ = needs_of(paths_, named_, settings_.variables, memory);
         return needs_ ? &*needs_ : nullptr;
     }
 
+    Memory memory;
+
 private:
     const Settings& settings_;
-    sys::Path for_path_;
+    std::vector<sys::Path> paths_;
+    Named named_;
     std::optional<Machine> found_;
     std::optional<Needs> needs_;
 };

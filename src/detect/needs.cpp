@@ -2,92 +2,154 @@
 
 #include <algorithm>
 
-#include "base/sys/file.hpp"
 #include "base/sys/folder.hpp"
-#include "base/sys/process.hpp"
-#include "detect/programs.hpp"
+#include "detect/python/python.hpp"
+#include "model/catalog/catalog.hpp"
 #include "spec/machine.hpp"
 
 namespace minictk::detect {
 namespace {
 
-/// NVIDIA's libraries that the file needs, itself or through those on its own search path or LD_LIBRARY_PATH.
-std::vector<spec::Name> libraries_needed(const sys::Path& file, const Variables& environment) {
-    std::vector<spec::Name> libraries;
-    std::set<std::string> seen;
-    auto folders = split(sys::variable(environment, "LD_LIBRARY_PATH"), ":");
-    for (std::vector left{file}; !left.empty();) {
-        const auto origin = sys::text(left.back().parent_path());
-        const auto elf = elf_at(left.back()).value_or(Elf());
-        left.pop_back();
-        for (const auto& folder : elf.search_path)
-            folders.push_back(replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin));
-        for (const auto& needed : elf.needed) {
-            if (!seen.insert(needed).second || spec::is_drivers(needed)) continue;
-            // The system has an OpenCL loader of its own, which says nothing about CUDA.
-            const auto name = needed.starts_with("libOpenCL") ? std::nullopt : spec::read_file_name(needed);
-            if (name) libraries.push_back(*name);
-            const auto holder = std::ranges::find_if(folders, [&](const std::string& folder) {
-                return !name && sys::is_present(sys::native(folder) / sys::native(needed));
-            });
-            if (holder != folders.end())
-                left.push_back(sys::real_path(sys::native(*holder) / sys::native(needed)));
-        }
+std::set<Version> series_having(const std::vector<std::string>& libraries) {
+    std::vector<spec::Name> names;
+    for (const auto& library : libraries) {
+        if (const auto name = spec::read_file_name(library)) names.push_back(*name);
     }
-    return libraries;
+    return spec::series_with(names);
 }
 
-Needs needs_of_program(const sys::Path& file, const std::string& shown, const Variables& environment) {
-    const auto elf = elf_at(file);
-    if (!elf) {
+/// The programs and libraries in a folder, or only those whose names match.
+std::vector<sys::Path> binaries_in(const sys::Path& folder, std::string_view pattern) {
+    std::vector<sys::Path> files;
+    for (const auto& name : entries_of(folder)) {
+        if (glob_matches(pattern, name) && !is_nvidias(name)) files.push_back(folder / sys::native(name));
+    }
+    return files;
+}
+
+/// `path` is a program, a library, or a folder of those.
+Needs needs_of_program(const sys::Path& path, const std::string& shown, const Variables& environment) {
+    Needs needs{.who = shown};
+    Loader loader(environment);
+    std::vector<std::string> libraries;
+    const auto read = [&](const std::vector<sys::Path>& files) {
+        for (const auto& file : files) {
+            for (const auto& [library, found] :
+                 loader.nvidia_libraries(file, [](const auto&) { return true; })) {
+                if (is_among(library, libraries)) continue;
+                libraries.push_back(library);
+                // What minictk can install never counts as there, since that may be another release's.
+                needs.wants.push_back(
+                    {shown, library, 0, catalog().find_elsewhere(library) != nullptr ? found : sys::Path()});
+                if (needs.processor.empty()) needs.processor = elf_at(sys::real_path(file)).value().processor;
+            }
+        }
+    };
+    if (sys::status(path).is_folder()) {
+        for (const auto& folder : {path, path / "bin", path / "lib"}) read(binaries_in(folder, "*"));
+    } else if (elf_at(path)) {
+        read({path});
+        // A program that links no CUDA may open a plug-in that does.
+        if (libraries.empty()) read(binaries_in(path.parent_path(), "*.so*"));
+    } else {
         throw bad_usage(
             shown + " is neither a Python environment nor an ELF program or library",
-            "name a venv, a conda environment, its python, or a Linux binary; for a script, what it starts");
+            "name a venv, a conda environment, its python, one of its scripts or its lock file, or a Linux "
+            "binary; for another script, what it starts");
     }
-    Needs needs{.who = shown, .processor = elf->processor};
-    const auto libraries = libraries_needed(file, environment);
     if (libraries.empty()) {
         throw bad_usage(
             shown + " links no library of CUDA's",
-            "with nvcc's default, the static cudart, it needs only the driver; for libraries that it "
-            "opens as it runs, name a version and components");
+            "with nvcc's default, the static cudart, it needs only the driver; if it opens a library as "
+            "it runs, name that library instead, or a version and components");
     }
-    for (const auto& name : libraries) {
-        needs.components.push_back(name.file);
-        if (!name.product.empty()) needs.with[name.product] = spec::product_version_for(name);
-    }
-    const auto series = spec::series_with(libraries);
+    const auto series = series_having(libraries);
     if (series.empty()) {
         throw bad_usage(fmt::format("{} needs {}, and no one release of CUDA is known to have {}", shown,
-                                    join(needs.components, ", "), libraries.size() > 1 ? "them all" : "it"),
+                                    join(libraries, ", "), libraries.size() > 1 ? "them all" : "it"),
                         "build all of it with one major version of CUDA, from 11 on");
     }
-    for (const auto& one : series) {
-        if (needs.majors.empty() || needs.majors.back() != one.number(0))
-            needs.majors.push_back(one.number(0));
-    }
+    needs.majors = majors_with(libraries);
     const auto all = spec::series_with({});
     const auto next = all.upper_bound(*series.rbegin());
     needs.cuda = series.rbegin()->first(next != all.end() && next->number(0) == needs.majors.back() ? 2 : 1);
+    for (auto& want : needs.wants) {
+        if (catalog().find_elsewhere(want.library) == nullptr) want.major = needs.majors.back();
+    }
     return needs;
+}
+
+Needs needs_of_path(const sys::Path& path, std::uint64_t major, const Variables& environment,
+                    const Memory& memory) {
+    const auto shown = sys::text(path);
+    auto found = std::filesystem::absolute(path);
+    if (!sys::is_present(found)) found = sys::find_program(shown, environment).value_or(found);
+    const auto real = sys::real_path(found);
+    if (!sys::is_present(real))
+        throw bad_usage(shown + " does not exist", "name a Python environment, or a program or library");
+    if (is_python_lock_file(found)) return needs_of_python({.packages = locked_packages(real)}, shown, major);
+    if (const auto python = find_python(found, environment))
+        return needs_of_python(read_environment(*python, environment, memory), shown, major);
+    return needs_of_program(real, shown, environment);
+}
+
+/// Adds what another path needs, whose libraries are for the toolkit's major if they can be.
+void merge(Needs other, Needs& needs) {
+    std::vector<std::uint64_t> both;
+    std::ranges::set_intersection(needs.majors, other.majors, std::back_inserter(both));
+    if (needs.majors.empty()) both = other.majors;
+    if (!both.empty() && needs.cuda.number(0) != both.back())
+        needs.cuda = other.cuda.number(0) == both.back()
+                         ? other.cuda
+                         : Version::parse(std::to_string(both.back())).value();
+    if (!both.empty()) needs.majors = both;
+    for (auto& want : other.wants) {
+        if (!other.python && !both.empty() && want.major != 0) want.major = both.back();
+        needs.wants.push_back(std::move(want));
+    }
+}
+
+/// Works out which toolkit supplies each library that is not there.
+void plan_supplies(Needs& needs) {
+    const auto is_for_toolkit = [&](const Want& want) {
+        return std::ranges::count(needs.majors, want.major) > 0;
+    };
+    // A process loads one library of each name. A copy that is there wins, and then the toolkit's major.
+    auto ranked = needs.wants;
+    std::ranges::stable_sort(ranked, std::greater(), [&](const Want& want) {
+        return std::pair(!want.found.empty(), is_for_toolkit(want));
+    });
+    for (auto& want : needs.wants) {
+        const auto& winner = *std::ranges::find(ranked, want.library, &Want::library);
+        if (want.major == 0) continue;
+        if (winner.major != want.major && needs.python) {
+            want.clash =
+                fmt::format("{} cannot get its own {}, for CUDA {}, since {} needs that name for CUDA {}",
+                            want.package, want.library, want.major, winner.package, winner.major);
+            want.found = winner.found;
+        }
+        if (!want.found.empty() || !want.clash.empty() || want.is_optional) continue;
+        auto& supplies = is_for_toolkit(want) ? needs.toolkit : needs.other_majors[want.major];
+        const auto name = spec::read_file_name(want.library).value();
+        // A program's library may need an exact release. Among an environment's many, one that the release
+        // lacks is no reason to refuse the rest, so those are asked for by component.
+        const auto& item = needs.python ? name.meanings.front() : want.library;
+        if (!is_among(item, supplies.components)) supplies.components.push_back(item);
+        if (needs.python && is_for_toolkit(want)) needs.python->components.erase(item);
+        if (!name.product.empty()) supplies.with[name.product] = spec::product_version_for(name);
+    }
 }
 
 }  // namespace
 
-std::optional<Elf> elf_at(const sys::Path& path) {
-    if (!sys::status(path).is_file()) return std::nullopt;
-    const sys::File file(path, sys::File::Access::read);
-    const auto read = [&, end = file.size()](std::uint64_t offset, std::size_t size) {
-        std::string bytes;
-        if (offset < end)
-            file.read_range(offset, offset + size, [&](std::string_view piece) { bytes += piece; });
-        return bytes;
-    };
-    return read_elf(read, sys::text(path));
+std::vector<std::uint64_t> majors_with(const std::vector<std::string>& libraries) {
+    std::set<std::uint64_t> majors;
+    for (const auto& series : series_having(libraries)) majors.insert(series.number(0));
+    return {majors.begin(), majors.end()};
 }
 
 std::string Needs::misfit(const Version& release) const {
-    if (std::ranges::count(majors, release.number(0)) > 0) return {};
+    if (majors.empty() || std::ranges::count(majors, release.number(0)) > 0) return {};
     std::vector<std::string> labels;
     labels.reserve(majors.size());
     for (const auto major : majors) labels.push_back(std::to_string(major));
@@ -95,25 +157,33 @@ std::string Needs::misfit(const Version& release) const {
 }
 
 std::string Needs::other_minor(const Version& release) const {
-    if (!is_python || cuda.numbers().size() < 2 || cuda.first(2) == release.first(2)) return {};
+    if (!python || cuda.numbers().size() < 2 || cuda.first(2) == release.first(2)) return {};
     return fmt::format("{} is built for CUDA {}, another minor version than {}", who, cuda.label(),
                        release.label());
 }
 
-Needs needs_of(const sys::Path& path, const Variables& environment) {
-    const auto shown = sys::text(path);
-    auto found = std::filesystem::absolute(path);
-    if (!sys::is_present(found)) found = sys::find_program(shown, environment).value_or(found);
-    const auto real = sys::real_path(found);
-    if (!sys::is_present(real))
-        throw bad_usage(shown + " does not exist", "name a Python environment, or a program or library");
-    if (sys::status(real).is_folder()) return needs_of_python(real, shown);
-    if (!any_glob_matches({"python", "python[0-9.]*"}, lowercase(sys::text(found.filename()))))
-        return needs_of_program(real, shown, environment);
-    // A venv's python is a link to the system's, so the environment is where the link lies.
-    const auto folder = sys::real_path(found.parent_path());
-    return needs_of_python(
-        is_among(sys::text(folder.filename()), {"bin", "Scripts"}) ? folder.parent_path() : folder, shown);
+std::string Needs::pattern() const {
+    return cuda.numbers().size() > 1 ? cuda.first(2).label() : cuda.label() + ".x";
+}
+
+Needs needs_of(const std::vector<sys::Path>& paths, const Named& named, const Variables& environment,
+               const Memory& memory) {
+    std::vector<Needs> all;
+    for (const auto& path : paths) all.push_back(needs_of_path(path, named.major, environment, memory));
+    std::ranges::stable_partition(all, [](const Needs& one) { return one.python.has_value(); });
+    if (all.size() > 1 && all[1].python)
+        throw bad_usage("two Python environments are named, and a command runs in one",
+                        "leave one of them out");
+    auto needs = std::move(all.front());
+    for (auto other = all.begin() + 1; other != all.end(); ++other) merge(std::move(*other), needs);
+    for (const auto& library : named.libraries) {
+        const auto majors =
+            needs.python && is_nvidias(library) ? majors_with({library}) : std::vector<std::uint64_t>();
+        if (!majors.empty() && !needs.majors.empty() && std::ranges::count(majors, needs.cuda.number(0)) == 0)
+            needs.wants.push_back({std::string(named_package), library, majors.back()});
+    }
+    plan_supplies(needs);
+    return needs;
 }
 
 }  // namespace minictk::detect

@@ -41,6 +41,7 @@ public:
             if (tag == needed) result.needed.push_back(text);
             if (tag != needed) result.search_path = split(text, ":");
         }
+        result.is_rpath = !entries.contains(runpath);
         return result;
     }
 

@@ -15,7 +15,8 @@ struct Elf {
     std::string processor;  ///< "x86_64", "aarch64" or "ppc64le"
     std::vector<std::string> needed;
     std::vector<std::string> search_path;  ///< RUNPATH or RPATH, as written
-    bool has_kernels = false;              ///< nvcc has put code for a GPU into it
+    bool is_rpath = false;  ///< the search path is an RPATH, which comes first and serves its libraries too
+    bool has_kernels = false;  ///< nvcc has put code for a GPU into it
 };
 
 /// Gives up to `size` bytes from `offset`.

@@ -60,19 +60,22 @@ struct Draft {
             const auto is_gone = [&](const std::string& member) { return is_among(member, gone); };
             return std::erase_if(members, is_gone) > 0 ? members : Words{name};
         };
-        if (!was_product && request().components.empty()) text = with_item(text, "components", "mini");
+        const bool follows_python = !parse(text, file).python.empty();
+        if (!was_product && !follows_python && request().components.empty())
+            text = with_item(text, "components", "mini");
         if (!rewrite("components", keep) && !was_product) {
             throw bad_usage(
                 fmt::format("{} does not name '{}'", sys::text(file), unwanted),
                 "it names " + join(request().components, ", ") + "; what those bring goes with them");
         }
-        if (!was_product && request().components.empty())
+        if (!was_product && !follows_python && request().components.empty())
             throw bad_usage("that would leave the project with no component",
                             hint::run("first run {}", "add NAME"));
     }
 
     void add(const std::string& name) {
-        if (request().components.empty()) text = with_item(text, "components", "mini");
+        if (request().components.empty() && parse(text, file).python.empty())
+            text = with_item(text, "components", "mini");
         if (std::ranges::count(spec::split_names(request().components), lowercase(name), lowercase) == 0)
             text = with_item(text, "components", name);
     }

@@ -63,7 +63,7 @@ public:
         }
         for (const auto& [key, value] : table)
             read_key(std::string(key.str()), key.source().begin.line, value);
-        if (project_.request.version.empty())
+        if (project_.request.version.empty() && project_.python.empty())
             throw refuse(std::max(1U, project_.lines["cuda"]), "it names no version of CUDA",
                          R"(add a line such as cuda = "12.8")");
         if (project_.shared && project_.lines.contains("prefix"))
@@ -152,6 +152,7 @@ private:
         if (key == "files") project_.request.files = lowercase(text_of(key, value));
         if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "pins") project_.pins = sys::native(replace_all(text_of(key, value), "\\", "/"));
+        if (key == "python") project_.python = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "env") read_variables(line, value);
         if (key == "library-path" || key == "shared") {
             if (!value.is_boolean())
@@ -189,7 +190,11 @@ Project parse(std::string bytes, const sys::Path& file) {
 }
 
 std::string to_toml(const Project& project) {
-    auto text = fmt::format("cuda = {}\n", toml_string(project.request.version));
+    std::string text;
+    if (!project.request.version.empty())
+        text += fmt::format("cuda = {}\n", toml_string(project.request.version));
+    if (!project.python.empty())
+        text += fmt::format("python = {}\n", toml_string(replace_all(sys::text(project.python), "\\", "/")));
     for (const auto& [name, list] : lists_of(project)) {
         std::vector<std::string> items;
         for (const auto& item : *list) items.push_back(toml_string(item));

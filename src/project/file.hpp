@@ -12,7 +12,7 @@ inline constexpr std::string_view default_prefix = "cuda_toolkit";
 
 /// Each key of that file, and what it means. The manual's reference is made from this.
 inline const std::map<std::string, std::string> project_keys{
-    {"cuda", "As `VERSION`, in quotes; not `auto`. Required"},
+    {"cuda", "As `VERSION`, in quotes; not `auto`. Required, unless there is `python`"},
     {"components", "As `--components`"},
     {"env", "A last table of variables for `run`, `env` and `doctor`"},
     {"exclude", "As `--exclude`"},
@@ -23,6 +23,7 @@ inline const std::map<std::string, std::string> project_keys{
     {"pins", "As `--pins`; its path starts at the file"},
     {"platforms", "The host platforms to lock (default: each machine adds its own)"},
     {"prefix", "As `--prefix`, inside the project, with no `~` or variable"},
+    {"python", "A Python environment, such as `.venv`, as `--for`; its path starts at the file"},
     {"shared", "`true` keeps the toolkit in the cache, in place of a prefix"},
     {"target-platforms", "As `--target-platform`"},
     {"with", "As `--with`"}};
@@ -38,6 +39,10 @@ struct Project {
     std::vector<std::string> mirrors;
     sys::Path prefix = default_prefix;
     sys::Path pins;
+    sys::Path python;
+    /// What `python` adds to `request`: a version, components and products. Nothing until it has been looked
+    /// at, or if neither the environment nor its lock file is there.
+    std::optional<Request> from_python;
     bool shared = false;
     bool library_path = true;
     Variables variables;  ///< the table `env`

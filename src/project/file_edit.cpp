@@ -42,8 +42,10 @@ std::size_t line_end(const std::string& text, std::size_t at) {
 std::string with_array(std::string text, const std::string& key, const std::string& newline) {
     const auto table = toml::parse(text);
     const auto* value = table.get(key);
-    if (value == nullptr)
-        return text.insert(line_end(text, span_of(text, *table.get("cuda")).end), newline + key + " = []");
+    if (value == nullptr) {
+        const auto& first = *table.get(table.contains("cuda") ? "cuda" : "python");
+        return text.insert(line_end(text, span_of(text, first).end), newline + key + " = []");
+    }
     const auto [begin, end] = span_of(text, *value);
     return value->is_array() ? text : text.insert(end, "]").insert(begin, "[");
 }

@@ -48,8 +48,22 @@ Machine Project::machine(const Settings& settings, Platform platform) const {
 }
 
 spec::Spec Project::spec(const formats::Pins& known_pins) const {
-    auto parsed = spec::parse(request, known_pins,
-                              [&](const auto& key, const auto& item) { return origin(key, item); });
+    auto whole = request;
+    if (!python.empty()) {
+        const auto more = from_python.value_or(Request{.components = {"cuda_nvcc"}});
+        if (whole.version.empty()) whole.version = more.version;
+        whole.components.insert(whole.components.end(), more.components.begin(), more.components.end());
+        whole.with.insert(whole.with.end(), more.with.begin(), more.with.end());
+    }
+    if (whole.version.empty()) {
+        throw origin("python").locate(
+            bad_usage(fmt::format("neither {} nor a lock file of Python's beside it has a package for CUDA",
+                                  sys::text(python)),
+                      R"(make the environment first, or add a line such as cuda = "12.8")"));
+    }
+    auto parsed = spec::parse(whole, known_pins, [&](const std::string& key, const std::string& item) {
+        return python.empty() || lines.contains(key + ' ' + item) ? origin(key, item) : origin("python");
+    });
     origin("exclude").within([&] { spec::exclusions(exclude); });
     parsed.hosts = hosts();
     return parsed;

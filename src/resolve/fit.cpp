@@ -71,18 +71,14 @@ std::string best_release(Session& session, const spec::Spec& spec, const Machine
 }
 
 void add_needed_components(const detect::Needs& needs, spec::Spec& spec) {
-    for (const auto& component : needs.components) spec.components.push_back({component, {needs.who}});
-    for (const auto& [product, version] : needs.with) {
-        if (spec.products.contains(product)) continue;
-        if (!version) {
-            throw bad_usage(fmt::format("{} needs {}, and no built-in pin is of a release with its library",
-                                        needs.who, product),
-                            hint::set("name one with {}", "--with", product + "=VERSION"));
-        }
-        spec.products[product] = {*version, {needs.who}};
+    for (const auto& component : needs.toolkit.components)
+        spec.components.push_back({component, {needs.who}});
+    for (const auto& item : products_of(needs.toolkit, needs.who, spec)) {
+        const auto sides = split(item, "=");
+        spec.products[sides[0]] = {sides[1], {needs.who}};
     }
     const auto host = spec.hosts.empty() ? spec::platform_or_own("") : spec.hosts.back();
-    if (needs.is_python || spec::fits({"linux", needs.processor}, host)) return;
+    if (needs.python || spec::fits({"linux", needs.processor}, host)) return;
     if (!spec.hosts.empty()) {
         throw bad_usage(fmt::format("{} is for {} Linux, not {}", needs.who, needs.processor, host.name),
                         hint::change("leave out {}", "--host-platform"));
@@ -92,11 +88,9 @@ void add_needed_components(const detect::Needs& needs, spec::Spec& spec) {
 
 /// The version for a request that names none.
 std::string version_for(const detect::Needs& needs, Session& session) {
+    if (needs.majors.empty()) throw no_cuda_in(needs);
     const auto pinned = spec::pinned_versions(cuda_product, session.all_pins());
-    const bool is_exact = std::ranges::binary_search(pinned, needs.cuda);
-    auto version = is_exact                          ? needs.cuda.label()
-                   : needs.cuda.numbers().size() > 1 ? needs.cuda.first(2).label()
-                                                     : needs.cuda.label() + ".x";
+    auto version = std::ranges::binary_search(pinned, needs.cuda) ? needs.cuda.label() : needs.pattern();
     session.reporter().note(
         needs.majors.size() > 1
             ? fmt::format("{} does not tell its CUDA: taking {}; name a version for another", needs.who,
@@ -106,6 +100,27 @@ std::string version_for(const detect::Needs& needs, Session& session) {
 }
 
 }  // namespace
+
+Error no_cuda_in(const detect::Needs& needs) {
+    return bad_usage(
+        needs.who + " has no CUDA: none of its packages is built for it",
+        "install one that is, such as one of PyTorch's builds for CUDA, or name a version of CUDA too");
+}
+
+std::vector<std::string> products_of(const detect::Supplies& supplies, const std::string& who,
+                                     const spec::Spec& named) {
+    std::vector<std::string> items;
+    for (const auto& [product, version] : supplies.with) {
+        if (named.products.contains(product)) continue;
+        if (!version) {
+            throw bad_usage(fmt::format("{} needs {}, and no built-in pin is of a release with its library",
+                                        who, product),
+                            hint::set("name one with {}", "--with", product + "=VERSION"));
+        }
+        items.push_back(product + '=' + *version);
+    }
+    return items;
+}
 
 spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts) {
     const auto* needs = facts.needs();

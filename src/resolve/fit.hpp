@@ -32,6 +32,16 @@ using Objection = std::function<std::string(const Version&)>;
 /// Objects to the releases of CUDA that lack a file which the spec names, or that a package's name rules out.
 Objection lacking_names(const spec::Spec& spec);
 
+/// Why PyTorch's build cannot run on the machine, and which build to install; nothing if it can, as far as is
+/// known.
+std::optional<std::pair<std::string, Hint>> torch_misfit(const detect::Torch& torch, const Machine& machine);
+
+/// The error for a Python environment that is to give the version, and cannot.
+Error no_cuda_in(const detect::Needs& needs);
+/// Items such as `cudnn=9.x` for the supplies' products, except those that are `named`.
+std::vector<std::string> products_of(const detect::Supplies& supplies, const std::string& who,
+                                     const spec::Spec& named = {});
+
 /// Puts a release in place of "auto", and adds the version, components and products that `--for` needs.
 spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts);
 

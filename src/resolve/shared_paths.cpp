@@ -66,7 +66,7 @@ std::string build_at_source(Session& session, const Artifact& artifact) {
                     session.fetcher().sources().folders(artifact.release.product).front().identity());
     const auto result = probe(session, artifact);
     if (result == Result::complete ||
-        (result == Result::not_found && (cache == nullptr || !cache->remembers(fact))))
+        (result == Result::not_found && (cache == nullptr || !cache->recall(fact))))
         return {};
     if (cache != nullptr && !session.is_dry_run) cache->remember(fact);
     const auto cuda = other_build(session, artifact);

@@ -42,7 +42,8 @@ Words suspects_in(const std::string& line) {
 }
 
 bool is_missing_file(const std::string& word) {
-    if (is_drivers(word) || word.starts_with("CUDA::")) return true;
+    if (is_drivers(word) || catalog().find_elsewhere(word) != nullptr || word.starts_with("CUDA::"))
+        return true;
     const bool is_bare = word.find_first_of("./") == std::string::npos && !word.starts_with("-l");
     const auto name = read_file_name(word);
     return name && (!is_bare || name->file == word);

@@ -277,6 +277,9 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys, cons
                Platform platform) {
     if (auto target = read_cmake_target(text, release, platform)) return *target;
     const auto known = spellings(keys);
+    if (const auto* other = catalog().find_elsewhere(text); other != nullptr && !known.contains(fold(text)))
+        throw bad_usage(fmt::format("'{}' is part of {}, which minictk does not install", text, other->title),
+                        other->remedy);
     if (is_drivers(text) && !known.contains(fold(text))) {
         const bool is_library = lowercase(text).find(".so") != std::string::npos;
         throw bad_usage(fmt::format("'{}' is part of NVIDIA's driver, and minictk installs no driver", text),

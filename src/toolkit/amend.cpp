@@ -175,9 +175,9 @@ Synced edit_project(Job& job, const project::Edit& edit) {
     file.write(job.project->bytes);
     try {
         // The lock file is written last, so it never has to be put back.
-        auto pending = lockfile::update(
-            job.session(),
-            lockfile::following(job.session(), *job.project, {job.platform()}, {.expects_change = true}));
+        auto pending =
+            lockfile::update(job.session(), lockfile::following(job.session(), job.project_to_lock(),
+                                                                {job.platform()}, {.expects_change = true}));
         require_gone(edit.remove, selection_for(job, pending.lock_file));
         auto synced = sync(job, pending.lock_file);
         // After a checkout of another branch, the lock file is that branch's.

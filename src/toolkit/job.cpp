@@ -1,9 +1,11 @@
 #include "toolkit/job.hpp"
 
 #include "base/sys/folder.hpp"
+#include "detect/python/python.hpp"
 #include "fetch/cache/upkeep.hpp"
 #include "project/lockfile/lockfile.hpp"
 #include "resolve/fit.hpp"
+#include "spec/releases.hpp"
 
 namespace minictk::toolkit {
 namespace {
@@ -29,6 +31,12 @@ std::vector<std::string> mirrors_of(const project::Project& project, const sys::
     return settings.mirrors;
 }
 
+/// The major in a version as people write it; 0 if it has none.
+std::uint64_t major_in(const std::string& version) {
+    const auto start = std::min(version.find_first_of("0123456789"), version.size());
+    return parse_number(version.substr(start, 2)).value_or(0);
+}
+
 void require_lock_file_if_locked(const Job& job) {
     if (job.request.relock != Relock::never || job.basis == Job::Basis::project ||
         job.basis == Job::Basis::lock_file)
@@ -45,8 +53,21 @@ Job::Job(Inputs inputs)
       target(inputs.target),
       settings(inputs.settings),
       reporter(inputs.observer),
-      facts(settings, request.for_path),
+      facts(settings),
       inputs_(std::move(inputs)) {
+    facts.memory.recall = [this](const std::string& key) {
+        return settings.cache_dir.empty() ? std::nullopt
+                                          : cache::Cache(settings.cache_dir, {}, reporter).recall(key);
+    };
+    facts.memory.keep = [this](const std::string& key, const std::string& text) {
+        if (!settings.cache_dir.empty() && !target.dry_run)
+            cache::Cache(settings.cache_dir, {}, Reporter()).remember(key, text);
+    };
+    if (!request.for_path.empty()) {
+        auto paths = request.more_for_paths;
+        paths.insert(paths.begin(), request.for_path);
+        facts.look_at(paths, {major_in(request.version), spec::split_names(request.components)});
+    }
     if (!request.for_path.empty() && (!request.lock.empty() || !request.project.empty()))
         throw bad_usage("a lock file or a project says what to install",
                         hint::change("leave out {}", "--for"));
@@ -122,7 +143,63 @@ void Job::find_project() {
     if (const auto file = project::find_file(inputs_.folder)) load_project(*file);
 }
 
+/// Until the environment has a package for CUDA, its lock file stands for it.
+void Job::follow_python() {
+    if (!project || project->python.empty() || !request.for_path.empty() || is_following_python_) return;
+    is_following_python_ = true;
+    const auto major = major_in(project->request.version);
+    for (const auto& path : {project->folder() / sys::expand_home(sys::text(project->python), target.home),
+                             detect::find_python_lock_file(project->folder())}) {
+        if (path.empty() || !sys::is_present(path)) continue;
+        facts.look_at({path}, {major});
+        if (!project->origin("python").within([&] { return facts.needs(); })->majors.empty()) return;
+    }
+}
+
+const project::Project& Job::project_to_lock() {
+    follow_python();
+    const auto* needs = is_following_python_ ? facts.needs() : nullptr;
+    if (needs == nullptr || needs->majors.empty()) return *project;
+    spec::Spec named;
+    for (const auto& item : spec::split_lists(project->request.with))
+        named.products[lowercase(item.substr(0, item.find_first_of("=@")))];
+    if (const auto& version = project->request.version; !version.empty()) {
+        project->origin("cuda").within([&] {
+            const auto why =
+                needs->misfit(spec::release_version(cuda_product, version, session().all_pins()));
+            if (!why.empty())
+                throw bad_usage(why, "take that line out, and the project follows its environment");
+        });
+    }
+    project->from_python = {.version = needs->pattern(),
+                            .components = needs->toolkit.components,
+                            .with = resolve::products_of(needs->toolkit, needs->who, named)};
+    return *project;
+}
+
+Inputs Job::inputs_for(Request other) const {
+    return {.request = std::move(other),
+            .target = {.dry_run = target.dry_run, .home = target.home},
+            .settings = settings,
+            .platforms = inputs_.platforms,
+            .users_cache = inputs_.users_cache,
+            .observer = inputs_.observer};
+}
+
 void Job::choose_basis(bool takes_lone_lock_file) {
+    // To name the project's own environment is to follow the project.
+    if (basis == Basis::request && request.version.empty() && request.more_for_paths.empty() &&
+        choosing_option(request).empty()) {
+        find_project();
+        const auto python =
+            project && !project->python.empty()
+                ? detect::find_python(std::filesystem::absolute(request.for_path), settings.variables)
+                : std::nullopt;
+        if (python && sys::is_same(python->root, project->folder() / project->python)) {
+            basis = Basis::nothing;
+            request.for_path.clear();
+        }
+    }
     if (basis == Basis::nothing) find_project();
     if (basis == Basis::nothing && project) {
         basis = Basis::project;
@@ -209,13 +286,19 @@ const spec::Spec& Job::spec() {
     if (parsed.hosts.empty() && !request.host_platform.empty())
         parsed.hosts = {spec::platform_or_own(request.host_platform)};
     spec_ = resolve::fitted(session(), std::move(parsed), facts);
+    for (const auto& want : facts.needs() != nullptr ? facts.needs()->wants : std::vector<detect::Want>()) {
+        if (want.package != detect::named_package) continue;
+        std::erase_if(spec_->components,
+                      [&](const spec::Requirement& component) { return component.text == want.library; });
+    }
     // A cached toolkit serves one command: it goes without what the Python environment has, and for a program
     // it has only the files for running.
     if (const auto* needs = location.kind == Location::Kind::cached ? facts.needs() : nullptr) {
-        if (!needs->is_python && request.components.empty() && request.files.empty())
+        if (!needs->python && request.components.empty() && request.files.empty())
             spec_->file_set = FileSet::runtime;
         std::erase_if(spec_->components, [&](const spec::Requirement& component) {
-            return component.origin.place == needs->who && needs->lent.contains(component.text);
+            return component.origin.place == needs->who && needs->python &&
+                   needs->python->components.contains(component.text);
         });
     }
     return *spec_;

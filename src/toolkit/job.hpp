@@ -54,10 +54,17 @@ public:
     bool yields_to_commands = false;
     /// The result is a toolkit, and no lock file or mirror, so open versions must fit this machine.
     bool installs_here = false;
+    /// Nothing is built with the toolkit, so its release need not be able to build for the GPUs.
+    bool is_for_running = false;
     std::optional<prefix::OutputFile> project_file;  ///< after `to_edit`, for a project's toolkit
 
     /// Reads the project, unless that has been done or there is none.
     void find_project();
+
+    /// The project, with what its Python environment needs now.
+    const project::Project& project_to_lock();
+    /// The inputs of another job with the same sources and cache, and no project.
+    [[nodiscard]] Inputs inputs_for(Request other) const;
 
     // These are made when first asked for.
     Session& session();
@@ -77,12 +84,14 @@ public:
 
 private:
     void load_project(const sys::Path& file);
+    void follow_python();
     void choose_basis(bool takes_lone_lock_file);
     void choose_location();
     void choose_cache();
     void choose_sources();
 
     Inputs inputs_;
+    bool is_following_python_ = false;
     std::optional<Session> session_;
     std::optional<spec::Spec> spec_;
     std::optional<LockFile> stored_lock_file_;

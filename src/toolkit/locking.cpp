@@ -5,6 +5,7 @@
 #include "resolve/components.hpp"
 #include "resolve/fit.hpp"
 #include "spec/releases.hpp"
+#include "toolkit/python/runtimes.hpp"
 #include "toolkit/toolkit.hpp"
 
 // Resolving a job, and writing it down as a lock file or a project.
@@ -33,11 +34,12 @@ resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Upda
     resolve::Resolved resolved;
     if (job.basis == Job::Basis::project) {
         for_project.relock = job.request.relock;
-        const auto how = lockfile::following(session, *job.project, options.platforms, for_project);
+        const auto how = lockfile::following(session, job.project_to_lock(), options.platforms, for_project);
         auto pending = lockfile::update(session, how);
         if (!job.project->gpus.empty())
             static_cast<void>(job.gpus_for(pending.lock_file.releases.front().version));
         resolved.lock_file = std::move(pending).store(job.reporter);
+        if (for_project.writes) lock_runtimes(job);
     } else if (job.basis == Job::Basis::lock_file) {
         auto request = job.request;
         if (job.narrows()) request.files.clear();
@@ -74,6 +76,9 @@ LockFile lock_file_for(Job& job, const Receipt* onto) {
         job.narrows() && (artifacts = resolve::for_running(artifacts)).empty())
         throw bad_usage("nothing to install: no running program uses the locked components",
                         hint::change("leave out {}", "--files"));
+    // A cached toolkit is named after its lock file's one platform.
+    if (job.location.kind == Location::Kind::cached)
+        std::erase_if(lock_file.artifacts, [&](const auto& own) { return own.first != job.platform().name; });
     return lock_file;
 }
 
@@ -85,7 +90,9 @@ Selection selection_for(Job& job, const LockFile& lock_file, const Receipt* onto
 }
 
 std::string cache_key(const Job& job, const Selection& selection) {
-    return resolve::cache_key(selection, job.basis != Job::Basis::request);
+    auto whole = selection;
+    std::ranges::copy(locked_runtime_archives(job, selection.platform), std::back_inserter(whole.artifacts));
+    return resolve::cache_key(whole, job.basis != Job::Basis::request);
 }
 
 std::string cache_key(Job& job) {
@@ -122,6 +129,7 @@ LockFile write_lock_file(Job& job, const sys::Path& output, bool contents) {
 }
 
 void write_project(Job& job, project::Project project) {
+    const auto* needs = job.facts.needs();
     const auto& spec = job.spec();
     auto& request = project.request;
     request = {.version = spec.cuda.text,
@@ -141,6 +149,16 @@ void write_project(Job& job, project::Project project) {
     resolve::require_buildable(cuda, spec::machine_named(project.gpus, "", {}).gpus);
     resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}}, job.platform(),
                              job.facts.described(job.platform()), job.reporter);
+    // The project follows a Python environment, so the file has only what was said beside that.
+    if (needs != nullptr && needs->python && job.request.more_for_paths.empty()) {
+        const auto& root = needs->python->root;
+        project.python = root.empty()                           ? ".venv"
+                         : sys::lies_in(root, project.folder()) ? root.lexically_relative(project.folder())
+                                                                : root;
+        if (job.request.version.empty()) request.version.clear();
+        request.components = spec::split_names(job.request.components);
+        request.with = spec::split_lists(job.request.with);
+    }
     prefix::OutputFile(project.file, job.reporter).write(project::to_toml(project));
 }
 

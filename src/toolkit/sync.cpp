@@ -206,7 +206,7 @@ OpenToolkit use_toolkit(Job& job) {
     const auto location = job.location.already_holding(lock_file);
     const auto release = lock_file.releases.front().version;
     // A program that only runs needs no release that can build for its GPU.
-    if (const auto* needs = job.facts.needs(); needs == nullptr || needs->is_python)
+    if (const auto* needs = job.facts.needs(); !job.is_for_running && (needs == nullptr || needs->python))
         static_cast<void>(job.gpus_for(release));
     require_free_to_switch(job, release);
     revive(job, location);
@@ -233,8 +233,8 @@ std::string difference_from_project(Job& job, const OpenToolkit& toolkit) try {
     const auto& receipt = toolkit.receipt;
     const auto& lock_file = job.stored_lock_file();
     const auto file = sys::text(job.project->file);
-    if (const auto flaws =
-            lockfile::following(job.session(), *job.project, {receipt.platform}, {}).flaws(lock_file);
+    if (const auto flaws = lockfile::following(job.session(), job.project_to_lock(), {receipt.platform}, {})
+                               .flaws(lock_file);
         !flaws.empty())
         return fmt::format("{} does not match {}: {}", sys::text(job.project->lock_file()), file,
                            join_some(flaws));

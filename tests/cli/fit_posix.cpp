@@ -111,13 +111,15 @@ TEST_CASE_METHOD(Fitting, "--for reads a Python environment's release as exactly
           "nvidia_cuda_runtime_cu12-12.9.79.dist-info/RECORD"},
          "13.0.2"},
         {{"cupy_cuda12x-13.3.0.dist-info/RECORD"}, "12.8.1"},
-        {{"jax_cuda12_plugin-0.4.38.dist-info/RECORD", "nvidia_cuda_runtime_cu12-12.4.127.dist-info/RECORD"},
+        {{"cupy_cuda12x-13.3.0.dist-info/RECORD", "nvidia_cuda_runtime_cu12-12.4.127.dist-info/RECORD"},
          "redistrib_12.4.1.json"},
         {{"../../../conda-meta/cuda-version-12.8-h5d125a7_3.json"}, "12.8.1"},
-        {{"numpy-2.0.0.dist-info/RECORD"}, "has no CUDA"},
-        {{"torch/version.py:cuda = None", "cuda_toolkit-13.0.2.dist-info/RECORD"}, "built without CUDA"},
+        {{"numpy-2.0.0.dist-info/RECORD", "torch/version.py:cuda = None"}, "has no CUDA"},
+        {{"nvidia_cublas_cu12-12.8.4.1.dist-info/RECORD"}, "12.8.1"},
+        {{"ctranslate2-4.7.1.dist-info/RECORD"}, "12.8.1"},
+        {{"torch/version.py:cuda = None", "cuda_toolkit-13.0.2.dist-info/RECORD"}, "13.0.2"},
         {{"torch/version.py:"}, "version.py is damaged"},
-        {{torch_13, "jax_cuda12_plugin-0.4.38.dist-info/RECORD"}, "two majors"}};
+        {{torch_13, "jax_cuda12_plugin-0.4.38.dist-info/RECORD"}, "13.0.2"}};
     for (const auto& [files, expected] : rows) {
         venv(files);
         CHECK_THAT(version_for("venv"), contains(expected));
@@ -140,8 +142,8 @@ TEST_CASE_METHOD(Fitting, "run --for borrows from the wheels and leaves them fir
           "nvidia/cu13/lib/libcublas.so.13:wheel's", "nvidia/cublas/include/cublas_api.h"});
     const auto before = snapshot(box.work());
     const std::string script =
-        "/bin/cat $CPATH/cusparse.h $LIBRARY_PATH/libcublas.so; echo; echo $LD_LIBRARY_PATH; cd $CPATH; echo "
-        "*";
+        "/bin/cat $CUDA_HOME/include/cusparse.h $CUDA_HOME/lib64/libcublas.so; echo; echo $LD_LIBRARY_PATH; "
+        "cd $CPATH; echo cub* cus*";
     const auto shown = run({"run", "--for", "venv", "--", "/bin/sh", "-c", script});
     REQUIRE(shown == exits(0));
     const auto lines = split(shown.out, "\n");
@@ -168,7 +170,7 @@ TEST_CASE_METHOD(Fitting, "run --for borrows from the wheels and leaves them fir
     CHECK(run({"env", "--for", "venv", "-p", "cuda_toolkit"}) ==
           exits(2, {"built for CUDA 13", "leave out --prefix"}));
     REQUIRE(run({"init", "--for", "venv"}) == exits(0));
-    CHECK_THAT(file_text(box.work() / "minictk.toml"), contains("\"13.0\"") && contains("libcusparse"));
+    CHECK_THAT(file_text(box.work() / "minictk.toml"), contains("python = \"venv\"") && !contains("cuda ="));
 }
 
 TEST_CASE_METHOD(Fitting, "--for takes a program's major, libraries and products from what it links",

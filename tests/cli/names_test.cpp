@@ -36,7 +36,7 @@ TEST_CASE_METHOD(Names, "components may be named as packages and files are") {
         {"nvml.h libcublasLt.so.12 ncu", "cuda_nvml_dev libcublas nsight_compute"},
         {"-lcublas thrust/sort.h", "cuda_cccl libcublas"},
         {"clang", "cuda_nvcc libcurand"},
-        {"torch", "cuda_nvcc cuda_nvrtc libcublas libcusolver libcusparse"},
+        {"torch", "cuda_nvcc cuda_nvrtc libcublas libcurand libcusolver libcusparse"},
     };
     for (const auto& [list, meaning] : meanings) {
         CAPTURE(list);

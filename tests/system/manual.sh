@@ -18,7 +18,7 @@ for release in 12.4.1 13.0.2; do
   cp -rs "$standin/." source
 done
 # The stand-ins lack these, and no example compiles with them.
-for component in cuda_nvtx libcublas libcusolver libcusparse; do
+for component in cuda_nvtx libcublas libcurand libcusolver libcusparse; do
   mkdir -p "$component/include"
   touch "$component/include/$component.h"
   publish source 13.0.2 "$component" "$component"
@@ -41,6 +41,7 @@ prepare() {
     README.md | */pytorch.md)
       /usr/bin/python3 -m venv --system-site-packages .venv
       mkdir "$(echo .venv/lib/*/site-packages)/torch"
+      touch "$(echo .venv/lib/*/site-packages)/torch/__init__.py"
       echo "cuda = '13.0'" > "$(echo .venv/lib/*/site-packages)/torch/version.py"
       printf '%s\n' 'import subprocess, setuptools' 'subprocess.run(["nvcc", "-c", "kernel.cu"], check=True)' \
         'setuptools.setup(name="extension", version="1", py_modules=[])' > setup.py

@@ -125,11 +125,12 @@ private:
         for (const auto& [name, option] : variables_) text_ += fmt::format("- `{}`: `{}`\n", name, option);
         text_ += R"(
 Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CACHE_HOME`, `SOURCE_DATE_EPOCH`, `NO_COLOR`, `TERM`,
-`PWD`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`. `MINICTK_ALLOW_OTHER_NVCC` set to 1 lets another CUDA's nvcc compile.
+`PWD`, `VIRTUAL_ENV`, `CONDA_PREFIX`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`. `MINICTK_ALLOW_OTHER_NVCC` set to 1 lets another CUDA's nvcc compile.
 
 `run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`. Where they apply, they also set:
 
-- the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH` and `PKG_CONFIG_PATH`, and with `--for`, what a Python environment has on `CPATH` and `CMAKE_LIBRARY_PATH`
+- the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH` and `PKG_CONFIG_PATH`
+- for a Python environment, `CPATH`, `CMAKE_LIBRARY_PATH`, `XLA_FLAGS`, `TRITON_PTXAS_PATH` and `MINICTK_PYTHON`
 - for the host compiler, `NVCC_CCBIN` or `NVCC_PREPEND_FLAGS`, `CC`, `CXX` and `MINICTK_HOST_COMPILER`
 - for the GPUs, `CUDAARCHS` and `TORCH_CUDA_ARCH_LIST`
 - against another nvcc, `NVCC_APPEND_FLAGS` and `CCACHE_EXTRAFILES`

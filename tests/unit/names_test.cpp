@@ -89,7 +89,7 @@ TEST_CASE("a name gives what it says") {
         {"13.0.2 runtime", "nvrtc,cuda_fp16.h,ptxas", "cuda_cccl cuda_crt cuda_cudart cuda_nvcc cuda_nvrtc"},
         {"13.0.2 runtime deps", "cufft", "cuda_nvrtc libcufft libnvjitlink"},
         {"13.0.2 runtime deps", "cublas", "cuda_nvrtc libcublas"},
-        {"12.4.1", "torch", "cuda_nvcc cuda_nvrtc cuda_nvtx libcublas libcusolver libcusparse"},
+        {"12.4.1", "torch", "cuda_nvcc cuda_nvrtc cuda_nvtx libcublas libcurand libcusolver libcusparse"},
         {"13.4.1 deps", "tileiras", "cccl cuda_crt cuda_cudart cuda_nvcc cuda_tileiras libnvvm"},
         {"13.0.2 runtime deps cudnn=9.14.0", "cudnn_jit", "cuda_cudart cuda_nvrtc cudnn_jit"}};
     for (const char* name :

@@ -4,6 +4,7 @@
 #include "cli/action/action.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/github.hpp"
+#include "toolkit/python/runtimes.hpp"
 
 namespace minictk::cli {
 // The two steps of action/action.yml, on either side of its cache restore.
@@ -81,6 +82,9 @@ int run_action_install(const Call& call) {
         is_hit = is_hit && synced.statuses.at(artifact.label()) != Component::Status::downloaded;
     }
     std::ranges::sort(names);
+    auto archives = synced.installed();
+    std::ranges::copy(toolkit::locked_runtime_archives(job, synced.selection.platform),
+                      std::back_inserter(archives));
     if (job.target.mode == Mode::replace) {
         // Unlike `env`, a later call leaves an earlier one's toolkit on the paths: jobs use two side by side.
         auto variables = call.environment;
@@ -102,7 +106,7 @@ int run_action_install(const Call& call) {
                        {"cache-hit", is_hit ? "true" : "false"},
                        {"stubs-path",
                         synced.selection.platform.is_windows() ? "" : sys::text(folder / "lib64" / "stubs")},
-                       {"save-key", key_to_save(call, inputs, cache_key, synced.installed(), is_hit)}}));
+                       {"save-key", key_to_save(call, inputs, cache_key, archives, is_hit)}}));
     if (!variable(call.environment, "GITHUB_STEP_SUMMARY").empty())
         github::append(call.environment, "GITHUB_STEP_SUMMARY", job_summary(synced, is_hit));
     call.console.summary(fmt::format("CUDA {} is in {}", version, sys::text(folder)));

@@ -33,9 +33,10 @@ sys::Path files_of(const cache::Item& item) {
     return sys::is_present(change::retired_folder(folder)) ? change::retired_folder(folder) : folder;
 }
 
-/// Whether the item is the current toolkit of a project that still exists.
-bool is_wanted_by_project(const cache::Item& item) {
+/// Whether the item is the current toolkit of a project that still exists, or of an attached environment.
+bool is_wanted(const cache::Item& item) {
     const auto folder = cache::toolkit_prefix(item.path);
+    if (item.kind() == "toolkits" && cache::is_kept(folder)) return true;
     const auto owner = cache::project_of(folder);
     return !owner.empty() && files_of(item) == folder && sys::is_present(owner / project::file_name);
 }
@@ -128,7 +129,7 @@ int run_prune(const Call& call) {
     return remove_where(
         call,
         [&](const cache::Item& item) {
-            return item.kind() == "partial" || (item.last_used <= cutoff && !is_wanted_by_project(item)) ||
+            return item.kind() == "partial" || (item.last_used <= cutoff && !is_wanted(item)) ||
                    (call.arguments.has("--ci") && is_among(item.kind(), {"store", "toolkits"}));
         },
         false);
@@ -156,8 +157,9 @@ Command cache_command() {
              .options = {folder},
              .run = run_info},
             {.name = "prune",
-             .summary = "Remove unfinished downloads and entries that have gone unused, but no project's "
-                        "current toolkit",
+             .summary = "Remove unfinished downloads and entries that have gone unused, but no toolkit that "
+                        "a project "
+                        "or an attached environment has",
              .examples = {"cache prune --older-than 7"},
              .options = {folder,
                          age,

@@ -9,10 +9,12 @@ namespace minictk::cli {
 
 Command action_command();
 Command add_command();
+Command attach_command();
 Command cache_command();
 Command cache_key_command();
 Command completions_command();
 Command components_command();
+Command detach_command();  // in attach.cpp
 Command doctor_command();
 Command env_command();
 Command init_command();
@@ -35,6 +37,7 @@ void warn_if_projects(const Job& job);
 /// What `install` and `add` print.
 void print_outcome(const Call& call, const Job& job, const toolkit::Synced& synced);
 /// The environment of `run` and `env`.
-environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit);
+environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit,
+                                 bool is_for_a_program = false);
 
 }  // namespace minictk::cli

@@ -3,18 +3,25 @@
 #include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
 #include "toolkit/doctor/doctor.hpp"
+#include "toolkit/python/attach.hpp"
 
 namespace minictk::cli {
 namespace {
 
 int run_doctor(const Call& call) {
-    std::optional<CommandJob> job(std::in_place, call, &Job::to_inspect);
-    // With --for and no toolkit at hand, the one that `run` would use is made and judged.
-    const bool makes = !job->request.for_path.empty() && !doctor::is_build_folder(job->request.for_path) &&
-                       job->location.is_default && !sys::is_present(job->location.folder);
-    if (makes) job.emplace(call, &Job::to_run);
-    auto toolkit = makes ? toolkit::use_toolkit(*job) : toolkit::open(*job);
-    const auto findings = doctor::diagnose(*job, toolkit);
+    CommandJob job(call, &Job::to_inspect);
+    job.facts.memory = {};  // every file is read again
+    const auto* needs = doctor::is_build_folder(job.request.for_path) ? nullptr : job.facts.needs();
+    // An attached environment has its own toolkit. With none at hand, what is named is judged as it stands.
+    const auto attached = needs != nullptr && needs->python && !call.arguments.has("--prefix")
+                              ? toolkit::attached_toolkits(needs->python->site)
+                              : std::vector<sys::Path>();
+    if (!attached.empty()) job.location = {.folder = attached.front()};
+    const bool has_none = needs != nullptr && (job.location.is_default || !attached.empty()) &&
+                          !sys::is_present(job.location.folder);
+    auto toolkit = has_none ? toolkit::OpenToolkit() : toolkit::open(job);
+    const auto findings = has_none ? doctor::check_needs(job, nullptr, detect::find_machine(call.environment))
+                                   : doctor::diagnose(job, toolkit);
     std::size_t problems = 0;
     auto json = Json::array();
     for (const auto& [check, state, text, remedies] : findings) {
@@ -45,7 +52,8 @@ Command doctor_command() {
             .options = Options{prefix_option(),
                                {"--for", "PATH",
                                 "Also check that it suits this Python environment or program, or that this "
-                                "build folder uses no other CUDA"}} +
+                                "build folder uses no other CUDA",
+                                Option::Count::repeated}} +
                        fetch_options(),
             .run = run_doctor};
 }

@@ -38,10 +38,12 @@ int run_env(const Call& call) {
 
 }  // namespace
 
-environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit) {
-    return environment::activate(
-        job, toolkit,
-        {.stubs = call.arguments.has("--stubs"), .library_path = !call.arguments.has("--no-library-path")});
+environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit,
+                                 bool is_for_a_program) {
+    return environment::activate(job, toolkit,
+                                 {.stubs = call.arguments.has("--stubs"),
+                                  .library_path = !call.arguments.has("--no-library-path"),
+                                  .is_for_a_program = is_for_a_program});
 }
 
 Command env_command() {

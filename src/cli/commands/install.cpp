@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "toolkit/python/runtimes.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -70,6 +71,16 @@ int run_install(const Call& call) {
     CommandJob job(call, &Job::to_install);
     const auto synced = toolkit::sync(job);
     if (synced.has_changed && job.basis != Job::Basis::project) warn_if_projects(job);
+    if (const auto* needs = job.facts.needs(); needs != nullptr && job.basis != Job::Basis::project) {
+        for (const auto& [major, supplies] : needs->other_majors) {
+            job.reporter.warn(
+                fmt::format("a toolkit holds one major, so it lacks {} of CUDA {}; `minictk run --for` and "
+                            "`minictk attach` supply those too",
+                            join_some(supplies.components), major));
+        }
+    } else if (job.location.is_projects() && !job.target.dry_run) {
+        toolkit::use_runtimes(job);
+    }
     print_outcome(call, job, synced);
     return 0;
 }

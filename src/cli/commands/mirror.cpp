@@ -1,5 +1,6 @@
 #include "toolkit/mirror/mirror.hpp"
 #include "cli/commands/commands.hpp"
+#include "toolkit/python/runtimes.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -9,7 +10,18 @@ int run_mirror(const Call& call) {
     inputs.platforms = call.arguments.list("--host-platform");
     CommandJob job(call, &Job::to_select, std::move(inputs));
     const bool packs = call.arguments.has("--pack");
-    const auto result = mirroring::fill(job, read_path(call, call.arguments.text("--output")), packs);
+    const auto output = read_path(call, call.arguments.text("--output"));
+    auto result = mirroring::fill(job, output, packs);
+    for (const auto& file : toolkit::runtime_lock_files(job)) {
+        auto of_runtime = job.inputs_for({.lock = file, .relock = job.request.relock});
+        of_runtime.platforms.clear();
+        Job runtime(std::move(of_runtime));
+        const auto more = mirroring::fill(runtime.to_select(), output, packs);
+        for (const auto count : {&mirroring::MirrorOutcome::fetched, &mirroring::MirrorOutcome::fetched_bytes,
+                                 &mirroring::MirrorOutcome::present, &mirroring::MirrorOutcome::packed,
+                                 &mirroring::MirrorOutcome::packed_bytes})
+            result.*count += more.*count;
+    }
     if (call.wants_json()) {
         call.console.print(Json::object()
                                .set("folder", sys::text(result.folder))

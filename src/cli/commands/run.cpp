@@ -3,12 +3,24 @@
 namespace minictk::cli {
 namespace {
 
+/// Whether the command is a program that links CUDA's libraries. That matters only in an active Python
+/// environment.
+bool links_cuda(const std::string& command, const Variables& environment) try {
+    const bool is_active = environment.contains("VIRTUAL_ENV") || environment.contains("CONDA_PREFIX");
+    const auto program = is_active ? sys::find_program(command, environment) : std::nullopt;
+    return program && !detect::Loader(environment)
+                           .nvidia_libraries(sys::real_path(*program), [](const auto&) { return true; })
+                           .empty();
+} catch (const Error&) {
+    return false;
+}
+
 int run_run(const Call& call) {
     CommandJob job(call, &Job::to_run);
     auto toolkit = toolkit::use_toolkit(job);
-    const auto activation = activate(call, job, toolkit);
-    const auto environment = activation.applied_to(call.environment);
     const auto words = call.arguments.list("COMMAND");
+    const auto activation = activate(call, job, toolkit, links_cuda(words.front(), call.environment));
+    const auto environment = activation.applied_to(call.environment);
     const auto program = sys::find_program(words.front(), environment);
     if (!program) {
         throw failed(fmt::format("cannot find the program '{}' in the toolkit or on PATH", words.front()),
@@ -21,9 +33,10 @@ int run_run(const Call& call) {
                      hint::add_component("nvcc"));
     }
     // uv makes environments that have no pip, and another one would install somewhere else.
-    if (call.arguments.has("--for") && first.size() > 1 && is_among(words.front(), {"pip", "pip3"}) &&
-        !is_among(sys::text(program->parent_path()), first)) {
-        throw failed(fmt::format("{} has no pip, and {} is another Python's", call.arguments.text("--for"),
+    if (const auto* needs = job.facts.needs(); needs != nullptr && needs->python && first.size() > 1 &&
+                                               is_among(words.front(), {"pip", "pip3"}) &&
+                                               !is_among(sys::text(program->parent_path()), first)) {
+        throw failed(fmt::format("{} has no pip, and {} is another Python's", sys::text(needs->python->root),
                                  sys::text(*program)),
                      "use `uv pip` in its place, or first run `python -m ensurepip --default-pip` there");
     }

@@ -109,30 +109,37 @@ toolkit::Inputs read_inputs(const Call& of_command) {
     // A command that asks no source is not stopped by a faulty variable for one.
     const bool asks_sources = accepted.accepts("--mirror") ||
                               (accepted.accepts("--metadata-url") && accepted.has("--metadata-url"));
-    toolkit::Inputs given{.request = {.version = flags.text("VERSION", flags.text("--cuda")),
-                                      .components = flags.list("--components"),
-                                      .with = flags.list("--with"),
-                                      .host_platform = flags.text("--host-platform"),
-                                      .no_deps = flags.has("--no-deps"),
-                                      .lock = read_path_flag(call, "--lock"),
-                                      .target_platforms = flags.list("--target-platform"),
-                                      .files = flags.text("--files"),
-                                      .relock = flags.has("--locked") ? Relock::never : Relock::as_needed,
-                                      .for_path = read_path_flag(call, "--for")},
-                          .target = {.prefix = read_path_flag(call, "--prefix"),
-                                     .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
-                                     .exclude = flags.list("--exclude"),
-                                     .force = flags.has("--force"),
-                                     .dry_run = flags.has("--dry-run"),
-                                     .home = home_folder(call.environment)},
-                          .settings = asks_sources ? read_settings(call)
-                                                   : Settings{.pins = read_path_flag(call, "--pins"),
-                                                              .cache_dir = read_cache_dir(call),
-                                                              .variables = call.environment},
-                          .folder = working_folder(call.environment),
-                          .active = sys::native(variable(call.environment, "CUDA_PATH")),
-                          .users_cache = default_cache(call.environment),
-                          .observer = call.console.observer()};
+    std::vector<sys::Path> for_paths;
+    for (const auto& text : flags.list("--for")) {
+        if (trim(text).empty()) throw bad_usage("--for is empty", "give it a value, or leave it out");
+        for_paths.push_back(read_path(call, text));
+    }
+    toolkit::Inputs given{
+        .request = {.version = flags.text("VERSION", flags.text("--cuda")),
+                    .components = flags.list("--components"),
+                    .with = flags.list("--with"),
+                    .host_platform = flags.text("--host-platform"),
+                    .no_deps = flags.has("--no-deps"),
+                    .lock = read_path_flag(call, "--lock"),
+                    .target_platforms = flags.list("--target-platform"),
+                    .files = flags.text("--files"),
+                    .relock = flags.has("--locked") ? Relock::never : Relock::as_needed,
+                    .for_path = for_paths.empty() ? sys::Path() : for_paths.front(),
+                    .more_for_paths = {for_paths.begin() + (for_paths.empty() ? 0 : 1), for_paths.end()}},
+        .target = {.prefix = read_path_flag(call, "--prefix"),
+                   .mode = flags.text("--mode") == "add" ? Mode::add : Mode::replace,
+                   .exclude = flags.list("--exclude"),
+                   .force = flags.has("--force"),
+                   .dry_run = flags.has("--dry-run"),
+                   .home = home_folder(call.environment)},
+        .settings = asks_sources ? read_settings(call)
+                                 : Settings{.pins = read_path_flag(call, "--pins"),
+                                            .cache_dir = read_cache_dir(call),
+                                            .variables = call.environment},
+        .folder = working_folder(call.environment),
+        .active = sys::native(variable(call.environment, "CUDA_PATH")),
+        .users_cache = default_cache(call.environment),
+        .observer = call.console.observer()};
     // The flags describe a whole machine, so neither is mixed with the other's variable.
     const bool has_flags = !non_empty(call, "--gpu").empty() || flags.has("--driver");
     given.settings.gpus =

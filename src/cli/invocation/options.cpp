@@ -45,7 +45,9 @@ Option cache_dir_option() {
 }
 
 Option for_option() {
-    return {"--for", "PATH", "The CUDA that this Python environment, program or library needs"};
+    return {"--for", "PATH",
+            "The CUDA that this Python environment, Python lock file, program or library needs",
+            Option::Count::repeated};
 }
 
 Options machine_options() {

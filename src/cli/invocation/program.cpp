@@ -73,8 +73,9 @@ std::vector<Command> all_commands() {
     };
     add("Getting a toolkit", {install_command(), init_command(), add_command(), versions_command(),
                               components_command(), lock_command(), mirror_command()});
-    add("Using a toolkit", {env_command(), run_command(), list_command(), verify_command(), remove_command(),
-                            owner_command(), doctor_command(), sbom_command()});
+    add("Using a toolkit",
+        {env_command(), run_command(), attach_command(), detach_command(), list_command(), verify_command(),
+         remove_command(), owner_command(), doctor_command(), sbom_command()});
     add("Upkeep",
         {cache_command(), cache_key_command(), pins_command(), completions_command(), help_command()});
     add("In place of fetch_ctk_redistrib.py", script_commands());

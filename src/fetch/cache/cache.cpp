@@ -49,14 +49,17 @@ void Cache::keep_manifest(std::string_view bytes, std::string_view key) {
     });
 }
 
-bool Cache::remembers(std::string_view fact) const {
-    return sys::is_present(place(bucket::seen, hash::sha256(fact)));
+std::optional<std::string> Cache::recall(std::string_view key) const try {
+    const auto path = use(bucket::seen, hash::sha256(key));
+    return path ? std::optional(sys::read_file(*path, limits::index_bytes)) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
 }
 
-void Cache::remember(std::string_view fact) {
+void Cache::remember(std::string_view key, std::string_view answer) {
     try_writing([&] {
         sys::make_folders(root_ / bucket::seen);
-        sys::write_file(place(bucket::seen, hash::sha256(fact)), fact);
+        sys::write_file(place(bucket::seen, hash::sha256(key)), answer);
     });
 }
 

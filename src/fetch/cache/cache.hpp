@@ -28,9 +28,9 @@ public:
     [[nodiscard]] std::optional<std::string> last_seen_manifest(std::string_view key) const;
     void keep_manifest(std::string_view bytes, std::string_view key);
 
-    /// For a fact about this machine that is slow to find out.
-    [[nodiscard]] bool remembers(std::string_view fact) const;
-    void remember(std::string_view fact);
+    /// For something about this machine that is slow to find out. `key` says exactly what.
+    [[nodiscard]] std::optional<std::string> recall(std::string_view key) const;
+    void remember(std::string_view key, std::string_view answer = {});
 
     /// False only if the entry is known not to be there.
     [[nodiscard]] bool may_have(std::string_view bucket, const Digest& digest) const;

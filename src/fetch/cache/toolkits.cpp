@@ -1,6 +1,9 @@
 #include "fetch/cache/toolkits.hpp"
 
+#include <algorithm>
+
 #include "base/limits.hpp"
+#include "base/sha256.hpp"
 #include "base/sys/folder.hpp"
 #include "base/text/text.hpp"
 #include "fetch/cache/buckets.hpp"
@@ -39,6 +42,22 @@ void set_project(const sys::Path& prefix, const sys::Path& project) {
 sys::Path project_of(const sys::Path& prefix) {
     const auto file = prefix.parent_path() / project_name;
     return sys::status(file).is_file() ? sys::native(sys::read_file(file, limits::mib)) : sys::Path();
+}
+
+void keep_for(const sys::Path& prefix, const sys::Path& user) {
+    sys::write_file(prefix.parent_path() / ("user-" + hash::sha256(sys::text(user)).hex().substr(0, 16)),
+                    sys::text(user));
+}
+
+bool is_kept(const sys::Path& prefix) {
+    const auto entry = prefix.parent_path();
+    return std::ranges::any_of(sys::list(entry), [&](const std::string& name) {
+        const auto user =
+            name.starts_with("user-") ? sys::native(sys::read_file(entry / name, limits::mib)) : sys::Path();
+        return !user.empty() && sys::is_present(user) &&
+               sys::read_file(user, limits::index_bytes).find(sys::text(entry.filename())) !=
+                   std::string::npos;
+    });
 }
 
 sys::FileLock use_toolkit(const sys::Path& prefix, const Reporter& reporter) try {

@@ -19,6 +19,11 @@ std::vector<sys::Path> toolkits_named(const sys::Path& cache, const std::string&
 void set_project(const sys::Path& prefix, const sys::Path& project);
 sys::Path project_of(const sys::Path& prefix);
 
+/// Keeps a prefix of the cache's from being pruned for as long as the file `user` names it, and tests for
+/// that.
+void keep_for(const sys::Path& prefix, const sys::Path& user);
+bool is_kept(const sys::Path& prefix);
+
 /// Marks a prefix of the cache's as used, and returns the lock that keeps it from being pruned.
 sys::FileLock use_toolkit(const sys::Path& prefix, const Reporter& reporter);
 /// Returns false, and leaves the entry alone, if it is in use.

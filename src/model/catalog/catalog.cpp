@@ -73,12 +73,23 @@ Catalog read_catalog() {
     result.library_series = names.at("library_series").strings();
     result.driver_names = names.at("driver").strings();
     result.files = names.at("files").string_lists();
+    for (const auto& row : names.at("elsewhere").items())
+        result.elsewhere.push_back(
+            {row.string_at("title"), row.at("names").strings(), row.string_at("remedy")});
     result.product_files = names.at("product_files").string_lists();
     result.platform_names = names.at("platforms").string_lists();
     return result;
 }
 
 }  // namespace
+
+const Catalog::Elsewhere* Catalog::find_elsewhere(std::string_view name) const {
+    const auto file = lowercase(name.substr(name.rfind('/') + 1));
+    for (const auto& product : elsewhere) {
+        if (any_glob_matches(product.names, file)) return &product;
+    }
+    return nullptr;
+}
 
 std::string Catalog::identity(const std::string& key) const {
     const auto old = renamed.find(key);

@@ -44,6 +44,13 @@ struct Catalog {
         std::string remedy;
     };
 
+    /// One of NVIDIA's products that has no redistrib archives.
+    struct Elsewhere {
+        std::string title;
+        Names names;
+        std::string remedy;
+    };
+
     Lists groups;
     Lists needs;
     Lists uses;   ///< dependencies that an install can do without
@@ -73,9 +80,12 @@ struct Catalog {
     Lists files;
     Names library_series;
     Names driver_names;
+    std::vector<Elsewhere> elsewhere;
     Lists product_files;
     Lists platform_names;
 
+    /// The product that minictk cannot install to which a file or package belongs; null if there is none.
+    [[nodiscard]] const Elsewhere* find_elsewhere(std::string_view name) const;
     /// A component's name in the catalog, which stays the same when NVIDIA renames its key.
     [[nodiscard]] std::string identity(const std::string& key) const;
 };

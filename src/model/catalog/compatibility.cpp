@@ -48,7 +48,6 @@ Compatibility read_compatibility() {
     for (const auto& [release, gpus] : json.at("miscompiles").members())
         result.miscompiles[release] = counts_in(gpus);
     result.forward_compatibility_in = json.at("forward_compatibility_in").strings();
-    result.python_packages = json.at("python_packages").string_lists();
     for (const auto& [product, rows] : json.at("product_limits").members()) {
         for (const auto& row : rows.items()) result.product_limits[product].push_back(read_limit(row));
     }

@@ -55,7 +55,6 @@ struct Compatibility {
     std::vector<std::string> forward_compatibility_in;
     std::map<std::string, std::vector<Limit>> product_limits;
     std::map<std::string, Version> jetson_releases;
-    std::map<std::string, std::vector<std::string>> python_packages;  ///< the components that each uses
 };
 
 const Compatibility& compatibility();

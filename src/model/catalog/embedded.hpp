@@ -13,5 +13,8 @@ extern const std::string_view layout;
 extern const std::string_view compatibility;
 extern const std::string_view files;
 extern const std::string_view versions;
+extern const std::string_view python;
+/// src/toolkit/python/attachment.py
+extern const std::string_view attachment;
 
 }  // namespace minictk::embedded

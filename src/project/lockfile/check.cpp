@@ -31,9 +31,16 @@ LockFile::Lists lock_inputs(const Project& project) {
         const std::set<std::string> sorted(list.begin(), list.end());
         list.assign(sorted.begin(), sorted.end());
     }
+    if (!project.python.empty()) lists["python"] = {"cuda_nvcc"};
+    if (const auto& more = project.from_python) {
+        if (request.version.empty()) lists["cuda"] = {more->version};
+        std::set<std::string> items(more->components.begin(), more->components.end());
+        items.insert(more->with.begin(), more->with.end());
+        lists["python"].assign(items.begin(), items.end());
+    }
     // The GPUs can decide the release of another product, and nothing else.
     std::set<std::string> gpus;
-    if (!lists["with"].empty()) {
+    if (!lists["with"].empty() || !project.python.empty()) {
         for (const auto& gpu : project.machine({}, {}).gpus) gpus.insert(Gpu{gpu.capability}.number());
     }
     lists["gpus"].assign(gpus.begin(), gpus.end());
@@ -59,6 +66,14 @@ Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, 
     auto locked = lock_file.project;
     if (locked.empty()) return {"it was not written from the project's file"};
     for (const auto& [key, list] : locked) inputs.try_emplace(key);
+    // A checkout whose environment is not made yet knows less than the one that was locked, so a lock file
+    // may have more.
+    if (auto& needed = inputs["python"]; !needed.empty()) {
+        if (inputs["cuda"].empty()) inputs["cuda"] = locked["cuda"];
+        if (std::ranges::all_of(needed,
+                                [&](const std::string& item) { return is_among(item, locked["python"]); }))
+            needed = locked["python"];
+    }
     Names found;
     if (lock_file.is_mixed) found.emplace_back("its archives have been edited or merged");
     const auto shown = [](const Names& list) { return list.empty() ? "not set" : join_some(list, 20); };
@@ -82,7 +97,7 @@ Update following(Session& session, const Project& project, const std::vector<Pla
     if (sys::is_stream(how.file)) how.replaces_unreadable = false;
     how.rewrite = hint::run("run {} and commit the result", how.contents ? "lock --contents" : "lock");
     how.flaws = [=](const LockFile& lock_file) { return flaws_for(inputs, platforms, lock_file); };
-    how.make = [=, &session, &project, relock = how.relock](const std::optional<LockFile>& old) {
+    how.make = [=, &session, relock = how.relock](const std::optional<LockFile>& old) {
         resolve::Options options{
             .machine = [&] { return project.machine(session.settings(), platforms.front()); }};
         for (const auto platform : Platform::all()) {

@@ -7,6 +7,7 @@
 #include "install/layout/placement.hpp"
 #include "install/prefix/prefix.hpp"
 #include "model/catalog/catalog.hpp"
+#include "resolve/fit.hpp"
 #include "spec/names.hpp"
 #include "toolkit/doctor/doctor.hpp"
 #include "toolkit/doctor/test_kernel.hpp"
@@ -147,15 +148,23 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
     }
 
     if (const auto other = check_other_cuda(toolkit, environment)) findings.push_back(*other);
-    if (is_build_folder(job.request.for_path)) {
-        findings.push_back(check_build(job.request.for_path, toolkit, reporter));
-    } else if (const auto* needs = job.facts.needs()) {
-        findings.push_back(check_needs(root, receipt, *needs));
-    }
     // A forward-compatibility package on the library path is the driver that programs get.
     const auto machine = detect::find_machine(environment);
+    const auto* needs = is_build_folder(job.request.for_path) ? nullptr : job.facts.needs();
+    if (is_build_folder(job.request.for_path))
+        findings.push_back(check_build(job.request.for_path, toolkit, reporter));
+    if (needs != nullptr)
+        std::ranges::copy(check_needs(job, &toolkit, machine), std::back_inserter(findings));
     bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
-    for (const auto& finding : check_machine(receipt, machine)) {
+    for (auto finding : check_machine(receipt, machine)) {
+        // The packages decide the major, so another CUDA would be refused.
+        if (needs != nullptr && needs->python && machine.cuda && !machine.lacks_libcuda &&
+            is_among(finding.check, {"driver", "gpu"}) && finding.state != State::ok)
+            finding.remedies =
+                finding.check == "driver"
+                    ? Hint("upgrade the driver") | "install builds of the packages for an older CUDA" |
+                          resolve::forward_compatibility(receipt.cuda, receipt.platform, machine)
+                    : Hint("install builds of the packages for a CUDA that suits this GPU");
         findings.push_back(finding);
         can_run = can_run && (finding.state != State::problem || finding.check == "cudnn");
     }

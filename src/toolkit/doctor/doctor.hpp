@@ -19,7 +19,9 @@ Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit
 /// A warning if builds can find another CUDA without being told where it is.
 std::optional<Finding> check_other_cuda(const toolkit::OpenToolkit& toolkit, const Variables& environment);
 
-/// Whether the toolkit has the version and components that a Python environment or a program needs.
-Finding check_needs(const sys::Path& root, const Receipt& receipt, const detect::Needs& needs);
+/// For each package of a Python environment, or each program: what it needs, and where that is. `toolkit` may
+/// be null.
+std::vector<Finding> check_needs(toolkit::Job& job, const toolkit::OpenToolkit* toolkit,
+                                 const Machine& machine);
 
 }  // namespace minictk::doctor

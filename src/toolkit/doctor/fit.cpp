@@ -110,28 +110,4 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
     return findings;
 }
 
-Finding check_needs(const sys::Path& root, const Receipt& receipt, const detect::Needs& needs) {
-    const auto finding = [](State state, std::string text, Hint hint = {}) {
-        return Finding{.check = "for", .state = state, .text = std::move(text), .remedies = std::move(hint)};
-    };
-    const auto right_one = "use CUDA " + needs.cuda.label() + (needs.cuda.numbers().size() == 1 ? ".x" : "");
-    if (const auto misfit = needs.misfit(receipt.cuda); !misfit.empty())
-        return finding(State::problem, misfit, right_one);
-    auto missing = needs.components;
-    std::erase_if(missing, [&](const std::string& name) {
-        const auto is_it = [&](const auto& had) {
-            return component_id(had.artifact) == ComponentId(name, "");
-        };
-        return needs.lent.contains(name) || std::ranges::any_of(receipt.components, is_it) ||
-               sys::is_present(root / "lib64" / name) || sys::is_present(root / "nvvm" / "lib64" / name);
-    });
-    if (!missing.empty()) {
-        return finding(State::problem, fmt::format("{} needs {}", needs.who, join(missing, ", ")),
-                       hint::add_component(join(missing, ",")));
-    }
-    if (const auto warning = needs.other_minor(receipt.cuda); !warning.empty())
-        return finding(State::warning, warning, right_one);
-    return finding(State::ok, "the toolkit fits " + needs.who);
-}
-
 }  // namespace minictk::doctor

@@ -11,13 +11,6 @@
 namespace minictk::environment {
 namespace {
 
-void require_fit_for_a_search_path(const std::string& folder, std::string_view what) {
-    if (is_plain_text(folder) && folder.find(sys::path_separator) == std::string::npos) return;
-    throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", folder,
-                             sys::path_separator),
-                 fmt::format("move {} to another folder", what));
-}
-
 void add_linux_paths(Activation& activation, const sys::Path& root, const Receipt& receipt, bool stubs,
                      const Variables& variables) {
     std::vector<std::string> libraries{sys::text(root / "lib64")};
@@ -107,17 +100,24 @@ void add_windows_paths(Activation& activation, const sys::Path& root, const Rece
 
 }  // namespace
 
+void require_fit_for_a_search_path(const std::string& folder, std::string_view what) {
+    if (is_plain_text(folder) && folder.find(sys::path_separator) == std::string::npos) return;
+    throw failed(fmt::format("{} cannot go on PATH: it has a '{}' or a control character", folder,
+                             sys::path_separator),
+                 fmt::format("move {} to another folder", what));
+}
+
 Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options& options) {
     const Reporter silent;
     const auto& reporter = options.is_trial ? silent : job.reporter;
     const auto& [root, receipt, leases] = toolkit;
     require_fit_for_a_search_path(sys::text(root), "the toolkit");
-    Activation activation;
+    Activation activation{.toolkits = {root}};
     activation["PATH"].front = {sys::text(root / "bin")};
     for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"})
         activation[name].value = sys::text(root);
     const auto* needs = options.is_trial ? nullptr : job.facts.needs();
-    if (const auto gpus = options.is_trial || (needs != nullptr && !needs->is_python)
+    if (const auto gpus = options.is_trial || (needs != nullptr && !needs->python)
                               ? std::vector<Gpu>()
                               : job.gpus_for(receipt.cuda);
         !gpus.empty()) {
@@ -133,10 +133,10 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     if (needs != nullptr) {
         if (const auto misfit = needs->misfit(receipt.cuda); !misfit.empty())
             throw bad_usage(misfit, hint::change("leave out {}, and the right toolkit is made", "--prefix"));
-        for (const auto& lender : needs->lenders)
-            require_fit_for_a_search_path(sys::text(lender), "the environment");
-        require_fit_for_a_search_path(sys::text(needs->programs), "the environment");
-        if (!needs->programs.empty()) activation["PATH"].front.push_back(sys::text(needs->programs));
+        if (needs->python && !needs->python->programs.empty()) {
+            require_fit_for_a_search_path(sys::text(needs->python->programs), "the environment");
+            activation["PATH"].front.push_back(sys::text(needs->python->programs));
+        }
     }
     if (receipt.platform.is_windows()) {
         if (options.stubs)
@@ -148,10 +148,24 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     add_linux_paths(activation, root, receipt, options.stubs, variables);
     add_link_stubs(activation, root, variables);
     if (job.location.kind != toolkit::Location::Kind::named) add_release_header(activation, root, variables);
-    if (needs != nullptr) borrow(*needs, toolkit, job.settings.cache_dir, reporter, activation);
-    if (!options.library_path || (job.project && !job.project->library_path))
+    const bool sets_library_path = options.library_path && (!job.project || job.project->library_path);
+    if (needs != nullptr) {
+        serve_needs(job, toolkit, options, variables, activation);
+    } else if (sets_library_path && !options.is_trial && !options.is_for_a_program) {
+        keep_active_wheels(root, variables, reporter, activation);
+    }
+    // XLA reads none of CUDA's variables. A toolkit with libdevice and no nvcc has been installed for such a
+    // compiler.
+    const bool serves_xla = (needs != nullptr && needs->python && needs->python->uses_xla) ||
+                            !sys::is_present(root / "bin" / "nvcc");
+    if (const auto home = as_flag_value(sys::native(*activation["CUDA_HOME"].value));
+        serves_xla && home && sys::is_present(root / "nvvm" / "libdevice") &&
+        sys::variable(variables, "XLA_FLAGS").find("xla_gpu_cuda_data_dir") == std::string::npos)
+        activation["XLA_FLAGS"].back = {"--xla_gpu_cuda_data_dir=" + *home};
+    if (!sets_library_path)
         std::erase_if(activation.edits, [](const Edit& edit) { return edit.name == "LD_LIBRARY_PATH"; });
-    choose_host_compiler(job, toolkit, variables, reporter, activation);
+    choose_host_compiler(job, toolkit, needs != nullptr && needs->python && needs->python->torch, variables,
+                         reporter, activation);
     return activation;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/sys/path.hpp"
 #include "minictk/options.hpp"
 
 namespace minictk::environment {
@@ -35,6 +36,8 @@ inline const std::string old = "MINICTK_OLD_";      ///< "=" and its value befor
 /// the CMake module only render it.
 struct Activation {
     std::vector<Edit> edits;
+    std::vector<sys::Path> toolkits =
+        {};  ///< that the edits lead to: the toolkit, its runtimes, and a merged tree
 
     /// The edit of that variable, which is added if there is none.
     Edit& operator[](const std::string& name);

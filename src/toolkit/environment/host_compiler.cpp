@@ -18,14 +18,15 @@ bool links(const detect::Compiler& compiler, const Variables& variables, const s
         fmt::format("{} of {} bytes, from {}, links", sys::text(compiler.path), file.size, file.mtime);
     const Reporter silent;
     cache::Cache cache(cache_dir, {}, silent);
-    if (!cache_dir.empty() && cache.remembers(fact)) return true;
+    if (!cache_dir.empty() && cache.recall(fact)) return true;
     if (!detect::links_a_program(compiler, variables)) return false;
     if (!cache_dir.empty()) cache.remember(fact);
     return true;
 }
 
 std::optional<HostCompiler> host_compiler_for(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
-                                              const Variables& variables, const Reporter& reporter) {
+                                              bool for_torch, const Variables& variables,
+                                              const Reporter& reporter) {
     if (auto named = sys::variable(variables, "NVCC_CCBIN"); !named.empty()) return HostCompiler{named};
     const auto bounds = detect::compiler_bounds(toolkit.folder);
     if (bounds.gcc == 0) return std::nullopt;
@@ -34,20 +35,20 @@ std::optional<HostCompiler> host_compiler_for(const toolkit::Job& job, const too
     // CMake reads CUDAHOSTCXX, but a bare nvcc does not.
     if (const auto named = split(sys::variable(variables, "CUDAHOSTCXX"), " "); !named.empty())
         return is_usual_fine ? std::nullopt : std::optional(HostCompiler{named.front()});
-    if (const auto users = detect::users_compiler(variables);
-        users && users->major != 0 && bounds.admit(*users))
-        return HostCompiler{sys::text(users->path)};
-    if (is_usual_fine) return std::nullopt;
+    const auto users = detect::users_compiler(variables);
+    if (users && users->major != 0 && bounds.admit(*users)) return HostCompiler{sys::text(users->path)};
+    const auto refused = for_torch && users && users->major != 0 ? users : usual;
+    if (refused && bounds.admit(*refused)) return std::nullopt;
     const auto why =
-        usual ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", toolkit.receipt.cuda.label(),
-                            bounds.gcc, sys::text(usual->path), usual->major)
-              : "there is no gcc on PATH";
+        refused ? fmt::format("CUDA {} accepts GCC up to {}, and {} is {}", toolkit.receipt.cuda.label(),
+                              bounds.gcc, sys::text(refused->path), refused->major)
+                : "there is no gcc on PATH";
     for (const auto& compiler : detect::installed_compilers(variables)) {
         if (compiler.major != 0 && bounds.admit(compiler) &&
             links(compiler, variables, job.settings.cache_dir))
             return HostCompiler{sys::text(compiler.path), why};
     }
-    if (usual)
+    if (refused)
         reporter.warn(
             fmt::format("nvcc has no compiler to use: {}; `minictk doctor` gives the ways out", why));
     return std::nullopt;
@@ -56,7 +57,7 @@ std::optional<HostCompiler> host_compiler_for(const toolkit::Job& job, const too
 }  // namespace
 
 // CUDAHOSTCXX is never set, since CMake lets it win over the user's CMAKE_CUDA_HOST_COMPILER.
-void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
+void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& toolkit, bool for_torch,
                           const Variables& variables, const Reporter& reporter, Activation& activation) {
     const auto flags =
         sys::variable(variables, "NVCC_PREPEND_FLAGS") + sys::variable(variables, "NVCC_APPEND_FLAGS");
@@ -66,7 +67,7 @@ void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& t
         flags.find("--compiler-bindir") != std::string::npos ||
         (reads_variable && !sys::variable(variables, "NVCC_CCBIN").empty()))
         return;
-    const auto chosen = host_compiler_for(job, toolkit, variables, reporter);
+    const auto chosen = host_compiler_for(job, toolkit, for_torch, variables, reporter);
     if (!chosen || chosen->path.find(' ') != std::string::npos) return;
     const auto setting = (reads_variable ? "NVCC_CCBIN=" : "-ccbin=") + chosen->path;
     activation[host_compiler_variable].value = setting;
@@ -75,9 +76,9 @@ void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& t
     if (chosen->why.empty()) return;
     // Objects of two compilers may need two versions of the C++ library, so the rest of the build gets this
     // one too.
-    if (sys::variable(variables, "CXX").empty()) activation["CXX"].value = chosen->path;
+    if (for_torch || sys::variable(variables, "CXX").empty()) activation["CXX"].value = chosen->path;
     if (const auto c = detect::c_compiler_beside(sys::native(chosen->path));
-        c && sys::variable(variables, "CC").empty())
+        c && (for_torch || sys::variable(variables, "CC").empty()))
         activation["CC"].value = sys::text(*c);
     if (setting != sys::variable(job.settings.variables, host_compiler_variable))
         reporter.note(fmt::format("nvcc will use {}: {}", chosen->path, chosen->why));

@@ -1,0 +1,146 @@
+#include "toolkit/python/attach.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/json/json.hpp"
+#include "detect/python/python.hpp"
+#include "fetch/cache/toolkits.hpp"
+#include "model/catalog/embedded.hpp"
+#include "toolkit/environment/activate.hpp"
+#include "toolkit/python/runtimes.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+constexpr std::string_view module_name = "_minictk_attachment";
+/// The module ends with this call, whose argument is JSON and Python at once.
+constexpr std::string_view call = "\n\nattach(";
+
+sys::Path file_in(const sys::Path& site, std::string_view extension) {
+    return site / fmt::format("{}.{}", module_name, extension);
+}
+
+/// The libraries to load before each package is imported.
+Json libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
+    std::map<std::string, std::vector<std::string>> by_package;
+    if (needs.python->torch) by_package["torch"];
+    for (const auto& want : needs.wants) {
+        auto& libraries = by_package[want.package];
+        const auto path = where_is(want, toolkits);
+        if (want.finds_it || path.empty() || want.is_optional) continue;
+        libraries.push_back(sys::text(path));
+        // NVRTC opens these by name.
+        for (const auto& name : want.library.starts_with("libnvrtc.") ? detect::entries_of(path.parent_path())
+                                                                      : std::vector<std::string>()) {
+            if (glob_matches("libnvrtc-builtins.so.*", name))
+                libraries.push_back(sys::text(path.parent_path() / name));
+        }
+    }
+    auto json = Json::object();
+    for (const auto& [package, libraries] : by_package) json.set(package, libraries);
+    return json;
+}
+
+Json setup_for(const detect::Needs& needs, const environment::Activation& activation,
+               const std::string& command) {
+    auto values = Json::object();
+    auto defaults = Json::object();
+    auto additions = Json::array();
+    for (const auto& edit : activation.edits) {
+        // The loader has read its path before Python starts, and Python's children do not need it.
+        if (edit.name == "LD_LIBRARY_PATH" || edit.name == environment::host_compiler_variable) continue;
+        if (edit.value)
+            (edit.name.starts_with("CUDA_") || is_among(edit.name, {"CUDAToolkit_ROOT", "CC", "CXX"})
+                 ? values
+                 : defaults)
+                .set(edit.name, *edit.value);
+        if (edit.added().empty()) continue;
+        additions.push(std::vector<std::string>{edit.name, std::string(edit.separator()),
+                                                join(edit.front, edit.separator()),
+                                                join(edit.back, edit.separator())});
+    }
+    std::vector<std::string> toolkits;
+    for (const auto& folder : activation.toolkits) toolkits.push_back(sys::text(folder));
+    const auto& torch = needs.python->torch;
+    return Json::object()
+        .set("format", 1)
+        .set("command", command)
+        .set("toolkits", toolkits)
+        .set("values", std::move(values))
+        .set("defaults", std::move(defaults))
+        .set("additions", std::move(additions))
+        .set("libraries", libraries_to_load(needs, activation.toolkits))
+        .set("torch", torch ? std::vector{sys::text(torch->version_file), torch->cuda.label()}
+                            : std::vector<std::string>());
+}
+
+void remove_compiled_module(const sys::Path& site) {
+    for (const auto& name : detect::entries_of(site / "__pycache__")) {
+        if (name.starts_with(module_name)) sys::try_remove_file(site / "__pycache__" / name);
+    }
+    sys::try_remove_empty_folder(site / "__pycache__");
+}
+
+}  // namespace
+
+OpenToolkit attach(Job& job, const std::string& command) {
+    if (sys::on_windows)
+        throw bad_usage("only an environment on Linux can be attached", "use `minictk run --for`");
+    if (job.basis == Job::Basis::project) job.project_to_lock();
+    const auto* needs = job.facts.needs();
+    if (needs == nullptr || !needs->python || needs->python->interpreter.empty()) {
+        throw bad_usage(needs == nullptr ? "no environment was named"
+                                         : needs->who + " is no environment whose Python runs",
+                        "name a venv or a conda environment, as in `minictk attach .venv`");
+    }
+    const auto& python = *needs->python;
+    auto toolkit = use_toolkit(job);
+    const auto activation = environment::activate(job, toolkit, {.is_for_attaching = true});
+    const auto module = file_in(python.site, "py");
+    for (const auto& folder : activation.toolkits) {
+        if (sys::lies_in(folder, job.settings.cache_dir)) cache::keep_for(folder, module);
+    }
+    // The module comes first, so that Python never starts with a `.pth` file that it cannot follow.
+    sys::write_file(module, fmt::format("{}{}{})\n", embedded::attachment, call,
+                                        trim(setup_for(*needs, activation, command).dump())));
+    remove_compiled_module(python.site);
+    sys::write_file(file_in(python.site, "pth"), fmt::format("import {}\n", module_name));
+    // Python compiles the module now, since a later user may not be able to write there.
+    const auto [exit_code, output] =
+        sys::run_captured(python.interpreter, {"-c", "pass"}, job.settings.variables);
+    if (exit_code != 0 || output.find(module_name) != std::string::npos) {
+        detach(python.site);
+        throw failed(
+            "the environment's Python does not start with the attachment: " + std::string(trim(output)),
+            "use `minictk run --for`");
+    }
+    return toolkit;
+}
+
+bool detach(const sys::Path& site) {
+    bool was_attached = false;
+    for (const char* extension : {"pth", "py"}) {
+        const auto file = file_in(site, extension);
+        if (!sys::is_present(file)) continue;
+        if (const auto error = sys::try_remove_file(file)) throw sys::failure("remove", file, error);
+        was_attached = true;
+    }
+    if (was_attached) remove_compiled_module(site);
+    return was_attached;
+}
+
+std::vector<sys::Path> attached_toolkits(const sys::Path& site) {
+    std::vector<sys::Path> toolkits;
+    const auto module = file_in(site, "py");
+    if (site.empty() || !sys::is_present(module) || !sys::is_present(file_in(site, "pth"))) return toolkits;
+    const auto text = sys::read_file(module, limits::index_bytes);
+    const auto start = std::min(text.rfind(call), text.size()) + call.size();
+    const auto setup = JsonView::parse(start < text.size() ? text.substr(start, text.rfind(')') - start) : "",
+                                       sys::text(module), "attach the environment again");
+    setup.require_format(1);
+    for (const auto& folder : setup.at("toolkits").strings()) toolkits.push_back(sys::native(folder));
+    return toolkits;
+}
+
+}  // namespace minictk::toolkit
