@@ -59,7 +59,8 @@ TEST_CASE("each release's project, packed mirror and cached toolkit open") {
     REQUIRE(sample.run({"env", "--locked", "--no-cache"}, "project") == exits(0));
     CHECK(snapshot(project / "cuda_toolkit").without(".minictk") == toolkit);
     CHECK(sample.run({"verify"}, "project") == exits(0));
-    CHECK(sample.run({"install", "--no-cache", "-p", "../by-packs", "--pins", "../pins.tsv"}, "project") == exits(0, {"packed)"}));
+    CHECK(sample.run({"install", "--no-cache", "-p", "../by-packs", "--pins", "../pins.tsv"}, "project") ==
+          exits(0, {"packed)"}));
     sample.check_whole("by-packs");
 
     for (const auto& name : names_in(sample.cache / "toolkits-v1"))
