@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Workspace, "a failed env prints a line that fails in the shell"
         const Strings script{"-ec", R"sh(eval "$("$@")"; echo went on)sh", "sh", text(program())};
         const auto evaluated = Process("/bin/sh", script + env, box.complete(in("a"))).wait();
         CHECK(evaluated == exits(1));
-        CHECK(evaluated.out == "");
+        CHECK(evaluated.out.empty());
 
         // No shell evaluates the output of these two.
         const auto as_json = run("a", env + Strings{"--json"});
@@ -145,7 +145,7 @@ TEST_CASE_METHOD(Workspace, "a failed env prints a line that fails in the shell"
             run("a", env + Strings{"--shell", "github"},
                 {.env = {{"GITHUB_ENV", text(box / "env")}, {"GITHUB_PATH", text(box / "path")}}});
         CHECK(for_github == failure);
-        CHECK(for_github.out == "");
+        CHECK(for_github.out.empty());
     }
 }
 

@@ -121,7 +121,7 @@ TEST_CASE_METHOD(UntrustedLock, "a run that installs nothing checks the pin only
     for (const auto& source : {Strings{}, from_mirror}) {
         const auto result = run("a", Strings{"run"} + source + Strings{"--", "true"});
         CHECK(result == exits(0));
-        CHECK(result.err == "");
+        CHECK(result.err.empty());
     }
     CHECK(run("a", {"run", "--require-pin", "--", "true"}) == exits(3, {"pin"}));
     CHECK(run("a", Strings{"install"} + from_mirror) == exits(3, {"pin"}));

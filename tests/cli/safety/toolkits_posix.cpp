@@ -81,18 +81,19 @@ TEST_CASE_METHOD(Workspace, "run and env repair a missing or truncated file of a
     put_file(box / "a/pins.tsv", MockRelease::toolkit().pins());
     write("a", {"nvcc"}, "pins = 'pins.tsv'\n");
     const auto root = toolkit("a");
-    const auto whole = snapshot(root).without(".minictk");
     const auto command = GENERATE(Strings{"run", "--", "true"}, Strings{"env"});
     for (const std::string name : {"bin/nvcc", "include/cuda_nvcc.h", "lib64/libcudart.so.13.0.2"}) {
         for (const bool is_deleted : {false, true}) {
             CAPTURE(name, is_deleted);
+            const auto content = file_text(root / name);
             // A power cut soon after an install leaves empty files.
             fs::resize_file(root / name, 0);
             if (is_deleted) fs::remove(root / name);
             REQUIRE(run("a", command) == exits(0, {"warning"}));
-            REQUIRE(snapshot(root).without(".minictk") == whole);
+            REQUIRE(file_text(root / name) == content);
         }
     }
+    CHECK(run("a", {"verify"}) == exits(0));
     CHECK_THAT(run("a", command).err, !contains("warning"));
 }
 
