@@ -86,7 +86,8 @@ Needs needs_of_path(const sys::Path& path, std::uint64_t major, const Variables&
     if (!sys::is_present(found)) found = sys::find_program(shown, environment).value_or(found);
     const auto real = sys::real_path(found);
     if (!sys::is_present(real))
-        throw bad_usage(shown + " does not exist", "name a Python environment, or a program or library");
+        throw bad_usage(shown + " does not exist",
+                        "name a Python environment or its lock file, or a program or library");
     if (is_python_lock_file(found)) return needs_of_python({.packages = locked_packages(real)}, shown, major);
     if (const auto python = find_python(found, environment))
         return needs_of_python(read_environment(*python, environment, memory), shown, major);

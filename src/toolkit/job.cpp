@@ -37,6 +37,23 @@ std::uint64_t major_in(const std::string& version) {
     return parse_number(version.substr(start, 2)).value_or(0);
 }
 
+/// The command may be about to install the lock file's PyTorch, and to build for it with the toolkit of the
+/// old one.
+void warn_if_python_lock_differs(const project::Project& project, const detect::Needs& needs,
+                                 const Reporter& reporter) try {
+    const auto file = detect::find_python_lock_file(project.folder());
+    if (needs.python->root.empty() || !needs.python->torch || file.empty() || file.extension() == ".txt")
+        return;
+    const auto locked = detect::needs_of({file}, {}, {}, {}).python->torch;
+    if (!locked || locked->cuda == needs.python->torch->cuda) return;
+    reporter.warn(fmt::format(
+        "{} has PyTorch for CUDA {}, but the toolkit follows the installed one, for {}; to build for the "
+        "lock file's, first delete {}",
+        sys::text(file.filename()), locked->cuda.label(), needs.python->torch->cuda.label(),
+        sys::text(project.python)));
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lock file that allows several does not differ
+}
+
 void require_lock_file_if_locked(const Job& job) {
     if (job.request.relock != Relock::never || job.basis == Job::Basis::project ||
         job.basis == Job::Basis::lock_file)
@@ -171,6 +188,7 @@ const project::Project& Job::project_to_lock() {
                 throw bad_usage(why, "take that line out, and the project follows its environment");
         });
     }
+    warn_if_python_lock_differs(*project, *needs, reporter);
     project->from_python = {.version = needs->pattern(),
                             .components = needs->toolkit.components,
                             .with = resolve::products_of(needs->toolkit, needs->who, named)};

@@ -246,6 +246,10 @@ TEST_CASE_METHOD(Venv, "a project follows its environment, and locks every major
     REQUIRE(action("a") == exits(0));
     CHECK_THAT(file_text(box / "env"), contains(text(loaded("libcublas.so.12", {}).parent_path())));
 
+    put_file(box / "a/uv.lock", "[[package]]\nname = 'torch'\nversion = '2.9.1+cu128'\n");
+    CHECK(run("a", {"env"}) == exits(0, {"uv.lock has PyTorch for CUDA 12.8"}));
+    fs::remove(box / "a/uv.lock");
+
     // A fresh clone has no environment yet.
     fs::remove_all(root);
     CHECK(run("a", {"run", "--locked", "--", "nvcc"}).out == "13.0.2\n");
@@ -270,6 +274,11 @@ TEST_CASE_METHOD(Venv, "Python's lock files give the release, or say that they a
               "\xEF\xBB\xBF"
               "Torch[opt] == 2.8.0 \\\r\n  --hash=sha256:00 # cu130\r\n",
               "CUDA 12.8.1"},
+             {"requirements.txt", "--extra-index-url https://example.org/whl/cu130\ntorch==2.9.0\n",
+              "CUDA 13.0.2"},
+             {"requirements.txt", "torch==2.9.0\n-i https://example.org/whl/cpu\n", "has no CUDA"},
+             {"base.txt", "torch @ file:///w/torch-2.9.0%2Bcu130-cp312.whl\n", "CUDA 13.0.2"},
+             {"requirements.txt", "-r base.txt\n-r requirements.txt\n", "CUDA 13.0.2"},
              {"requirements.txt", "cupy-cuda12x\n", "CUDA 12.8.1"},
              {"requirements.txt", "torch>=2\n", "does not say which CUDA"},
              {"uv.lock", table("torch", "2.9.1+cpu"), "has no CUDA"},
@@ -297,9 +306,21 @@ TEST_CASE_METHOD(Venv, "attach serves plain python, survives prune, never breaks
     CHECK(python("import other") == exits(0, {"minictk: ", "libcublas.so.12"}));
     CHECK_THAT(run("a", {"doctor", "--for", ".venv"}).out, contains("other has libcublas.so.12"));
 
+    CHECK(run("a", {"run", "--cuda", "12.8.1", "-c", "nvcc", "--", ".venv/bin/python", "-c",
+                    "import os; os.system('nvcc')"})
+              .out == "12.8.1\n");
+    const auto nested = python(
+        "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import os; "
+        "print(os.environ[\"NVCC_APPEND_FLAGS\"])'])");
+    CHECK(split(nested.out, " \n").size() == 1);
+    put_file(site / "nvidia/cublas/lib/libcublas.so.12", "");
+    CHECK(python("import other") == exits(0, {"nvidia/cublas/lib/libcublas.so.12"}));
+    CHECK_THAT(run("a", {"doctor", "--for", ".venv"}).out, contains("changed since it was attached"));
+    fs::remove_all(site / "nvidia");
+
     torch("12.8");
     CHECK(python("import torch") ==
-          exits(0, {"no longer built for CUDA 13.0; run `minictk attach '" + text(root) + "'`"}));
+          exits(0, {"no longer built for CUDA 13.0; run `minictk attach " + text(root) + "`"}));
     fs::remove_all(box.cache());
     CHECK(python("pass").err.empty());
     const auto orphan = python("import os, torch, other; print(os.environ['CUDA_HOME'])");

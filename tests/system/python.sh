@@ -22,13 +22,13 @@ conda create jax -c conda-forge python=3.11 'jaxlib=0.5.0=cuda126py311*' jax
 mkdir -p cudnn/lib nvcc/bin
 cp -a jax/lib/libcudnn{,_graph}.so* cudnn/lib
 publish source/cudnn 9.10.2 cudnn cudnn linux-x86_64 cuda12
-install /dev/null nvcc/bin/nvcc
+install /bin/true nvcc/bin/nvcc
 publish source 11.8.0 cuda_nvcc nvcc
 conda remove jax --force libcudnn libcudnn-dev cudnn
 
-# served ENVIRONMENT PATTERN CODE FLAGS...: the code fails in plain Python, and prints the pattern under `run` and attached.
+# served ENVIRONMENT PATTERN CODE FLAGS...: the code prints the pattern under `run` and attached, but not before.
 served() {
-  ! "$1/bin/python" -c "$3" &> /dev/null || fail "$1 lacks nothing"
+  ! grep -Eq "$2" <("$1/bin/python" -c "$3" 2>&1) || fail "$1 lacks nothing"
   expect 1 'which (is|are) missing' minictk doctor --for "$1"
   expect 0 "$2" minictk run --for "$1" "${@:4}" -- python -c "$3"
   expect 0 Attached minictk attach "$1" "${@:4}"
@@ -36,19 +36,20 @@ served() {
   expect 0 "$2" "$1/bin/python" -c "$3"
   ! grep minictk: output || fail "the attachment complained"
   minictk doctor --for "$1" > output || true
-  ! grep missing output || fail "doctor still finds a gap"
+  grep -q '^ok .* has libcu' output || fail "doctor lists no package: $(< output)"
+  ! grep -E 'missing$|has changed|have changed' output || fail "doctor still finds a gap"
 }
 
 say "PyTorch for CUDA 11 and onnxruntime for CUDA 12"
+minictk install 12.6.3 -c cudart --no-deps -p stub -q 2> /dev/null
 served two '^11.8 libcublas.so.11 libcublas.so.12$' '
-import ctypes, os, re, torch, onnxruntime
-folder = os.path.dirname(onnxruntime.__file__) + "/capi/"
+import ctypes, re, torch, onnxruntime
+from onnxruntime.datasets import get_example
+ctypes.CDLL("./stub/lib64/stubs/libcuda.so")  # without a driver, the CUDA provider crashes as it loads
 try:
-    onnxruntime.capi._pybind_state.get_available_providers()
-    from onnxruntime.datasets import get_example
     onnxruntime.InferenceSession(get_example("sigmoid.onnx"), providers=["CUDAExecutionProvider"])
 except Exception:
-    pass  # there is no driver
+    pass  # there is no GPU
 maps = open("/proc/self/maps").read()
 assert "libonnxruntime_providers_cuda" in maps
 print(torch.version.cuda, *sorted(set(re.findall(r"libcublas\.so\.\d+", maps))))'

@@ -24,7 +24,7 @@ int run_attach(const Call& call) {
     const auto path = inputs.request.for_path = named_environment(call);
     CommandJob job(call, &Job::to_run, std::move(inputs));
     const auto folder = sys::text(std::filesystem::absolute(path).lexically_normal());
-    const auto toolkit = toolkit::attach(job, "minictk attach " + quote(folder, "sh"));
+    const auto toolkit = toolkit::attach(job);
     call.report(Json::object()
                     .set("environment", folder)
                     .set("version", toolkit.receipt.cuda.label())

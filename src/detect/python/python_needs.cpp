@@ -169,7 +169,11 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
         if (demand.majors.size() == 1) certain[demand.package].insert(demand.majors[0]);
     }
     auto homes = files.folders;
-    if (sys::is_present(files.place.root / "conda-meta")) homes.push_back(files.place.root);
+    // A conda environment has its libraries above its packages, and may be the base of a venv.
+    for (const auto& folder : files.folders) {
+        const auto root = folder.parent_path().parent_path().parent_path();
+        if (sys::is_present(root / "conda-meta")) homes.push_back(root);
+    }
     if (!files.torch.empty()) homes.push_back(files.torch);
     for (const auto& demand : demands) {
         // A package with a build for each of several majors, as bitsandbytes has, uses the toolkit's.

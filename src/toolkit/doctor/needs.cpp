@@ -38,6 +38,10 @@ public:
             if (!is_among(want.package, packages)) packages.push_back(want.package);
         }
         for (const auto& package : packages) check_package(package);
+        if (is_attached() && !toolkit::is_attachment_current(needs_))
+            findings_.push_back(of_needs(State::problem,
+                                         "the environment or its toolkits have changed since it was attached",
+                                         supply()));
         if (toolkit_ == nullptr) {
             findings_.push_back(of_needs(State::skipped, "there is no toolkit here, so nothing was compiled",
                                          packages.empty() ? supply() : Hint()));

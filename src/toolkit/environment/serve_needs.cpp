@@ -102,11 +102,11 @@ void serve_needs(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options
             job.reporter.warn(fmt::format("{} needs {}, which neither the toolkit nor the environment has",
                                           want.package, want.library));
         }
-        if (needs.python && !want.found.empty() && want.found.parent_path() != needs.python->root / "lib" &&
-            want.major != 0)
-            folders.push_back(want.found.parent_path());
-        if (want.major == 0 && !want.found.empty() && !want.finds_it && needs.python)
-            folders.push_back(want.found.parent_path());
+        // conda's own folder stays off the path, since it would displace the system's libraries too.
+        if (const auto folder = want.found.parent_path();
+            needs.python && !want.found.empty() && !want.finds_it &&
+            !sys::is_present(folder.parent_path() / "conda-meta"))
+            folders.push_back(folder);
         if (want.major == 0 && want.found.empty() && !want.is_optional) {
             job.reporter.warn(fmt::format("{} needs {}, which minictk does not install; {}", want.package,
                                           want.library, catalog().find_elsewhere(want.library)->remedy));

@@ -21,29 +21,41 @@ sys::Path file_in(const sys::Path& site, std::string_view extension) {
     return site / fmt::format("{}.{}", module_name, extension);
 }
 
+using Libraries = std::map<std::string, std::vector<std::string>>;
+
 /// The libraries to load before each package is imported.
-Json libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
-    std::map<std::string, std::vector<std::string>> by_package;
+Libraries libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
+    Libraries by_package;
     if (needs.python->torch) by_package["torch"];
     for (const auto& want : needs.wants) {
         auto& libraries = by_package[want.package];
         const auto path = where_is(want, toolkits);
         if (want.finds_it || path.empty() || want.is_optional) continue;
         libraries.push_back(sys::text(path));
+        if (!want.library.starts_with("libnvrtc.")) continue;
         // NVRTC opens these by name.
-        for (const auto& name : want.library.starts_with("libnvrtc.") ? detect::entries_of(path.parent_path())
-                                                                      : std::vector<std::string>()) {
+        for (const auto& name : detect::entries_of(path.parent_path())) {
             if (glob_matches("libnvrtc-builtins.so.*", name))
                 libraries.push_back(sys::text(path.parent_path() / name));
         }
     }
-    auto json = Json::object();
-    for (const auto& [package, libraries] : by_package) json.set(package, libraries);
-    return json;
+    return by_package;
 }
 
-Json setup_for(const detect::Needs& needs, const environment::Activation& activation,
-               const std::string& command) {
+/// The argument of the module's last call; nothing if the environment is not attached.
+std::optional<JsonView> read_setup(const sys::Path& site) {
+    const auto module = file_in(site, "py");
+    if (site.empty() || !sys::is_present(module) || !sys::is_present(file_in(site, "pth")))
+        return std::nullopt;
+    const auto text = sys::read_file(module, limits::index_bytes);
+    const auto start = std::min(text.rfind(call), text.size()) + call.size();
+    auto setup = JsonView::parse(start < text.size() ? text.substr(start, text.rfind(')') - start) : "",
+                                 sys::text(module), "attach the environment again");
+    setup.require_format(1);
+    return setup;
+}
+
+Json setup_for(const detect::Needs& needs, const environment::Activation& activation) {
     auto values = Json::object();
     auto defaults = Json::object();
     auto additions = Json::array();
@@ -62,15 +74,18 @@ Json setup_for(const detect::Needs& needs, const environment::Activation& activa
     }
     std::vector<std::string> toolkits;
     for (const auto& folder : activation.toolkits) toolkits.push_back(sys::text(folder));
+    auto libraries = Json::object();
+    for (const auto& [package, paths] : libraries_to_load(needs, activation.toolkits))
+        libraries.set(package, paths);
     const auto& torch = needs.python->torch;
     return Json::object()
         .set("format", 1)
-        .set("command", command)
+        .set("site", sys::text(needs.python->site))
         .set("toolkits", toolkits)
         .set("values", std::move(values))
         .set("defaults", std::move(defaults))
         .set("additions", std::move(additions))
-        .set("libraries", libraries_to_load(needs, activation.toolkits))
+        .set("libraries", std::move(libraries))
         .set("torch", torch ? std::vector{sys::text(torch->version_file), torch->cuda.label()}
                             : std::vector<std::string>());
 }
@@ -84,14 +99,13 @@ void remove_compiled_module(const sys::Path& site) {
 
 }  // namespace
 
-OpenToolkit attach(Job& job, const std::string& command) {
+OpenToolkit attach(Job& job) {
     if (sys::on_windows)
         throw bad_usage("only an environment on Linux can be attached", "use `minictk run --for`");
     if (job.basis == Job::Basis::project) job.project_to_lock();
     const auto* needs = job.facts.needs();
     if (needs == nullptr || !needs->python || needs->python->interpreter.empty()) {
-        throw bad_usage(needs == nullptr ? "no environment was named"
-                                         : needs->who + " is no environment whose Python runs",
+        throw bad_usage("that is no environment whose Python runs",
                         "name a venv or a conda environment, as in `minictk attach .venv`");
     }
     const auto& python = *needs->python;
@@ -103,7 +117,7 @@ OpenToolkit attach(Job& job, const std::string& command) {
     }
     // The module comes first, so that Python never starts with a `.pth` file that it cannot follow.
     sys::write_file(module, fmt::format("{}{}{})\n", embedded::attachment, call,
-                                        trim(setup_for(*needs, activation, command).dump())));
+                                        trim(setup_for(*needs, activation).dump())));
     remove_compiled_module(python.site);
     sys::write_file(file_in(python.site, "pth"), fmt::format("import {}\n", module_name));
     // Python compiles the module now, since a later user may not be able to write there.
@@ -132,15 +146,17 @@ bool detach(const sys::Path& site) {
 
 std::vector<sys::Path> attached_toolkits(const sys::Path& site) {
     std::vector<sys::Path> toolkits;
-    const auto module = file_in(site, "py");
-    if (site.empty() || !sys::is_present(module) || !sys::is_present(file_in(site, "pth"))) return toolkits;
-    const auto text = sys::read_file(module, limits::index_bytes);
-    const auto start = std::min(text.rfind(call), text.size()) + call.size();
-    const auto setup = JsonView::parse(start < text.size() ? text.substr(start, text.rfind(')') - start) : "",
-                                       sys::text(module), "attach the environment again");
-    setup.require_format(1);
-    for (const auto& folder : setup.at("toolkits").strings()) toolkits.push_back(sys::native(folder));
+    const auto setup = read_setup(site);
+    for (const auto& folder : setup ? setup->at("toolkits").strings() : std::vector<std::string>())
+        toolkits.push_back(sys::native(folder));
     return toolkits;
+}
+
+bool is_attachment_current(const detect::Needs& needs) {
+    const auto& site = needs.python->site;
+    const auto setup = read_setup(site).value();
+    return setup.string_at("site") == sys::text(site) &&
+           setup.at("libraries").string_lists() == libraries_to_load(needs, attached_toolkits(site));
 }
 
 }  // namespace minictk::toolkit

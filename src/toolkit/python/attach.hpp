@@ -6,11 +6,13 @@
 // environment's packages: a `.pth` file, which Python reads at each start, and the module attachment.py.
 namespace minictk::toolkit {
 
-/// Attaches the environment that the job is for, and returns its toolkit. `command` does that again.
-OpenToolkit attach(Job& job, const std::string& command);
+/// Attaches the environment that the job is for, and returns its toolkit.
+OpenToolkit attach(Job& job);
 /// Returns whether the environment was attached.
 bool detach(const sys::Path& site);
 /// The toolkits of an environment's attachment, the main one first; none if it is not attached.
 std::vector<sys::Path> attached_toolkits(const sys::Path& site);
+/// Whether an attached environment's attachment loads what its packages need now.
+bool is_attachment_current(const detect::Needs& needs);
 
 }  // namespace minictk::toolkit

@@ -12,13 +12,22 @@ if TYPE_CHECKING:
 
     class Setup(TypedDict):
         format: int
-        command: str  # that attaches the environment again
+        site: str  # the folder that this file was written to
         toolkits: list[str]
         values: dict[str, str]
         defaults: dict[str, str]  # for variables that are not set
         additions: list[list[str]]  # a variable, its separator, and what goes before and after its value
         libraries: dict[str, list[str]]  # to load before each package
         torch: list[str]  # its version.py and the CUDA in that, if there is PyTorch
+
+
+# In front of a variable's name, this holds what an attachment has put into that variable, a line for each piece.
+RECORD = "MINICTK_ATTACHED_"
+
+
+def native(text: str) -> str:
+    """The same bytes, whatever the locale."""
+    return os.fsdecode(text.encode())
 
 
 class Finder:
@@ -29,6 +38,7 @@ class Finder:
 
     def __init__(self, setup: "Setup") -> None:
         self.setup = setup
+        self.site = os.path.dirname(__file__)
         self.has_warned = False
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
@@ -36,18 +46,22 @@ class Finder:
         if libraries is None:
             return
         try:
-            problem = self.what_changed() or self.load(libraries)
+            problem = self.what_changed() or self.load([self.best_copy(native(library)) for library in libraries])
         except Exception as error:  # the import goes on, whatever happens here
             problem = str(error)
         if problem and not self.has_warned and sys.stderr:
+            import shlex
+
             self.has_warned = True
-            print(f"minictk: {problem}; run `{self.setup['command']}`", file=sys.stderr)
+            print(f"minictk: {problem}; run `minictk attach {shlex.quote(sys.prefix)}`", file=sys.stderr)
 
     def what_changed(self) -> str:
-        if not all(map(os.path.isdir, self.setup["toolkits"])):
+        if os.path.realpath(self.site) != native(self.setup["site"]):
+            return "this environment has been moved or copied"
+        if not all(os.path.isdir(native(folder)) for folder in self.setup["toolkits"]):
             return "this environment's CUDA toolkit has gone"
         if self.setup["torch"]:
-            path, cuda = self.setup["torch"]
+            path, cuda = map(native, self.setup["torch"])
             lines = []
             if os.path.exists(path):
                 with open(path, encoding="utf-8", errors="replace") as file:
@@ -55,6 +69,15 @@ class Finder:
             if not any(quote + cuda in line for line in lines for quote in "'\""):
                 return f"PyTorch is no longer built for CUDA {cuda}"
         return ""
+
+    def best_copy(self, library: str) -> str:
+        """A wheel that has been installed since is not displaced by the toolkit."""
+        import glob
+
+        if not library.startswith(tuple(map(native, self.setup["toolkits"]))):
+            return library
+        wheels = glob.glob(os.path.join(glob.escape(self.site), "nvidia", "*", "lib", os.path.basename(library)))
+        return wheels[0] if wheels else library
 
     def load(self, libraries: "list[str]") -> str:
         import ctypes
@@ -73,19 +96,35 @@ class Finder:
         return ""
 
 
-def attach(setup: "Setup") -> None:
+def undo_parents_variables() -> None:
+    """The Python that started this one may have had an attachment too."""
+    for record in [name for name in os.environ if name.startswith(RECORD)]:
+        name = record[len(RECORD) :]
+        value = os.environ.pop(name, "")
+        for piece in os.environ.pop(record).split("\n"):
+            value = value.replace(piece, "", 1).strip(": ")
+        if value:
+            os.environ[name] = value
+
+
+def set_variables(setup: "Setup") -> None:
     environment = os.environ
-    # Under `minictk run`, the command line has chosen the toolkit.
-    if "MINICTK_PYTHON" in environment and environment["MINICTK_PYTHON"] == os.path.realpath(sys.prefix):
+    for name, value in setup["values"].items():
+        environment[name] = environment[RECORD + name] = native(value)
+    for name, value in setup["defaults"].items():
+        if name not in environment:
+            environment[name] = environment[RECORD + name] = native(value)
+    for name, separator, before, after in setup["additions"]:
+        environment[name] = separator.join(filter(None, (native(before), environment.get(name), native(after))))
+        environment[RECORD + name] = native(before + "\n" + after)
+
+
+def attach(setup: "Setup") -> None:
+    # `minictk run --for` has already served this environment.
+    if "MINICTK_PYTHON" in os.environ and os.environ["MINICTK_PYTHON"] == os.path.realpath(sys.prefix):
         return
     sys.meta_path.insert(0, Finder(setup))
-    if not os.path.isdir(setup["toolkits"][0]):
-        return
-    environment.update(setup["values"])
-    for name, value in setup["defaults"].items():
-        environment.setdefault(name, value)
-    for name, separator, before, after in setup["additions"]:
-        value = environment.get(name, "")
-        # A Python that another has started has these already.
-        if not value.startswith(before) or after not in value:
-            environment[name] = separator.join(filter(None, (before, value, after)))
+    # A toolkit that `minictk run` or `minictk env` has put into the variables stays there.
+    if "MINICTK_EDITS" not in os.environ and os.path.isdir(native(setup["toolkits"][0])):
+        undo_parents_variables()
+        set_variables(setup)
