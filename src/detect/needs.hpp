@@ -17,6 +17,7 @@ struct Want {
     sys::Path found = {};      ///< the environment's own copy, if it has one
     bool finds_it = false;     ///< the package finds that copy without help
     bool is_optional = false;  ///< only a plug-in needs it
+    bool is_opened = false;    ///< with `dlopen`, and perhaps by its name without the number
     std::string clash = {};    ///< says so, if the name is taken by another major's build
 };
 

@@ -127,6 +127,35 @@ TEST_CASE_METHOD(Venv, "each package's libraries load, from the wheels or from a
           exits(0, {"other cannot get its own libcudnn.so.9, for CUDA 12, since main"}));
 }
 
+TEST_CASE_METHOD(Venv, "a plug-in's library is reported, and not fetched", "[python]") {
+    NEED_VENV();
+    torch("13.0");
+    put_file(site / "cupy_backends/cutensor.cpython-312.so", library({"libcutensor.so.2"}));
+    CHECK(run("a", {"env", "--for", ".venv"}) == exits(0));
+    CHECK_THAT(run("a", {"doctor", "--for", ".venv"}).out,
+               contains("warning  cupy_backends has a plug-in that needs libcutensor"));
+}
+
+TEST_CASE_METHOD(Venv, "an attached package that opens a library by its short name gets the right one",
+                 "[python]") {
+    NEED_VENV();
+    const auto real = site / "nvidia/cublas/lib/libcublas.so.12";
+    put_file(box / "cublas.c", "int who(void) { return 12; }");
+    fs::create_directories(real.parent_path());
+    if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
+    REQUIRE(
+        Process("/usr/bin/cc",
+                {"-shared", "-fPIC", "-Wl,-soname,libcublas.so.12", text(box / "cublas.c"), "-o", text(real)},
+                {.env = {{"PATH", "/usr/bin:/bin"}}})
+            .wait() == exits(0));
+    put_file(site / "ctranslate2-4.7.1.dist-info/RECORD", "");
+    put_file(site / "ctranslate2/__init__.py",
+             "import ctypes\nprint(*[ctypes.CDLL('libcublas.so' + n).who() for n in ('.12', '')])\n");
+    REQUIRE(run("a", {"attach"}) == exits(0));
+    const auto result = python("import ctranslate2");
+    CHECK(result.out + result.err == "12 12\n");
+}
+
 TEST_CASE_METHOD(Venv, "a library of another major can be named, or come from a second --for", "[python]") {
     NEED_VENV();
     torch("13.0");

@@ -37,7 +37,7 @@ prepare() {
   case $1 in
     */start.md) mkdir build && mv release build ;;
     */choosing.md) minictk run -q --cuda 13.0 -c nvcc -- nvcc -cudart shared kernel.cu -o app ;;
-    */image.md | */mirror.md) minictk init 13.0 -c nvcc -q && minictk lock -q ;;
+    */image.md | */mirror.md) minictk pins add 13.0.2 --pins pins.tsv -q && minictk init 13.0 -c nvcc --pins pins.tsv -q && minictk lock -q ;;
     README.md | */pytorch.md)
       /usr/bin/python3 -m venv --system-site-packages .venv
       mkdir "$(echo .venv/lib/*/site-packages)/torch"

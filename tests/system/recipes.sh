@@ -13,7 +13,7 @@ serve "$standin"
 export MINICTK_BASE_URL=$url WHEELS=$dist PIP_DISABLE_PIP_VERSION_CHECK=1
 mkdir origin
 cp "$root/tests/system/consumers/kernel.cu" origin
-(cd origin && minictk init 13.0.2 -c nvcc --files build -q && minictk lock -q)
+(cd origin && minictk pins add 13.0.2 --pins pins.tsv -q && minictk init 13.0.2 -c nvcc --files build --pins pins.tsv -q && minictk lock -q)
 
 # in_clone FOLDER: runs standard input in a copy of the project, with a Python that has no minictk yet.
 in_clone() {

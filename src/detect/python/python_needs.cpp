@@ -195,6 +195,7 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
             want.finds_it =
                 finds_it || (!want.found.empty() && ((demand.rule != nullptr && demand.rule->finds_wheels) ||
                                                      want.found.parent_path() == files.place.root / "lib"));
+            want.is_opened = demand.rule != nullptr && !demand.rule->opens.empty();
             want.is_optional = any_glob_matches(python_rules().optional_files, link.file);
             const auto same = std::ranges::find_if(needs.wants, [&](const Want& other) {
                 return other.package == want.package && other.library == want.library;
@@ -205,6 +206,7 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
             }
             // Once one of a package's files has loaded it, the others have it too.
             same->finds_it = same->finds_it || want.finds_it;
+            same->is_opened = same->is_opened || want.is_opened;
             same->is_optional = same->is_optional && want.is_optional;
             if (same->found.empty()) same->found = want.found;
         }

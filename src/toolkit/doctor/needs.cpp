@@ -109,7 +109,12 @@ private:
                     fmt::format("{} needs {}{}, and minictk does not install {}", package, want.library,
                                 want.is_optional ? " for a plug-in" : "", product->title),
                     product->remedy));
-            } else if (!want.is_optional) {
+            } else if (want.is_optional) {
+                findings_.push_back(of_needs(
+                    State::warning,
+                    fmt::format("{} has a plug-in that needs {}, which is missing", package, want.library),
+                    "if you use that plug-in, install NVIDIA's wheel with that library"));
+            } else {
                 missing.push_back(want.library);
             }
         }

@@ -23,7 +23,7 @@ void add_merged_tree(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opt
     const auto& needs = *job.facts.needs();
     const auto& python = *needs.python;
     const bool is_cached = job.location.kind == toolkit::Location::Kind::cached;
-    if (python.root.empty() || (python.files.empty() && !is_cached)) return;
+    if (python.root.empty() || (python.files.empty() && !is_cached && !options.is_for_attaching)) return;
     if (job.settings.cache_dir.empty()) {
         throw bad_usage(
             "there is no cache for the links to the headers and libraries of " + needs.who,

@@ -23,6 +23,11 @@ sys::Path file_in(const sys::Path& site, std::string_view extension) {
 
 using Libraries = std::map<std::string, std::vector<std::string>>;
 
+/// In the merged tree, which is the last of an attachment's toolkits.
+sys::Path alias_of(const detect::Want& want, const std::vector<sys::Path>& toolkits) {
+    return toolkits.back() / ".aliases" / (want.library + ".alias");
+}
+
 /// The libraries to load before each package is imported.
 Libraries libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
     Libraries by_package;
@@ -32,6 +37,7 @@ Libraries libraries_to_load(const detect::Needs& needs, const std::vector<sys::P
         const auto path = where_is(want, toolkits);
         if (want.finds_it || path.empty() || want.is_optional) continue;
         libraries.push_back(sys::text(path));
+        if (want.is_opened) libraries.push_back(sys::text(alias_of(want, toolkits)));
         if (!want.library.starts_with("libnvrtc.")) continue;
         // NVRTC opens these by name.
         for (const auto& name : detect::entries_of(path.parent_path())) {
@@ -114,6 +120,13 @@ OpenToolkit attach(Job& job) {
     const auto module = file_in(python.site, "py");
     for (const auto& folder : activation.toolkits) {
         if (sys::lies_in(folder, job.settings.cache_dir)) cache::keep_for(folder, module);
+    }
+    for (const auto& want : needs->wants) {
+        const auto library = where_is(want, activation.toolkits);
+        if (!want.is_opened || library.empty()) continue;
+        const auto alias = alias_of(want, activation.toolkits);
+        sys::make_folders(alias.parent_path());
+        sys::write_file(alias, alias_library(want.library.substr(0, want.library.find(".so") + 3), library));
     }
     // The module comes first, so that Python never starts with a `.pth` file that it cannot follow.
     sys::write_file(module, fmt::format("{}{}{})\n", embedded::attachment, call,

@@ -15,4 +15,7 @@ std::vector<sys::Path> attached_toolkits(const sys::Path& site);
 /// Whether an attached environment's attachment loads what its packages need now.
 bool is_attachment_current(const detect::Needs& needs);
 
+/// The bytes of a library for this machine that makes `library` answer to `name` too.
+std::string alias_library(const std::string& name, const sys::Path& library);
+
 }  // namespace minictk::toolkit
