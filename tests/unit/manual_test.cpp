@@ -137,7 +137,7 @@ Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CAC
 - with no driver, `LDFLAGS`
 
 So that the next toolkit or `env --unset` can undo all this, `MINICTK_EDITS` lists the changed variables, and `MINICTK_ADDED_`,
-`MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change.
+`MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change. An attachment uses `MINICTK_ATTACHED_` likewise.
 )";
     }
 
