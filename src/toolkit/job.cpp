@@ -168,6 +168,7 @@ void Job::follow_python() {
     for (const auto& path : {project->folder() / sys::expand_home(sys::text(project->python), target.home),
                              detect::find_python_lock_file(project->folder())}) {
         if (path.empty() || !sys::is_present(path)) continue;
+        if (!detect::is_python_lock_file(path) && !detect::find_python(path, settings.variables)) continue;
         facts.look_at({path}, {major});
         if (!project->origin("python").within([&] { return facts.needs(); })->majors.empty()) return;
     }

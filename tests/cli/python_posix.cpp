@@ -156,6 +156,42 @@ TEST_CASE_METHOD(Venv, "an attached package that opens a library by its short na
     CHECK(result.out + result.err == "12 12\n");
 }
 
+TEST_CASE_METHOD(Venv, "another CUDA on the library path displaces none of an attached package's libraries",
+                 "[python]") {
+    NEED_VENV();
+    if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
+    const auto build = [&](const Path& file, const std::string& code, const Strings& flags) {
+        put_file(box / "code.c", code);
+        fs::create_directories(file.parent_path());
+        const Strings usual{"-shared",
+                            "-fPIC",
+                            "-Wl,--enable-new-dtags,-soname," + text(file.filename()),
+                            text(box / "code.c"),
+                            "-o",
+                            text(file)};
+        REQUIRE(Process("/usr/bin/cc", usual + flags, {.env = {{"PATH", "/usr/bin:/bin"}}}).wait() ==
+                exits(0));
+    };
+    const auto wheel = site / "nvidia/cublas/lib";
+    build(box / "other/libcublasLt.so.12", "int inner(void) { return 0; }", {});
+    build(wheel / "libcublasLt.so.12", "int inner(void) { return 1; }", {});
+    build(wheel / "libcublas.so.12", "int inner(void); int outer(void) { return inner(); }",
+          {text(wheel / "libcublasLt.so.12"), "-Wl,-rpath,$ORIGIN"});
+    build(site / "app/libapp.so", "int outer(void); int who(void) { return outer(); }",
+          {text(wheel / "libcublas.so.12"), "-Wl,-rpath,$ORIGIN/../nvidia/cublas/lib"});
+    put_file(site / "app/__init__.py",
+             "import ctypes\nprint(ctypes.CDLL(__path__[0] + '/libapp.so').who())\n");
+    const auto who = [&] {
+        return Process(root / "bin/python", {"-c", "import app"},
+                       {.env = {{"LD_LIBRARY_PATH", text(box / "other")}}})
+            .wait()
+            .out;
+    };
+    CHECK(who() == "0\n");
+    REQUIRE(run("a", {"attach"}) == exits(0));
+    CHECK(who() == "1\n");
+}
+
 TEST_CASE_METHOD(Venv, "a library of another major can be named, or come from a second --for", "[python]") {
     NEED_VENV();
     torch("13.0");

@@ -18,8 +18,8 @@ expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirro
 minictk install "${request[@]}" --base-url "$standin" -p direct --quiet
 
 minictk lock "${request[@]}" "${pin[@]}" --mirror mirror --quiet
-expect 0 'packed 3' minictk mirror --lock minictk.lock --mirror "$standin" -o mirror --pack
-expect 0 'packed 0' minictk mirror --lock minictk.lock --mirror "$standin" -o mirror --pack
+expect 0 'packed 3' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$standin" -o mirror --pack
+expect 0 'packed 0' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$standin" -o mirror --pack
 
 # all_agree FLAGS: fifty installs at once give the tree of a direct one.
 all_agree() {
@@ -39,10 +39,10 @@ archives_that_say() { cat ./*.log | grep -c "$1)"; }
 
 fleet_agrees() {
   all_agree "${request[@]}" "${pin[@]}" --mirror "$1" --no-cache
-  all_agree --lock minictk.lock --mirror "$1" --no-cache
+  all_agree --lock minictk.lock "${pin[@]}" --mirror "$1" --no-cache
   [[ $(archives_that_say packed) == 50 ]] || fail "not every client took the pack"
   rm -rf "$MINICTK_CACHE_DIR"
-  all_agree --lock minictk.lock --mirror "$1"
+  all_agree --lock minictk.lock "${pin[@]}" --mirror "$1"
   [[ $(archives_that_say packed) == 1 ]] || fail "clients that share a cache did not fetch the pack once"
 }
 

@@ -29,7 +29,8 @@ PythonRules::Package read_python_package(const JsonView& row) {
 PythonRules read_python_rules() {
     const auto json = JsonView::parse(embedded::python, "pins/python.json", "");
     json.require_format(1);
-    PythonRules rules{.optional_files = json.at("optional_files").strings()};
+    PythonRules rules{.companions = json.at("companions").string_lists(),
+                      .optional_files = json.at("optional_files").strings()};
     for (const auto& row : json.at("packages").items()) rules.packages.push_back(read_python_package(row));
     for (const auto& [major, names] : json.at("libraries").string_lists())
         rules.libraries[std::stoull(major)] = names;

@@ -26,6 +26,7 @@ struct PythonRules {
 
     std::vector<Package> packages;
     std::map<std::uint64_t, Names> libraries;  ///< by CUDA's major
+    std::map<std::string, Names> companions;
     Names optional_files;
     std::map<Version, std::optional<Version>> torch_default_cuda;
     std::map<Version, std::vector<std::uint64_t>> torch_builds;  ///< capabilities, by CUDA

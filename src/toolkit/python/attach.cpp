@@ -7,6 +7,7 @@
 #include "detect/python/python.hpp"
 #include "fetch/cache/toolkits.hpp"
 #include "model/catalog/embedded.hpp"
+#include "model/catalog/python_rules.hpp"
 #include "toolkit/environment/activate.hpp"
 #include "toolkit/python/runtimes.hpp"
 
@@ -21,31 +22,85 @@ sys::Path file_in(const sys::Path& site, std::string_view extension) {
     return site / fmt::format("{}.{}", module_name, extension);
 }
 
-using Libraries = std::map<std::string, std::vector<std::string>>;
+/// For each package, the libraries to load before it is imported, each after those that it needs.
+struct Loads {
+    using Lists = std::map<std::string, std::vector<std::string>>;
+    Lists all;
+    /// Those that the package finds by itself. They are loaded only if LD_LIBRARY_PATH would displace them.
+    Lists found;
+};
 
 /// In the merged tree, which is the last of an attachment's toolkits.
 sys::Path alias_of(const detect::Want& want, const std::vector<sys::Path>& toolkits) {
     return toolkits.back() / ".aliases" / (want.library + ".alias");
 }
 
-/// The libraries to load before each package is imported.
-Libraries libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
-    Libraries by_package;
-    if (needs.python->torch) by_package["torch"];
-    for (const auto& want : needs.wants) {
-        auto& libraries = by_package[want.package];
-        const auto path = where_is(want, toolkits);
-        if (want.finds_it || path.empty() || want.is_optional) continue;
-        libraries.push_back(sys::text(path));
-        if (want.is_opened) libraries.push_back(sys::text(alias_of(want, toolkits)));
-        if (!want.library.starts_with("libnvrtc.")) continue;
-        // NVRTC opens these by name.
-        for (const auto& name : detect::entries_of(path.parent_path())) {
-            if (glob_matches("libnvrtc-builtins.so.*", name))
-                libraries.push_back(sys::text(path.parent_path() / name));
-        }
+/// Adds the library to `paths`, after NVIDIA's libraries that it needs. Left to the loader, those could come
+/// from another CUDA on LD_LIBRARY_PATH.
+void add_with_dependencies(const sys::Path& library, std::vector<sys::Path> folders,
+                           std::set<sys::Path>& seen, std::vector<std::string>& paths) {
+    if (!seen.insert(library).second) return;
+    folders.insert(folders.begin(), library.parent_path());
+    for (const auto& needed : detect::elf_at(sys::real_path(library)).value_or(detect::Elf()).needed) {
+        const auto holder = std::ranges::find_if(
+            folders, [&](const auto& folder) { return sys::is_present(folder / needed); });
+        if (detect::is_nvidias(needed) && holder != folders.end())
+            add_with_dependencies(*holder / needed, folders, seen, paths);
     }
-    return by_package;
+    paths.push_back(sys::text(library));
+}
+
+/// The libraries beside this one that it opens by name, such as cuDNN's engines.
+std::vector<sys::Path> companions_of(const sys::Path& library) {
+    std::vector<sys::Path> companions;
+    const auto& patterns = python_rules().companions;
+    const auto name = sys::text(library.filename());
+    const auto own = patterns.find(name.substr(0, name.find(".so")));
+    for (const auto& other :
+         own != patterns.end() ? detect::entries_of(library.parent_path()) : std::vector<std::string>()) {
+        if (any_glob_matches(own->second, other)) companions.push_back(library.parent_path() / other);
+    }
+    return companions;
+}
+
+Loads libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>& toolkits) {
+    Loads loads;
+    if (needs.python->torch) loads.all["torch"];
+    std::map<std::string, std::set<sys::Path>> seen;
+    std::map<std::string, std::set<sys::Path>> required;
+    for (const auto& want : needs.wants) {
+        auto& paths = loads.all[want.package];
+        const auto path = where_is(want, toolkits);
+        if (path.empty() || want.is_optional) continue;
+        const auto& folders = needs.python->library_folders;
+        add_with_dependencies(path, folders, seen[want.package], paths);
+        // What a package opens by name, it may well find in the system's folders first.
+        const bool is_required = !want.finds_it || want.is_opened;
+        std::vector<std::string> ignored;
+        if (is_required) add_with_dependencies(path, folders, required[want.package], ignored);
+        for (const auto& companion : companions_of(path)) {
+            add_with_dependencies(companion, folders, seen[want.package], paths);
+            // NVRTC of older releases has no search path of its own.
+            if (is_required && want.library.starts_with("libnvrtc."))
+                required[want.package].insert(companion);
+        }
+        if (!want.is_opened) continue;
+        paths.push_back(sys::text(alias_of(want, toolkits)));
+        required[want.package].insert(alias_of(want, toolkits));
+    }
+    for (const auto& [package, paths] : loads.all) {
+        std::ranges::copy_if(paths, std::back_inserter(loads.found[package]),
+                             [&, &own = required[package]](const std::string& path) {
+                                 return !own.contains(sys::native(path));
+                             });
+    }
+    return loads;
+}
+
+Json json_of(const Loads::Lists& lists) {
+    auto json = Json::object();
+    for (const auto& [package, paths] : lists) json.set(package, paths);
+    return json;
 }
 
 /// The argument of the module's last call; nothing if the environment is not attached.
@@ -80,9 +135,7 @@ Json setup_for(const detect::Needs& needs, const environment::Activation& activa
     }
     std::vector<std::string> toolkits;
     for (const auto& folder : activation.toolkits) toolkits.push_back(sys::text(folder));
-    auto libraries = Json::object();
-    for (const auto& [package, paths] : libraries_to_load(needs, activation.toolkits))
-        libraries.set(package, paths);
+    const auto loads = libraries_to_load(needs, activation.toolkits);
     const auto& torch = needs.python->torch;
     return Json::object()
         .set("format", 1)
@@ -91,7 +144,8 @@ Json setup_for(const detect::Needs& needs, const environment::Activation& activa
         .set("values", std::move(values))
         .set("defaults", std::move(defaults))
         .set("additions", std::move(additions))
-        .set("libraries", std::move(libraries))
+        .set("libraries", json_of(loads.all))
+        .set("found", json_of(loads.found))
         .set("torch", torch ? std::vector{sys::text(torch->version_file), torch->cuda.label()}
                             : std::vector<std::string>());
 }
@@ -169,7 +223,7 @@ bool is_attachment_current(const detect::Needs& needs) {
     const auto& site = needs.python->site;
     const auto setup = read_setup(site).value();
     return setup.string_at("site") == sys::text(site) &&
-           setup.at("libraries").string_lists() == libraries_to_load(needs, attached_toolkits(site));
+           setup.at("libraries").string_lists() == libraries_to_load(needs, attached_toolkits(site)).all;
 }
 
 }  // namespace minictk::toolkit

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         defaults: dict[str, str]  # for variables that are not set
         additions: list[list[str]]  # a variable, its separator, and what goes before and after its value
         libraries: dict[str, list[str]]  # to load before each package
+        found: dict[str, list[str]]  # those of them that the package finds by itself
         torch: list[str]  # its version.py and the CUDA in that, if there is PyTorch
 
 
@@ -28,6 +29,12 @@ RECORD = "MINICTK_ATTACHED_"
 def native(text: str) -> str:
     """The same bytes, whatever the locale."""
     return os.fsdecode(text.encode())
+
+
+def is_displaced(library: str) -> bool:
+    """Whether LD_LIBRARY_PATH has another library of this name, which the loader would prefer."""
+    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    return any(folder and os.path.exists(os.path.join(folder, os.path.basename(library))) for folder in folders)
 
 
 class Finder:
@@ -46,7 +53,9 @@ class Finder:
         if libraries is None:
             return
         try:
-            problem = self.what_changed() or self.load([self.best_copy(native(library)) for library in libraries])
+            found = self.setup["found"][name]
+            needed = [native(library) for library in libraries if library not in found or is_displaced(native(library))]
+            problem = self.what_changed() or self.load([self.best_copy(library) for library in needed])
         except Exception as error:  # the import goes on, whatever happens here
             problem = str(error)
         if problem and not self.has_warned and sys.stderr:
@@ -80,20 +89,16 @@ class Finder:
         return wheels[0] if wheels else library
 
     def load(self, libraries: "list[str]") -> str:
+        """Returns the first failure, if there is one."""
         import ctypes
 
-        # One library may need another that comes later in the list, so those that fail are tried again.
-        while libraries:
-            failures = {}
-            for library in libraries:
-                try:
-                    ctypes.CDLL(library)
-                except OSError as error:
-                    failures[library] = str(error)
-            if len(failures) == len(libraries):
-                return failures[libraries[0]]
-            libraries = list(failures)
-        return ""
+        failure = ""
+        for library in libraries:
+            try:
+                ctypes.CDLL(library)
+            except OSError as error:
+                failure = failure or str(error)
+        return failure
 
 
 def undo_parents_variables() -> None:
