@@ -116,14 +116,15 @@ pin=$(sha256sum < "$site/redistrib_13.0.2.json" | cut -c 1-64)
 expect 0 "Key mini-ctk-13.0.2-linux-aarch64-.*-m$pin" job pinned --env "PIN=$pin"
 
 say "a lock file needs no manifest, and keys the cache"
+locked_pin() { jq -r '.releases[0].manifest_sha256' "$work/$1"; }
 minictk lock 13.0.2 -c nvtx,sanitizer --no-deps --contents --base-url "$site" -o 13.lock -q
 minictk lock 12.8.1 -c nvtx --base-url "$site" -o 12.lock -q
 rm "$site"/redistrib_*.json
 rm -r "$work/stored"
-expect 0 'Hit: false; components: cuda_nvtx,cuda_sanitizer_api$' job lock --env "LOCK=$work/13.lock"
-hits job lock --env "LOCK=$work/13.lock"
-expect 0 'Hit: false; components: cuda_nvtx$' job lock --env "LOCK=$work/12.lock"
+expect 0 'Hit: false; components: cuda_nvtx,cuda_sanitizer_api$' job lock --env "LOCK=$work/13.lock" --env "PIN=$(locked_pin 13.lock)"
+hits job lock --env "LOCK=$work/13.lock" --env "PIN=$(locked_pin 13.lock)"
+expect 0 'Hit: false; components: cuda_nvtx$' job lock --env "LOCK=$work/12.lock" --env "PIN=$(locked_pin 12.lock)"
 
 say "a link in the place of the cache's folder is not followed"
-passes planted --env "LOCK=$work/12.lock" --env "TARGET=$work/target"
+passes planted --env "LOCK=$work/12.lock" --env "PIN=$(locked_pin 12.lock)" --env "TARGET=$work/target"
 [[ $(ls -A target) == file ]] || fail "the link's target was changed"

@@ -82,9 +82,14 @@ jobs:
           test "$(old/bin/cuda_nvtx) $(cuda_nvtx)" = "12.8.1 13.0.2"
           test "$CUDA_PATH $LD_LIBRARY_PATH" = "$PWD/new $PWD/new/lib64:$PWD/old/lib64"
           touch new/stray
+      - id: refused
+        continue-on-error: true
+        uses: owner/minictk/action@test
+        with: {cuda-version: "13.0.2", cuda-components: cuda_cupti, cuda-path: new, redist-base-url: "${{ env.SITE }}"}
+      - run: test "${{ steps.refused.outcome }}" = failure && rm new/stray
       - uses: owner/minictk/action@test
         with: {cuda-version: "13.0.2", cuda-components: cuda_cupti, cuda-path: new, redist-base-url: "${{ env.SITE }}"}
-      - run: test "$(echo new/bin/*)" = "new/bin/cuda_cudart new/bin/cuda_cupti" -a ! -e new/stray
+      - run: test "$(echo new/bin/*)" = "new/bin/cuda_cudart new/bin/cuda_cupti"
 
   lock:
     runs-on: ubuntu-latest
@@ -93,6 +98,7 @@ jobs:
         uses: owner/minictk/action@test
         with:
           lock-file: ${{ env.LOCK }}
+          manifest-sha256: ${{ env.PIN }}
           mirror: |
             ${{ env.SITE }}/absent
             ${{ env.SITE }}
@@ -120,4 +126,4 @@ jobs:
     steps:
       - run: ln -s "$TARGET" .minictk-action-cache
       - uses: owner/minictk/action@test
-        with: {lock-file: "${{ env.LOCK }}", mirror: "${{ env.SITE }}"}
+        with: {lock-file: "${{ env.LOCK }}", manifest-sha256: "${{ env.PIN }}", mirror: "${{ env.SITE }}"}
