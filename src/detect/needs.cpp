@@ -171,7 +171,7 @@ Needs needs_of(const std::vector<sys::Path>& paths, const Named& named, const Va
                const Memory& memory) {
     std::vector<Needs> all;
     for (const auto& path : paths) all.push_back(needs_of_path(path, named.major, environment, memory));
-    std::ranges::stable_partition(all, [](const Needs& one) { return one.python.has_value(); });
+    std::stable_partition(all.begin(), all.end(), [](const Needs& one) { return one.python.has_value(); });
     if (all.size() > 1 && all[1].python)
         throw bad_usage("two Python environments are named, and a command runs in one",
                         "leave one of them out");

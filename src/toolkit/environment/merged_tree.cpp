@@ -40,7 +40,7 @@ std::map<std::string, std::string> links_for(const toolkit::OpenToolkit& toolkit
 
 sys::Path merged_tree(toolkit::OpenToolkit& toolkit, const std::map<std::string, sys::Path>& more,
                       const std::string& key, const sys::Path& cache, const Reporter& reporter) {
-    const auto tree = cache::toolkit_named(cache, "merged-" + hash::sha256(key).hex().substr(0, 16));
+    auto tree = cache::toolkit_named(cache, "merged-" + hash::sha256(key).hex().substr(0, 16));
     toolkit.leases.push_back(cache::use_toolkit(tree, reporter));
     const auto links = links_for(toolkit, more);
     // Each link is replaced in one step, and one that still works is never removed: another command may be
