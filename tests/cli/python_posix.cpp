@@ -156,6 +156,30 @@ TEST_CASE_METHOD(Venv, "an attached package that opens a library by its short na
     CHECK(result.out + result.err == "12 12\n");
 }
 
+TEST_CASE_METHOD(Venv, "an attached CuPy has its cuBLASLt before it imports its backends", "[python]") {
+    NEED_VENV();
+    if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
+    const auto wheels = site / "nvidia/cu13/lib";
+    for (const auto& [file, who] : {std::pair{wheels / "libcublasLt.so.13", "1"},
+                                    {wheels / "libnvrtc.so.13", "1"},
+                                    {box / "other/libcublasLt.so.13", "0"}}) {
+        put_file(box / "code.c", std::string("int who(void) { return ") + who + "; }");
+        fs::create_directories(file.parent_path());
+        REQUIRE(Process("/usr/bin/cc",
+                        {"-shared", "-fPIC", "-Wl,-soname," + text(file.filename()), text(box / "code.c"),
+                         "-o", text(file)},
+                        {.env = {{"PATH", "/usr/bin:/bin"}}})
+                    .wait() == exits(0));
+    }
+    put_file(site / "cupy_cuda13x-14.2.0.dist-info/RECORD", "");
+    put_file(site / "cupy/__init__.py", "import ctypes\nprint(ctypes.CDLL('libcublasLt.so.13').who())\n");
+    REQUIRE(run("a", {"attach"}) == exits(0));
+    const auto result = Process(root / "bin/python", {"-c", "import cupy"},
+                                {.env = {{"LD_LIBRARY_PATH", text(box / "other")}}})
+                            .wait();
+    CHECK(result.out + result.err == "1\n");
+}
+
 TEST_CASE_METHOD(Venv, "another CUDA on the library path displaces none of an attached package's libraries",
                  "[python]") {
     NEED_VENV();
