@@ -212,8 +212,12 @@ TEST_CASE("every link in the manual leads to a file and a heading") {
             REQUIRE(present(file.lexically_normal()));
             if (hash == std::string::npos) continue;
             Strings anchors;
-            for (const auto& heading : between(file_text(file.lexically_normal()), "# ", '\n'))
-                anchors.push_back(replace_all(replace_all(lowercase(heading), " ", "-"), ".", ""));
+            for (const auto& heading : between(file_text(file.lexically_normal()), "# ", '\n')) {
+                // GitHub leaves punctuation out of a heading's anchor.
+                auto anchor = replace_all(lowercase(heading), " ", "-");
+                for (const auto* mark : {".", ",", "`", "?"}) anchor = replace_all(anchor, mark, "");
+                anchors.push_back(anchor);
+            }
             CHECK(is_among(link.substr(hash + 1), anchors));
         }
     }
