@@ -21,7 +21,7 @@ public:
     NeedsChecker(toolkit::Job& job, const toolkit::OpenToolkit* toolkit)
         : job_(job), needs_(*job.facts.needs()), toolkit_(toolkit) {
         if (needs_.python) toolkits_ = toolkit::attached_toolkits(needs_.python->site);
-        is_served_ = toolkit != nullptr || !toolkits_.empty();
+        is_attached_ = !toolkits_.empty();
         if (toolkit != nullptr) toolkits_.insert(toolkits_.begin(), toolkit->folder);
         std::ranges::copy(toolkit::installed_runtimes(job), std::back_inserter(toolkits_));
     }
@@ -32,13 +32,13 @@ public:
         if (const auto misfit = toolkit_ != nullptr ? needs_.misfit(toolkit_->receipt.cuda) : "";
             !misfit.empty())
             return {of_needs(State::problem, misfit,
-                             is_attached() || job_.request.for_path.empty() ? supply() : right_one)};
+                             is_attached_ || job_.request.for_path.empty() ? supply() : right_one)};
         Names packages;
         for (const auto& want : needs_.wants) {
             if (!is_among(want.package, packages)) packages.push_back(want.package);
         }
         for (const auto& package : packages) check_package(package);
-        if (is_attached() && !toolkit::is_attachment_current(needs_))
+        if (is_attached_ && !toolkit::is_attachment_current(needs_))
             findings_.push_back(of_needs(State::problem,
                                          "the environment or its toolkits have changed since it was attached",
                                          supply()));
@@ -56,13 +56,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_attached() const {
-        return needs_.python && !toolkit::attached_toolkits(needs_.python->site).empty();
-    }
-
     /// How to get all that is needed.
     [[nodiscard]] Hint supply() const {
-        if (job_.request.for_path.empty() && !is_attached()) return hint::run("run {}", "install");
+        if (job_.request.for_path.empty() && !is_attached_) return hint::run("run {}", "install");
         const auto path =
             sys::text(job_.request.for_path.empty() ? needs_.python->root : job_.request.for_path);
         const auto word = path.find_first_of(" \t'\"$`\\;&|<>()*?[]{}!#~") == std::string::npos
@@ -70,8 +66,7 @@ private:
                               : '\'' + replace_all(path, "'", "'\\''") + '\'';
         const bool can_attach = needs_.python && !needs_.python->interpreter.empty() && !sys::on_windows;
         return (can_attach ? hint::run("run {}", "attach " + word) : Hint()) |
-               (is_attached() ? Hint()
-                              : fmt::format("start it with `minictk run --for {} -- COMMAND`", word));
+               (is_attached_ ? Hint() : fmt::format("start it with `minictk run --for {} -- COMMAND`", word));
     }
 
     /// Adding to the toolkit at hand works for its own major.
@@ -79,7 +74,7 @@ private:
         const auto is_other_majors = [&](const detect::Want& want) {
             return is_among(want.library, names) && std::ranges::count(needs_.majors, want.major) == 0;
         };
-        const bool can_add = toolkit_ != nullptr && !is_attached() && !job_.request.for_path.empty() &&
+        const bool can_add = toolkit_ != nullptr && !is_attached_ && !job_.request.for_path.empty() &&
                              std::ranges::none_of(needs_.wants, is_other_majors);
         return can_add ? hint::add_component(join(names, ",")) : supply();
     }
@@ -100,7 +95,7 @@ private:
                 const auto is_torchs = [&](const detect::Want& other) {
                     return other.package == "torch" && other.library == want.library;
                 };
-                if (needs_.python && !is_served_ && !want.finds_it &&
+                if (needs_.python && toolkit_ == nullptr && !is_attached_ && !want.finds_it &&
                     std::ranges::none_of(needs_.wants, is_torchs))
                     unreached.push_back(want.library);
             } else if (const auto* product = catalog().find_elsewhere(want.library)) {
@@ -153,7 +148,7 @@ private:
     const detect::Needs& needs_;
     const toolkit::OpenToolkit* toolkit_;
     std::vector<sys::Path> toolkits_;
-    bool is_served_ = false;
+    bool is_attached_ = false;
     std::vector<Finding> findings_;
 };
 

@@ -42,10 +42,10 @@ void add_with_dependencies(const sys::Path& library, std::vector<sys::Path> fold
     if (!seen.insert(library).second) return;
     folders.insert(folders.begin(), library.parent_path());
     for (const auto& needed : detect::elf_at(sys::real_path(library)).value_or(detect::Elf()).needed) {
+        if (!detect::is_nvidias(needed)) continue;
         const auto holder = std::ranges::find_if(
             folders, [&](const auto& folder) { return sys::is_present(folder / needed); });
-        if (detect::is_nvidias(needed) && holder != folders.end())
-            add_with_dependencies(*holder / needed, folders, seen, paths);
+        if (holder != folders.end()) add_with_dependencies(*holder / needed, folders, seen, paths);
     }
     paths.push_back(sys::text(library));
 }
@@ -114,6 +114,12 @@ std::optional<JsonView> read_setup(const sys::Path& site) {
                                  sys::text(module), "attach the environment again");
     setup.require_format(1);
     return setup;
+}
+
+std::vector<sys::Path> toolkits_in(const JsonView& setup) {
+    std::vector<sys::Path> toolkits;
+    for (const auto& folder : setup.at("toolkits").strings()) toolkits.push_back(sys::native(folder));
+    return toolkits;
 }
 
 Json setup_for(const detect::Needs& needs, const environment::Activation& activation) {
@@ -212,18 +218,15 @@ bool detach(const sys::Path& site) {
 }
 
 std::vector<sys::Path> attached_toolkits(const sys::Path& site) {
-    std::vector<sys::Path> toolkits;
     const auto setup = read_setup(site);
-    for (const auto& folder : setup ? setup->at("toolkits").strings() : std::vector<std::string>())
-        toolkits.push_back(sys::native(folder));
-    return toolkits;
+    return setup ? toolkits_in(*setup) : std::vector<sys::Path>();
 }
 
 bool is_attachment_current(const detect::Needs& needs) {
     const auto& site = needs.python->site;
     const auto setup = read_setup(site).value();
     return setup.string_at("site") == sys::text(site) &&
-           setup.at("libraries").string_lists() == libraries_to_load(needs, attached_toolkits(site)).all;
+           setup.at("libraries").string_lists() == libraries_to_load(needs, toolkits_in(setup)).all;
 }
 
 }  // namespace minictk::toolkit
