@@ -37,6 +37,19 @@ struct Venv : Workspace {
     static std::string library(const Strings& needed, const std::string& runpath = {}) {
         return elf_needing(needed, runpath, native_platform().name == "linux-64" ? 62 : 183);
     }
+    /// Compiles C code into a library that can really be loaded.
+    void build_library(const Path& file, const std::string& code, const Strings& flags = {}) const {
+        put_file(box / "code.c", code);
+        fs::create_directories(file.parent_path());
+        const Strings usual{"-shared",
+                            "-fPIC",
+                            "-Wl,--enable-new-dtags,-soname," + text(file.filename()),
+                            text(box / "code.c"),
+                            "-o",
+                            text(file)};
+        REQUIRE(Process("/usr/bin/cc", usual + flags, {.env = {{"PATH", "/usr/bin:/bin"}}}).wait() ==
+                exits(0));
+    }
     void torch(const std::string& cuda, const Path& folder = {}) const {
         const auto package = (folder.empty() ? site : folder) / "torch";
         put_file(package / "__init__.py", "");
@@ -139,15 +152,8 @@ TEST_CASE_METHOD(Venv, "a plug-in's library is reported, and not fetched", "[pyt
 TEST_CASE_METHOD(Venv, "an attached package that opens a library by its short name gets the right one",
                  "[python]") {
     NEED_VENV();
-    const auto real = site / "nvidia/cublas/lib/libcublas.so.12";
-    put_file(box / "cublas.c", "int who(void) { return 12; }");
-    fs::create_directories(real.parent_path());
     if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
-    REQUIRE(
-        Process("/usr/bin/cc",
-                {"-shared", "-fPIC", "-Wl,-soname,libcublas.so.12", text(box / "cublas.c"), "-o", text(real)},
-                {.env = {{"PATH", "/usr/bin:/bin"}}})
-            .wait() == exits(0));
+    build_library(site / "nvidia/cublas/lib/libcublas.so.12", "int who(void) { return 12; }");
     put_file(site / "ctranslate2-4.7.1.dist-info/RECORD", "");
     put_file(site / "ctranslate2/__init__.py",
              "import ctypes\nprint(*[ctypes.CDLL('libcublas.so' + n).who() for n in ('.12', '')])\n");
@@ -160,17 +166,9 @@ TEST_CASE_METHOD(Venv, "an attached CuPy has its cuBLASLt before it imports its 
     NEED_VENV();
     if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
     const auto wheels = site / "nvidia/cu13/lib";
-    for (const auto& [file, who] : {std::pair{wheels / "libcublasLt.so.13", "1"},
-                                    {wheels / "libnvrtc.so.13", "1"},
-                                    {box / "other/libcublasLt.so.13", "0"}}) {
-        put_file(box / "code.c", std::string("int who(void) { return ") + who + "; }");
-        fs::create_directories(file.parent_path());
-        REQUIRE(Process("/usr/bin/cc",
-                        {"-shared", "-fPIC", "-Wl,-soname," + text(file.filename()), text(box / "code.c"),
-                         "-o", text(file)},
-                        {.env = {{"PATH", "/usr/bin:/bin"}}})
-                    .wait() == exits(0));
-    }
+    build_library(wheels / "libcublasLt.so.13", "int who(void) { return 1; }");
+    build_library(wheels / "libnvrtc.so.13", "int who(void) { return 1; }");
+    build_library(box / "other/libcublasLt.so.13", "int who(void) { return 0; }");
     put_file(site / "cupy_cuda13x-14.2.0.dist-info/RECORD", "");
     put_file(site / "cupy/__init__.py", "import ctypes\nprint(ctypes.CDLL('libcublasLt.so.13').who())\n");
     REQUIRE(run("a", {"attach"}) == exits(0));
@@ -184,25 +182,13 @@ TEST_CASE_METHOD(Venv, "another CUDA on the library path displaces none of an at
                  "[python]") {
     NEED_VENV();
     if (!present("/usr/bin/cc")) SKIP_TEST("there is no /usr/bin/cc");
-    const auto build = [&](const Path& file, const std::string& code, const Strings& flags) {
-        put_file(box / "code.c", code);
-        fs::create_directories(file.parent_path());
-        const Strings usual{"-shared",
-                            "-fPIC",
-                            "-Wl,--enable-new-dtags,-soname," + text(file.filename()),
-                            text(box / "code.c"),
-                            "-o",
-                            text(file)};
-        REQUIRE(Process("/usr/bin/cc", usual + flags, {.env = {{"PATH", "/usr/bin:/bin"}}}).wait() ==
-                exits(0));
-    };
     const auto wheel = site / "nvidia/cublas/lib";
-    build(box / "other/libcublasLt.so.12", "int inner(void) { return 0; }", {});
-    build(wheel / "libcublasLt.so.12", "int inner(void) { return 1; }", {});
-    build(wheel / "libcublas.so.12", "int inner(void); int outer(void) { return inner(); }",
-          {text(wheel / "libcublasLt.so.12"), "-Wl,-rpath,$ORIGIN"});
-    build(site / "app/libapp.so", "int outer(void); int who(void) { return outer(); }",
-          {text(wheel / "libcublas.so.12"), "-Wl,-rpath,$ORIGIN/../nvidia/cublas/lib"});
+    build_library(box / "other/libcublasLt.so.12", "int inner(void) { return 0; }");
+    build_library(wheel / "libcublasLt.so.12", "int inner(void) { return 1; }");
+    build_library(wheel / "libcublas.so.12", "int inner(void); int outer(void) { return inner(); }",
+                  {text(wheel / "libcublasLt.so.12"), "-Wl,-rpath,$ORIGIN"});
+    build_library(site / "app/libapp.so", "int outer(void); int who(void) { return outer(); }",
+                  {text(wheel / "libcublas.so.12"), "-Wl,-rpath,$ORIGIN/../nvidia/cublas/lib"});
     put_file(site / "app/__init__.py",
              "import ctypes\nprint(ctypes.CDLL(__path__[0] + '/libapp.so').who())\n");
     const auto who = [&] {
