@@ -5,7 +5,7 @@ inputs:
   host-platform:
     description: linux-64, linux-aarch64, win-64, win-arm64, linux-tegra or linux-ppc64le. By default, the runner's.
   cuda-version:
-    description: A release, in quotes, such as "13.0.2", "13.0", "13.x" or "latest". Required without lock-file or a minictk.toml.
+    description: A release, in quotes, such as "13.0.2", "13.0", "13.x" or "latest". In a project, it selects one of its releases. Required without lock-file or a minictk.toml.
   cuda-components:
     description: Components or groups, separated by commas, spaces or line ends.
     default: cuda_nvcc,cuda_cudart,cuda_crt,libnvvm,cuda_nvrtc,cuda_profiler_api,cuda_cccl,cuda_cupti,libnvjitlink,libcufile,libnvfatbin,libcudla

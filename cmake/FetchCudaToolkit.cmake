@@ -7,10 +7,14 @@ Installs a CUDA Toolkit with minictk while CMake configures, and makes the proje
   fetch_cuda_toolkit([VERSION <release>] [COMPONENTS <name>...] [WITH <product=version>...]
                      [TARGET_PLATFORMS <platform>...] [FILES all|build|runtime] [OPTIONS <flag>...])
 
-With VERSION, the toolkit goes into the build folder. Without, the project's minictk.toml says what to install and
-where; but a toolkit that the environment's MINICTK_PREFIX names is used as it is. OPTIONS are minictk's flags for
-sources, trust and the cache, such as --mirror URL. If CMAKE_PROJECT_TOP_LEVEL_INCLUDES names this file, it calls
-fetch_cuda_toolkit() itself, so a preset needs no edit to the project.
+In a project, which has a minictk.toml, that file says what to install and where. VERSION alone selects one of its
+releases, as minictk's --cuda does. With no VERSION, the release is that of `minictk run` or MINICTK_CUDA, or else the
+one that the build folder last used, or else the project's default; and a toolkit that the environment's MINICTK_PREFIX
+names is used as it is. Outside a project, or with arguments that say what to install, the toolkit goes into the build
+folder.
+
+OPTIONS are minictk's flags for sources, trust and the cache, such as --mirror URL. If CMAKE_PROJECT_TOP_LEVEL_INCLUDES
+names this file, it calls fetch_cuda_toolkit() itself, so a preset needs no edit to the project.
 
 It sets CUDAToolkit_ROOT and, if the toolkit has nvcc, CMAKE_CUDA_COMPILER, and CMAKE_CUDA_HOST_COMPILER where minictk
 chooses one. The rest of the configure gets the environment of `minictk run`: the project's [env], its GPUs and the
@@ -94,18 +98,17 @@ function(_minictk_require_usable folder)
   message(FATAL_ERROR "A CUDA Toolkit cannot be used in ${folder}: ${reason}. Choose a folder with another name.")
 endfunction()
 
-# Configures again when the project's minictk.toml or its lock file changes.
-function(_minictk_watch_project)
+# Gives the folder of the nearest minictk.toml, or nothing.
+function(_minictk_find_project out)
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
-  while(NOT EXISTS "${folder}/minictk.toml")
+  while(folder AND NOT EXISTS "${folder}/minictk.toml")
     get_filename_component(parent "${folder}" DIRECTORY)
-    if(NOT parent OR parent STREQUAL folder)
-      message(FATAL_ERROR "There is no minictk.toml, and fetch_cuda_toolkit() has no VERSION. Give it one, or run "
-                          "`minictk init VERSION` in ${CMAKE_CURRENT_SOURCE_DIR}.")
+    if(parent STREQUAL folder)
+      set(parent "")
     endif()
     set(folder "${parent}")
   endwhile()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/minictk.toml" "${folder}/minictk.lock")
+  set(${out} "${folder}" PARENT_SCOPE)
 endfunction()
 
 # CMake remembers the compiler's version and the libraries' paths, which another toolkit makes wrong.
@@ -201,6 +204,23 @@ function(_minictk_launch_below folder)
   endforeach()
 endfunction()
 
+# Starts the script with a check that stops a build under `minictk run --cuda` of another release than this folder's.
+function(_minictk_guard_release variable json)
+  string(JSON release GET "${json}" MINICTK_RELEASE)
+  string(JSON selected ERROR_VARIABLE is_default GET "${json}" MINICTK_SELECTED)
+  # For the default release, a shell whose environment is only older than the lock file is no reason to stop.
+  set(condition "[ \"\${MINICTK_RELEASE:-${release}}\" != ${release} ]")
+  if(is_default)
+    string(APPEND condition " && [ -n \"\${MINICTK_SELECTED:-}\" ]")
+  endif()
+  set(${variable} "if ${condition}; then
+  echo \"error: this build folder is for CUDA ${release}, but minictk has selected $MINICTK_RELEASE.\" \\
+    'Use a build folder for each release, or configure this one again.' >&2
+  exit 1
+fi
+${${variable}}" PARENT_SCOPE)
+endfunction()
+
 function(fetch_cuda_toolkit)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "VERSION;FILES" "COMPONENTS;WITH;TARGET_PLATFORMS;OPTIONS")
   set(wrong ${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES})
@@ -228,7 +248,8 @@ function(fetch_cuda_toolkit)
 
   set(files "${CMAKE_BINARY_DIR}/minictk-files")
   set(follows_project FALSE)
-  if(DEFINED arg_VERSION)
+  _minictk_find_project(project)
+  if(DEFINED arg_VERSION AND (NOT project OR NOT selection STREQUAL arg_VERSION))
     _minictk_require_usable("${CMAKE_BINARY_DIR}")
     # With a lock file, a later configure asks no source, and `13.x` stays the release that it was. Its name says
     # what it was made of, since CMake's cache is not saved when a configure is interrupted.
@@ -240,13 +261,23 @@ function(fetch_cuda_toolkit)
       _minictk_run(json "${program}" lock ${selection} --output "${lock}" ${arg_OPTIONS})
     endif()
     _minictk_run(json "${program}" install --lock "${lock}" --prefix "${CMAKE_BINARY_DIR}/cuda_toolkit" ${arg_OPTIONS})
-  elseif(selection)
+  elseif(selection AND NOT DEFINED arg_VERSION)
     message(FATAL_ERROR "fetch_cuda_toolkit() needs a VERSION with those arguments. Or leave them out, and put "
                         "them in minictk.toml.")
-  elseif(NOT "$ENV{MINICTK_PREFIX}" STREQUAL "")
+  elseif(NOT DEFINED arg_VERSION AND NOT "$ENV{MINICTK_PREFIX}" STREQUAL "")
     _minictk_run(json "${program}" list)
+  elseif(NOT project)
+    message(FATAL_ERROR "There is no minictk.toml, and fetch_cuda_toolkit() has no VERSION. Give it one, or run "
+                        "`minictk init VERSION` in ${CMAKE_CURRENT_SOURCE_DIR}.")
   else()
-    _minictk_watch_project()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${project}/minictk.toml" "${project}/minictk.lock")
+    if(DEFINED arg_VERSION)
+      unset(ENV{MINICTK_PREFIX})
+      list(APPEND arg_OPTIONS --cuda ${arg_VERSION})
+    elseif("$ENV{MINICTK_RELEASE}" STREQUAL "")
+      # A build that configures itself again may no longer have the environment of its first configure.
+      set(ENV{MINICTK_SELECTED} "$CACHE{_MINICTK_SELECTED}")
+    endif()
     _minictk_run(json "${program}" install ${arg_OPTIONS})
     set(follows_project TRUE)
   endif()
@@ -291,12 +322,17 @@ function(fetch_cuda_toolkit)
       string(REPLACE "'" "'\\''" named "${CMAKE_MATCH_1}")
       string(APPEND script "export NVCC_CCBIN='${named}'\n")
     endif()
+    if(follows_project AND NOT DEFINED arg_VERSION)
+      _minictk_guard_release(script "${json}")
+    endif()
     file(WRITE "${files}/env.sh" "${script}[ $# = 0 ] || exec \"$@\"\n")
     # At the end of the configure, the project has set its own launchers, such as ccache.
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_with_environment GLOBAL)
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _minictk_launch_below "${CMAKE_SOURCE_DIR}")
   endif()
+  unset(ENV{MINICTK_SELECTED})
   _minictk_apply("${json}")
+  set(_MINICTK_SELECTED "$ENV{MINICTK_SELECTED}" CACHE INTERNAL "The project's release, unless that is its default")
   set(host_compiler "")
   if(NOT compilers MATCHES "^NVCC_CCBIN=" AND "$ENV{MINICTK_HOST_COMPILER}" MATCHES "^[^=]+=(.+)$")
     set(host_compiler "${CMAKE_MATCH_1}")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text/text.hpp"
+
 namespace minictk {
 
 std::vector<Platform> idle_targets(const std::vector<Platform>& targets,
@@ -15,6 +17,10 @@ std::vector<Platform> idle_targets(const std::vector<Platform>& targets,
     return idle;
 }
 
+std::string LockFile::listed_as() const {
+    return project.contains("cuda") ? join(project.at("cuda"), " ") : "";
+}
+
 Selection LockFile::selection(Platform platform) const {
     Selection selection{.platform = platform, .releases = releases, .artifacts = artifacts.at(platform.name)};
     for (const auto target : idle_targets) {
@@ -25,13 +31,19 @@ Selection LockFile::selection(Platform platform) const {
 }
 
 std::vector<Artifact> LockFile::archives() const {
+    return archives_of({this, 1});
+}
+
+std::vector<Artifact> archives_of(std::span<const LockFile> entries) {
     std::map<std::tuple<std::string, RelativePath, Digest>, Artifact> distinct;
-    for (const auto& [platform, own] : artifacts) {
-        for (const auto& artifact : own) {
-            auto& first =
-                distinct.try_emplace({artifact.release.product, artifact.path, artifact.sha256}, artifact)
-                    .first->second;
-            if (artifact.optional_for.empty()) first.optional_for.clear();
+    for (const auto& entry : entries) {
+        for (const auto& [platform, own] : entry.artifacts) {
+            for (const auto& artifact : own) {
+                auto& first =
+                    distinct.try_emplace({artifact.release.product, artifact.path, artifact.sha256}, artifact)
+                        .first->second;
+                if (artifact.optional_for.empty()) first.optional_for.clear();
+            }
         }
     }
     std::vector<Artifact> sorted;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "model/selection.hpp"
 
@@ -19,9 +20,19 @@ struct LockFile {
     /// Its archives are not those that were written with its releases, as after a merge by hand.
     bool is_mixed = false;
 
+    [[nodiscard]] const Version& cuda() const { return releases.front().version; }
+    /// The version in `minictk.toml` that this was resolved from, in lower case; empty outside a project.
+    [[nodiscard]] std::string listed_as() const;
     [[nodiscard]] Selection selection(Platform platform) const;
     /// Each archive once, largest first. It is optional only if every platform can do without it.
     [[nodiscard]] std::vector<Artifact> archives() const;
 };
+
+/// What one stored lock file holds: an entry for each release that its project lists, in the project's
+/// order. A lock file that belongs to no project has one entry.
+using LockEntries = std::vector<LockFile>;
+
+/// As `LockFile::archives`, for all entries together.
+std::vector<Artifact> archives_of(std::span<const LockFile> entries);
 
 }  // namespace minictk

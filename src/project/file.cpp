@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <array>
+#include <set>
 
 #include "base/errors.hpp"
 #include "base/json/json.hpp"
@@ -111,7 +112,7 @@ private:
         project_.origin(key).within(
             [&] { require_few(split(join(items, ","), ",\r\n").size(), limits::list_items); });
         // The other lists are split where they are used, as those of the command line are.
-        if (key == "exclude") items = split(join(items, ","), ",\r\n");
+        if (key == "exclude" || key == "cuda") items = split(join(items, ","), ",\r\n");
         for (auto& item : items) item = std::string(trim(item));
         std::erase(items, "");
         return items;
@@ -143,12 +144,29 @@ private:
         }
     }
 
+    void read_versions(unsigned line, const toml::node& value) {
+        auto versions = list_of("cuda", value);
+        std::set<std::string> seen;
+        for (const auto& version : versions) {
+            if (lowercase(version) == "auto") {
+                throw refuse(
+                    line, "'auto' would give each machine another toolkit",
+                    R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
+            }
+            if (!seen.insert(lowercase(version)).second)
+                throw refuse(line, fmt::format("cuda lists '{}' twice", version), "take one of them out");
+        }
+        project_.has_version_list = value.is_array() || versions.size() > 1;
+        if (!versions.empty()) project_.versions = std::move(versions);
+        project_.request.version = project_.versions.front();
+    }
+
     void read_key(const std::string& key, unsigned line, const toml::node& value) {
         project_.lines[key] = line;
         for (const auto& [name, list] : lists_of(project_)) {
             if (key == name) *list = list_of(key, value);
         }
-        if (key == "cuda") project_.request.version = text_of(key, value);
+        if (key == "cuda") read_versions(line, value);
         if (key == "files") project_.request.files = lowercase(text_of(key, value));
         if (key == "prefix") project_.prefix = sys::native(replace_all(text_of(key, value), "\\", "/"));
         if (key == "pins") project_.pins = sys::native(replace_all(text_of(key, value), "\\", "/"));
@@ -158,11 +176,6 @@ private:
             if (!value.is_boolean())
                 throw refuse(line, key + " must be true or false", "write it without quotes");
             (key == "shared" ? project_.shared : project_.library_path) = value.as_boolean()->get();
-        }
-        if (key == "cuda" && lowercase(project_.request.version) == "auto") {
-            throw refuse(
-                line, "'auto' would give each machine another toolkit",
-                R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
         }
         if (project_keys.contains(key)) return;
         std::vector<std::string> known;
@@ -191,14 +204,20 @@ Project parse(std::string bytes, const sys::Path& file) {
 
 std::string to_toml(const Project& project) {
     std::string text;
-    if (!project.request.version.empty())
-        text += fmt::format("cuda = {}\n", toml_string(project.request.version));
+    const auto quoted = [](const std::vector<std::string>& items) {
+        std::vector<std::string> strings;
+        for (const auto& item : items) strings.push_back(toml_string(item));
+        return join(strings, ", ");
+    };
+    if (project.versions.size() > 1) {
+        text += fmt::format("cuda = [{}]\n", quoted(project.versions));
+    } else if (!project.versions.front().empty()) {
+        text += fmt::format("cuda = {}\n", quoted(project.versions));
+    }
     if (!project.python.empty())
         text += fmt::format("python = {}\n", toml_string(replace_all(sys::text(project.python), "\\", "/")));
     for (const auto& [name, list] : lists_of(project)) {
-        std::vector<std::string> items;
-        for (const auto& item : *list) items.push_back(toml_string(item));
-        if (!items.empty()) text += fmt::format("{} = [{}]\n", name, join(items, ", "));
+        if (!list->empty()) text += fmt::format("{} = [{}]\n", name, quoted(*list));
     }
     if (!project.request.files.empty())
         text += fmt::format("files = {}\n", toml_string(project.request.files));

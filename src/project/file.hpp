@@ -12,7 +12,9 @@ inline constexpr std::string_view default_prefix = "cuda_toolkit";
 
 /// Each key of that file, and what it means. The manual's reference is made from this.
 inline const std::map<std::string, std::string> project_keys{
-    {"cuda", "As `VERSION`, in quotes; not `auto`. Required, unless there is `python`"},
+    {"cuda",
+     "A version in quotes, but not `auto`, or a list of versions with the default first. Required, unless "
+     "there is `python`"},
     {"components", "As `--components`"},
     {"env", "A last table of variables for `run`, `env` and `doctor`"},
     {"exclude", "As `--exclude`"},
@@ -32,7 +34,13 @@ inline const std::map<std::string, std::string> project_keys{
 struct Project {
     sys::Path file;
     std::string bytes;  ///< as they were read
-    Request request;    ///< only `version`, `components`, `with`, `target_platforms` and `files`
+    /// The versions of the key `cuda`, as written. A project that leaves its version to `python` has one
+    /// empty version here.
+    std::vector<std::string> versions{""};
+    bool has_version_list = false;  ///< `cuda` is written as a list, if only of one version
+    /// Only `version`, `components`, `with`, `target_platforms` and `files`. The version is the first of
+    /// `versions` until a job selects another.
+    Request request;
     std::vector<std::string> platforms;
     std::vector<std::string> gpus;
     std::vector<std::string> exclude;
@@ -40,8 +48,8 @@ struct Project {
     sys::Path prefix = default_prefix;
     sys::Path pins;
     sys::Path python;
-    /// What `python` adds to `request`: a version, components and products. Nothing until it has been looked
-    /// at, or if neither the environment nor its lock file is there.
+    /// What `python` adds to `request`: a version, components and products. Nothing until the environment has
+    /// been read, if neither it nor its lock file is there, or if it is for another major of CUDA.
     std::optional<Request> from_python;
     bool shared = false;
     bool library_path = true;

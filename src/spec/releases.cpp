@@ -121,6 +121,13 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
         nearby_releases(product, *version, pins) + "; one that is not pinned must be spelt out in full");
 }
 
+bool includes(std::string_view text, const Version& release) try {
+    const formats::Pins only_this{{.release = {std::string(cuda_product), release, {}}}};
+    return release_version(cuda_product, text, only_this) == release;
+} catch (const Error&) {
+    return false;
+}
+
 bool is_spelt_out(std::string_view text, const Version& version) {
     return tidy(text) == version.label();
 }

@@ -23,6 +23,10 @@ inline Version release_version(std::string_view product, std::string_view text, 
     return matching_releases(product, text, pins).front();
 }
 
+/// Whether a version of CUDA such as "12.4", "12.x" or "latest" includes this release. False for text that
+/// is no version.
+bool includes(std::string_view text, const Version& release);
+
 /// Whether `text` spells `version` out, rather than leaving the choice to minictk.
 bool is_spelt_out(std::string_view text, const Version& version);
 

@@ -171,6 +171,7 @@ Synced edit_project(Job& job, const project::Edit& edit) {
     const auto& file = job.project_file.value();
     const auto before = job.project.value();
     job.project = project::edited(before, edit);
+    job.project->request.version = before.request.version;
     job.basis = Job::Basis::project;
     file.write(job.project->bytes);
     try {
@@ -178,8 +179,8 @@ Synced edit_project(Job& job, const project::Edit& edit) {
         auto pending =
             lockfile::update(job.session(), lockfile::following(job.session(), job.project_to_lock(),
                                                                 {job.platform()}, {.expects_change = true}));
-        require_gone(edit.remove, selection_for(job, pending.lock_file));
-        auto synced = sync(job, pending.lock_file);
+        for (const auto& entry : pending.entries) require_gone(edit.remove, selection_for(job, entry));
+        auto synced = sync(job, job.use_entries(pending.entries));
         // After a checkout of another branch, the lock file is that branch's.
         if (file.read() == job.project->bytes) {
             std::move(pending).store(job.reporter);

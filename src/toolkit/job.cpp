@@ -80,6 +80,18 @@ Job::Job(Inputs inputs)
         if (!settings.cache_dir.empty() && !target.dry_run)
             cache::Cache(settings.cache_dir, {}, Reporter()).remember(key, text);
     };
+    auto& selector = inputs_.selector;
+    if (selector.is_flag && !request.version.empty())
+        throw bad_usage("a version is named twice", hint::change("leave out {}", "--cuda"));
+    if (!request.version.empty()) selector = {};
+    if (!request.project.empty() && !request.version.empty())
+        selector = {.version = std::exchange(request.version, ""), .is_flag = true};
+    // With flags that say what to install, the version is theirs, and no project's.
+    const bool is_narrowing = lowercase(request.files) == "runtime" && !target.prefix.empty();
+    if (!selector.version.empty() && request.project.empty() &&
+        (!request.for_path.empty() || !request.lock.empty() ||
+         !choosing_option(request, !is_narrowing).empty()))
+        request.version = selector.version;
     if (!request.for_path.empty()) {
         auto paths = request.more_for_paths;
         paths.insert(paths.begin(), request.for_path);
@@ -97,6 +109,15 @@ Job::Job(Inputs inputs)
 }
 
 Job& Job::to_install() {
+    // Where a project lists several releases, a version with no other flag means the same as `--cuda`.
+    if (basis == Basis::request && inputs_.selector.version.empty() && request.for_path.empty() &&
+        choosing_option(request).empty() && target.prefix.empty() && target.mode == Mode::replace) {
+        find_project();
+        if (project && project->versions.size() > 1) {
+            inputs_.selector = {.version = std::exchange(request.version, ""), .is_flag = true};
+            basis = Basis::nothing;
+        }
+    }
     choose_basis(true);
     require_lock_file_if_locked(*this);
     return to_repair();
@@ -110,11 +131,12 @@ Job& Job::to_select() {
 Job& Job::to_run() {
     find_project();  // its variables apply whatever the toolkit
     yields_to_commands = true;
-    if (!target.prefix.empty() && !request.version.empty())
+    if (!target.prefix.empty() && request.project.empty() &&
+        (!request.version.empty() || inputs_.selector.is_flag))
         throw bad_usage("a version and a prefix each name a toolkit",
                         hint::change("leave out {}", "--prefix"));
     if (!target.prefix.empty() && request.project.empty()) basis = Basis::nothing;
-    if (target.prefix.empty()) choose_basis(false);
+    if (target.prefix.empty() || basis == Basis::project) choose_basis(false);
     if (const auto option = choosing_option(request); basis == Basis::nothing && !option.empty())
         throw bad_usage(option + " needs --cuda", hint::set("name a release, as in {}", "--cuda", "12.8"));
     require_lock_file_if_locked(*this);
@@ -127,6 +149,13 @@ Job& Job::to_edit() {
     if (const auto file = target.prefix.empty() ? project::find_file(inputs_.folder) : std::nullopt) {
         project_file.emplace(*file, reporter);
         load_project(*file);
+        // An edit is for the listed releases, so with any other selected it installs the default release.
+        select_release();
+        if (selected == Selected::unlisted_release) {
+            selected = Selected::default_release;
+            inputs_.selector = {};
+            project->request.version = default_release().version;
+        }
     }
     return to_repair();
 }
@@ -161,10 +190,10 @@ void Job::find_project() {
 }
 
 /// Until the environment has a package for CUDA, its lock file stands for it.
-void Job::follow_python() {
-    if (!project || project->python.empty() || !request.for_path.empty() || is_following_python_) return;
-    is_following_python_ = true;
-    const auto major = major_in(project->request.version);
+void Job::follow_python(const std::string& version) {
+    const auto major = major_in(version);
+    if (!project || project->python.empty() || !request.for_path.empty() || followed_major_ == major) return;
+    followed_major_ = major;
     for (const auto& path : {project->folder() / sys::expand_home(sys::text(project->python), target.home),
                              detect::find_python_lock_file(project->folder())}) {
         if (path.empty() || !sys::is_present(path)) continue;
@@ -175,19 +204,25 @@ void Job::follow_python() {
 }
 
 const project::Project& Job::project_to_lock() {
-    follow_python();
-    const auto* needs = is_following_python_ ? facts.needs() : nullptr;
+    follow_python(project->request.version);
+    const auto* needs = followed_major_ ? facts.needs() : nullptr;
     if (needs == nullptr || needs->majors.empty()) return *project;
     spec::Spec named;
     for (const auto& item : spec::split_lists(project->request.with))
         named.products[lowercase(item.substr(0, item.find_first_of("=@")))];
     if (const auto& version = project->request.version; !version.empty()) {
-        project->origin("cuda").within([&] {
-            const auto why =
-                needs->misfit(spec::release_version(cuda_product, version, session().all_pins()));
-            if (!why.empty())
-                throw bad_usage(why, "take that line out, and the project follows its environment");
-        });
+        const auto origin = project->origin("cuda");
+        const auto why = needs->misfit(origin.within(
+            [&] { return spec::release_version(cuda_product, version, session().all_pins()); }));
+        if (!why.empty() && selected == Selected::default_release)
+            throw origin.locate(
+                bad_usage(why, "take that line out, and the project follows its environment"));
+        if (!why.empty()) {
+            // The command may be the one that installs the packages for this release.
+            reporter.warn(fmt::format("leaving out the Python environment: {}", why));
+            facts.look_at({}, {});
+            return *project;
+        }
     }
     warn_if_python_lock_differs(*project, *needs, reporter);
     project->from_python = {.version = needs->pattern(),
@@ -207,8 +242,9 @@ Inputs Job::inputs_for(Request other) const {
 
 void Job::choose_basis(bool takes_lone_lock_file) {
     // To name the project's own environment is to follow the project.
-    if (basis == Basis::request && request.version.empty() && request.more_for_paths.empty() &&
-        choosing_option(request).empty()) {
+    const auto& selector = inputs_.selector;
+    if (basis == Basis::request && !request.for_path.empty() && request.version == selector.version &&
+        request.more_for_paths.empty() && choosing_option(request).empty()) {
         find_project();
         const auto python =
             project && !project->python.empty()
@@ -217,6 +253,7 @@ void Job::choose_basis(bool takes_lone_lock_file) {
         if (python && sys::is_same(python->root, project->folder() / project->python)) {
             basis = Basis::nothing;
             request.for_path.clear();
+            request.version.clear();
         }
     }
     if (basis == Basis::nothing) find_project();
@@ -234,6 +271,15 @@ void Job::choose_basis(bool takes_lone_lock_file) {
         basis = Basis::lock_file;
         request.lock = inputs_.folder / "minictk.lock";
     }
+    if (basis == Basis::project) {
+        select_release();
+    } else if (!selector.version.empty()) {
+        request.version = selector.version;
+        if (basis == Basis::nothing) basis = Basis::request;
+        if (project && basis == Basis::request && request.for_path.empty())
+            reporter.note(fmt::format("using the components that the flags name, and not those of {}",
+                                      sys::text(project->file)));
+    }
     // --files may repeat what a lock file says.
     if (const auto option = choosing_option(request, false); basis == Basis::lock_file && !option.empty()) {
         throw bad_usage(fmt::format("the lock file {} says what to install", sys::text(request.lock)),
@@ -248,10 +294,17 @@ void Job::choose_location() {
     }
     find_project();
     if (project) {
-        location.kind = project->shared ? Location::Kind::shared : Location::Kind::own_copy;
-        if (!project->shared) location.folder = project->own_folder();
+        if (basis == Basis::nothing || basis == Basis::project) select_release();
+        // Only the default release can be the project's own copy.
+        location.kind = selected == Selected::unlisted_release                   ? Location::Kind::cached
+                        : project->shared || selected == Selected::other_release ? Location::Kind::shared
+                                                                                 : Location::Kind::own_copy;
+        if (location.kind == Location::Kind::own_copy) location.folder = project->own_folder();
         return;
     }
+    if (inputs_.selector.is_flag && basis == Basis::nothing)
+        throw bad_usage("--cuda selects one of a project's releases, and there is no project here",
+                        hint::set("name the toolkit with {}", "--prefix"));
     const auto& active = inputs_.active;
     location.is_default = active.empty() || sys::is_present(project::default_prefix) ||
                           !sys::is_present(active / state_folder / prefix::receipt_name);
@@ -323,14 +376,6 @@ const spec::Spec& Job::spec() {
     return *spec_;
 }
 
-const LockFile& Job::stored_lock_file() {
-    const auto file = project->lock_file();
-    if (!sys::is_present(file))
-        throw failed(sys::text(file) + " does not exist", hint::run("run {} first", "install"));
-    if (!stored_lock_file_) stored_lock_file_ = lockfile::read(file, hint::run("run {}", "lock"));
-    return *stored_lock_file_;
-}
-
 std::vector<Platform> Job::platforms() {
     if (basis == Basis::request) return spec().hosts;
     if (!inputs_.platforms.empty() || request.host_platform.empty())
@@ -341,16 +386,6 @@ std::vector<Platform> Job::platforms() {
 Platform Job::platform() {
     const auto named = platforms();
     return named.empty() ? spec::platform_or_own("") : named.back();
-}
-
-std::vector<Gpu> Job::gpus_for(const Version& release) const {
-    const auto named = facts.described({}).gpus;
-    const auto origin = named.empty() && project ? project->origin("gpus") : spec::Origin();
-    return origin.within([&] {
-        auto gpus = named.empty() && project ? spec::machine_named(project->gpus, "", {}).gpus : named;
-        resolve::require_buildable(release, gpus);
-        return gpus;
-    });
 }
 
 bool Job::narrows() const {

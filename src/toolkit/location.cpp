@@ -10,12 +10,6 @@
 namespace minictk::toolkit {
 namespace {
 
-/// The platform counts, since machines of several kinds may share a home folder.
-std::string project_key(const sys::Path& project) {
-    return hash::sha256(sys::host_platform() + ' ' + sys::text(sys::real_path(project))).hex().substr(0, 16) +
-           '-';
-}
-
 /// A hash of all that decides a cached toolkit's files. Its lock file has one platform.
 std::string selection_key(const LockFile& lock_file) {
     const auto selection = lock_file.selection(Platform::named(lock_file.artifacts.begin()->first));
@@ -27,6 +21,10 @@ std::string selection_key(const LockFile& lock_file) {
 
 }  // namespace
 
+std::string project_id(const sys::Path& project) {
+    return hash::sha256(sys::host_platform() + ' ' + sys::text(sys::real_path(project))).hex().substr(0, 16);
+}
+
 bool Location::lies_in_project() const {
     return kind == Kind::own_copy ||
            (kind == Kind::named && !project.empty() && sys::lies_in(folder, project));
@@ -36,8 +34,7 @@ Location Location::holding(const LockFile& lock_file) const {
     auto chosen = *this;
     if (kind == Kind::cached) chosen.folder = cache::toolkit_named(cache, selection_key(lock_file));
     if (kind == Kind::shared)
-        chosen.folder =
-            cache::toolkit_named(cache, project_key(project) + lock_file.releases.front().version.label());
+        chosen.folder = cache::toolkit_named(cache, project_id(project) + '-' + lock_file.cuda().label());
     return chosen;
 }
 
@@ -50,11 +47,12 @@ Location Location::already_holding(const LockFile& lock_file) const {
     return sys::is_present(other.folder) ? other : own;
 }
 
-std::vector<sys::Path> Location::other_releases(const Version& release) const {
+std::vector<sys::Path> Location::other_releases(const std::vector<Version>& releases) const {
     if (cache.empty() || !is_projects()) return {};
-    const auto key = project_key(project);
-    auto folders = cache::toolkits_named(cache, key);
-    std::erase(folders, cache::toolkit_named(cache, key + release.label()));
+    const auto start = project_id(project) + '-';
+    auto folders = cache::toolkits_named(cache, start);
+    for (const auto& release : releases)
+        std::erase(folders, cache::toolkit_named(cache, start + release.label()));
     return folders;
 }
 

@@ -5,6 +5,10 @@
 
 namespace minictk::toolkit {
 
+/// A short hash that stands for the project in this folder. The platform counts, since machines of several
+/// kinds may share a home folder.
+std::string project_id(const sys::Path& project);
+
 /// Where a toolkit lies. Its kind is decided once, from what was asked, and is never read from a path.
 struct Location {
     enum class Kind {
@@ -32,8 +36,8 @@ struct Location {
     [[nodiscard]] Location holding(const LockFile& lock_file) const;
     /// As `holding`, but in the read-only cache if only that has such a toolkit.
     [[nodiscard]] Location already_holding(const LockFile& lock_file) const;
-    /// The project's shared toolkits of every other release than this.
-    [[nodiscard]] std::vector<sys::Path> other_releases(const Version& release) const;
+    /// The project's shared toolkits of all releases but these.
+    [[nodiscard]] std::vector<sys::Path> other_releases(const std::vector<Version>& releases) const;
     /// The lock that keeps a toolkit in the cache from being pruned; nothing for any other.
     [[nodiscard]] std::optional<sys::FileLock> keep_from_pruning(const Reporter& reporter) const;
 };

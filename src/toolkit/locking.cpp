@@ -23,27 +23,61 @@ void require_pinned(Session& session, const std::string& product, const std::str
                                   hint::set("name a pins file from `minictk pins add` with {}", "--pins")));
 }
 
+/// Resolves the project for a release that it does not list. Its lock file is not changed.
+LockFile resolve_unlisted(Job& job, const resolve::Options& options) {
+    auto& version = job.project->request.version;
+    const auto file = sys::text(job.project->file);
+    if (job.request.relock == Relock::never) {
+        throw Error(ErrorKind::check,
+                    fmt::format("CUDA {} is not locked, since {} does not list it", version, file),
+                    "add it to the list `cuda` there, and run `minictk lock`" |
+                        hint::change("leave out {}", "--locked"));
+    }
+    job.project->lines["cuda"] = 0;  // a mistake in the version is not the file's
+    if (lowercase(trim(version)) == "auto") {
+        spec::Spec automatic{.cuda = {"auto"}, .hosts = options.platforms};
+        version = resolve::fitted(job.session(), std::move(automatic), job.facts).cuda.text;
+    }
+    auto lock_file = lockfile::resolve_project(job.session(), job.project_to_lock(), options);
+    job.reporter.note(
+        fmt::format("{} does not list CUDA {}; using the project's other settings with it, and "
+                    "leaving the lock file as it is",
+                    file, lock_file.cuda().label()));
+    return lock_file;
+}
+
+/// Warns of what does not fit the machine that the flags describe or, for other products, the project's GPUs.
+void warn_of_misfits(Job& job, const LockFile& lock_file) {
+    auto machine = job.facts.described(job.platform());
+    if (job.basis == Job::Basis::project && lock_file.releases.size() > 1 && machine.gpus.empty())
+        machine.gpus = job.gpus_for(lock_file.cuda());
+    resolve::warn_of_misfits(lock_file.releases, job.platform(), machine, job.reporter);
+}
+
 }  // namespace
 
-resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Update for_project) {
+Resolution resolve_job(Job& job, resolve::Options options, lockfile::Update for_project) {
     auto& session = job.session();
     for (const auto platform : options.platforms) {
         if (const auto warning = resolve::wrong_arm_builds(platform, sys::host_platform()))
             job.reporter.warn(*warning);
     }
-    resolve::Resolved resolved;
-    if (job.basis == Job::Basis::project) {
+    Resolution resolved;
+    if (job.basis == Job::Basis::project && job.selected == Job::Selected::unlisted_release) {
+        resolved.entries = {resolved.selected = resolve_unlisted(job, options)};
+    } else if (job.basis == Job::Basis::project) {
         for_project.relock = job.request.relock;
         const auto how = lockfile::following(session, job.project_to_lock(), options.platforms, for_project);
         auto pending = lockfile::update(session, how);
-        if (!job.project->gpus.empty())
-            static_cast<void>(job.gpus_for(pending.lock_file.releases.front().version));
-        resolved.lock_file = std::move(pending).store(job.reporter);
+        resolved.selected = job.use_entries(pending.entries);
+        if (!job.project->gpus.empty()) job.gpus_for(resolved.selected.cuda());
+        resolved.entries = std::move(pending).store(job.reporter);
         if (for_project.writes) lock_runtimes(job);
     } else if (job.basis == Job::Basis::lock_file) {
         auto request = job.request;
         if (job.narrows()) request.files.clear();
-        resolved.lock_file = lockfile::read_named(request, options.platforms);
+        resolved.entries = lockfile::read_named(request, options.platforms);
+        resolved.selected = resolved.entries.front();
     } else {
         if (options.platforms.empty()) options.platforms = {job.platform()};
         // A lock file or a mirror is for other machines too, so this one counts there only with `auto`.
@@ -54,24 +88,23 @@ resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Upda
             return counts_this_machine ? job.facts.machine(job.platform())
                                        : job.facts.described(job.platform());
         };
-        resolved = resolve::from_manifests(session, job.spec(), options);
+        auto [lock_file, manifests] = resolve::from_manifests(session, job.spec(), options);
+        resolved = {.selected = lock_file, .entries = {lock_file}, .manifests = std::move(manifests)};
     }
     // A `run` that has nothing to install uses no source, so it judges the manifests only if asked to. If it
     // does install, `sync` judges them.
     const auto& settings = job.settings;
-    if (!job.yields_to_commands || settings.require_pin || !settings.manifest_sha256.empty())
-        lockfile::judge_manifests(session, resolved.lock_file);
-    resolve::warn_of_misfits(resolved.lock_file.releases, job.platform(),
-                             job.basis == Job::Basis::project && resolved.lock_file.releases.size() > 1
-                                 ? job.project->machine(settings, job.platform())
-                                 : job.facts.described(job.platform()),
-                             job.reporter);
+    if (!job.yields_to_commands || settings.require_pin || !settings.manifest_sha256.empty()) {
+        for (const auto& entry : job.installs_here ? LockEntries{resolved.selected} : resolved.entries)
+            lockfile::judge_manifests(session, entry);
+    }
+    warn_of_misfits(job, resolved.selected);
     return resolved;
 }
 
 LockFile lock_file_for(Job& job, const Receipt* onto) {
     job.installs_here = true;
-    auto lock_file = resolve_job(job, {.platforms = {job.platform()}, .onto = onto}).lock_file;
+    auto lock_file = resolve_job(job, {.platforms = {job.platform()}, .onto = onto}).selected;
     if (auto& artifacts = lock_file.artifacts.at(job.platform().name);
         job.narrows() && (artifacts = resolve::for_running(artifacts)).empty())
         throw bad_usage("nothing to install: no running program uses the locked components",
@@ -102,7 +135,7 @@ std::string cache_key(Job& job) {
     return cache_key(job, selection_for(job, lock_file_for(job, onto), onto));
 }
 
-LockFile write_lock_file(Job& job, const sys::Path& output, bool contents) {
+LockEntries write_lock_file(Job& job, const sys::Path& output, bool contents) {
     const auto file = output.empty() || sys::is_stream(output) ? output : sys::real_path(output);
     const bool is_projects_own =
         job.basis == Job::Basis::project && file == sys::real_path(job.project->lock_file());
@@ -114,14 +147,15 @@ LockFile write_lock_file(Job& job, const sys::Path& output, bool contents) {
             hint::set("name another file with {}", "--output") |
                 ("change " + sys::text(std::filesystem::absolute(owner)) + " and name no version"));
     }
-    auto lock_file =
-        resolve_job(job, {.platforms = job.platforms()},
-                    {.contents = contents, .writes = is_projects_own, .replaces_unreadable = true})
-            .lock_file;
-    if (is_projects_own) return lock_file;
-    if (!job.target.exclude.empty()) lock_file.exclude = job.target.exclude;
-    spec::exclusions(lock_file.exclude);  // called only to refuse a faulty pattern
-    auto how = lockfile::storing(lock_file, output, job.request.relock);
+    auto entries = resolve_job(job, {.platforms = job.platforms()},
+                               {.contents = contents, .writes = is_projects_own, .replaces_unreadable = true})
+                       .entries;
+    if (is_projects_own) return entries;
+    for (auto& entry : entries) {
+        if (!job.target.exclude.empty()) entry.exclude = job.target.exclude;
+        spec::exclusions(entry.exclude);  // called only to refuse a faulty pattern
+    }
+    auto how = lockfile::storing(entries, output, job.request.relock);
     how.contents = contents;
     if (job.basis == Job::Basis::request && contents && how.relock != Relock::never)
         how.relock = Relock::update;
@@ -129,6 +163,8 @@ LockFile write_lock_file(Job& job, const sys::Path& output, bool contents) {
 }
 
 void write_project(Job& job, project::Project project) {
+    project.versions = split(replace_all(job.request.version, ", ", ","), ",");
+    if (project.versions.size() > 1) job.request.version = project.versions.front();
     const auto* needs = job.facts.needs();
     const auto& spec = job.spec();
     auto& request = project.request;
@@ -136,30 +172,44 @@ void write_project(Job& job, project::Project project) {
                .components = spec::texts_of(spec.components),
                .target_platforms = spec::texts_of(spec.targets),
                .files = job.request.files};
-    require_pinned(job.session(), std::string(cuda_product), request.version);
+    if (project.versions.size() < 2) project.versions = {request.version};
+    std::vector<Version> releases;
+    for (const auto& version : project.versions) {
+        require_pinned(job.session(), std::string(cuda_product), version);
+        releases.push_back(spec::release_version(cuda_product, version, job.session().all_pins()));
+        resolve::check_names(spec, releases.back());
+    }
     for (const auto& [product, version] : spec.products) {
         require_pinned(job.session(), product, version.text);
         request.with.push_back(product + '=' + version.text);
     }
     for (const auto host : spec.hosts) project.platforms.emplace_back(host.name);
-    const auto cuda = spec::release_version(cuda_product, request.version, job.session().all_pins());
-    resolve::check_names(spec, cuda);
     spec::exclusions(project.exclude);  // these two are called only for the errors that they throw
     static_cast<void>(project.own_folder());
-    resolve::require_buildable(cuda, spec::machine_named(project.gpus, "", {}).gpus);
-    resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = cuda}}, job.platform(),
-                             job.facts.described(job.platform()), job.reporter);
+    auto unserved = spec::machine_named(project.gpus, "", {}).gpus;
+    std::erase_if(unserved, [&](const Gpu& gpu) {
+        return releases.size() > 1 && std::ranges::any_of(releases, [&](const Version& release) {
+                   return resolve::gpu_fit(release, gpu) == resolve::GpuFit::fits;
+               });
+    });
+    resolve::require_buildable(releases.front(), unserved);
+    auto machine = job.facts.described(job.platform());
+    if (releases.size() > 1) machine.gpus.clear();
+    resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = releases.front()}},
+                             job.platform(), machine, job.reporter);
     // The project follows a Python environment, so the file has only what was said beside that.
     if (needs != nullptr && needs->python && job.request.more_for_paths.empty()) {
         const auto& root = needs->python->root;
         project.python = root.empty()                           ? ".venv"
                          : sys::lies_in(root, project.folder()) ? root.lexically_relative(project.folder())
                                                                 : root;
-        if (job.request.version.empty()) request.version.clear();
+        if (job.request.version.empty()) project.versions = {""};
         request.components = spec::split_names(job.request.components);
         request.with = spec::split_lists(job.request.with);
     }
-    prefix::OutputFile(project.file, job.reporter).write(project::to_toml(project));
+    // Reading the text back refuses what no later command would accept, such as a version listed twice.
+    prefix::OutputFile(project.file, job.reporter)
+        .write(project::parse(project::to_toml(project), project.file).bytes);
 }
 
 }  // namespace minictk::toolkit

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "spec/releases.hpp"
 #include "toolkit/toolkit.hpp"
 
 // Looking at a toolkit without changing it.
@@ -17,13 +18,23 @@ std::string in_prefix(const sys::Path& path, const sys::Path& root) {
 
 Location locate(Job& job) {
     const auto& location = job.location;
-    return location.kind == Location::Kind::shared ? location.already_holding(job.stored_lock_file())
-                                                   : location;
+    if (job.selected == Job::Selected::unlisted_release && location.is_in_cache()) {
+        // Inside `run` or `env`, the environment names that release's toolkit.
+        const auto& version = job.project->request.version;
+        const auto active = sys::native(sys::variable(job.settings.variables, "CUDA_PATH"));
+        const auto receipt = active.empty() ? std::nullopt : prefix::read_receipt(active);
+        if (receipt && spec::includes(version, receipt->cuda)) return {.folder = sys::real_path(active)};
+        throw bad_usage(fmt::format("{} does not list CUDA {}", sys::text(job.project->file), version),
+                        "add it to the list `cuda` there, or select a release that is listed");
+    }
+    return location.kind == Location::Kind::shared ? location.already_holding(job.stored_entry()) : location;
 }
 
 OpenToolkit open(Job& job) {
     const auto folder = locate(job).folder;
-    return {.folder = folder, .receipt = prefix::peek_receipt(folder, job.reporter)};
+    OpenToolkit toolkit{.folder = folder, .receipt = prefix::peek_receipt(folder, job.reporter)};
+    job.require_allowed_prefix(toolkit.receipt.cuda);
+    return toolkit;
 }
 
 Ownership owner(const OpenToolkit& toolkit, const sys::Path& file) {

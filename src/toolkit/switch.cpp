@@ -6,10 +6,12 @@
 namespace minictk::toolkit {
 namespace {
 
-/// The project's shared toolkits of other releases that builds could still use.
-std::vector<sys::Path> to_retire(Job& job, const Version& release) {
-    auto folders =
-        job.basis == Job::Basis::project ? job.location.other_releases(release) : std::vector<sys::Path>();
+/// The project's shared toolkits of releases that it no longer lists, and that builds could still use.
+std::vector<sys::Path> to_retire(Job& job) {
+    if (job.basis != Job::Basis::project) return {};
+    std::vector<Version> releases;
+    for (const auto& listed : job.listed_releases()) releases.push_back(listed.release);
+    auto folders = job.location.other_releases(releases);
     // A killed run may have moved a toolkit aside and not yet put the markers in its place.
     std::erase_if(folders, [](const sys::Path& folder) {
         return sys::is_present(folder) == sys::is_present(change::retired_folder(folder));
@@ -35,10 +37,7 @@ Link point_link(const Location& location, const Reporter& reporter) {
                                             : found.exists() || location.kind != Location::Kind::shared))
         return Link::unchanged;
     try {
-        // Root, in a container, leaves a folder that the checkout's owner can go on using.
-        if (!sys::make_folders(folder).empty()) sys::copy_permissions(location.project, folder);
-        if (!sys::status(folder).is_folder()) return Link::unchanged;
-        if (!sys::is_present(folder / ".gitignore")) sys::write_file(folder / ".gitignore", "*\n");
+        if (!make_state_folder(location.project)) return Link::unchanged;
         const sys::Temporary fresh(folder / sys::unique_name());
         sys::make_link(sys::text(location.folder), fresh.path());
         sys::move(fresh.path(), link);
@@ -53,6 +52,15 @@ Link point_link(const Location& location, const Reporter& reporter) {
 
 }  // namespace
 
+bool make_state_folder(const sys::Path& project) {
+    const auto folder = project / state_folder;
+    // Root, in a container, leaves a folder that the checkout's owner can go on using.
+    if (!sys::make_folders(folder).empty()) sys::copy_permissions(project, folder);
+    if (!sys::status(folder).is_folder()) return false;
+    if (!sys::is_present(folder / ".gitignore")) sys::write_file(folder / ".gitignore", "*\n");
+    return true;
+}
+
 void revive(Job& job, const Location& location) {
     if (location.kind != Location::Kind::shared || job.target.dry_run ||
         !sys::is_present(change::retired_folder(location.folder)))
@@ -62,8 +70,8 @@ void revive(Job& job, const Location& location) {
     change::revive(location.folder);
 }
 
-void require_free_to_switch(Job& job, const Version& release) {
-    for (const auto& folder : job.yields_to_commands ? to_retire(job, release) : std::vector<sys::Path>()) {
+void require_free_to_switch(Job& job) {
+    for (const auto& folder : job.yields_to_commands ? to_retire(job) : std::vector<sys::Path>()) {
         const auto turn = take_turn(folder, job.reporter);
         if (sys::is_present(folder / state_folder / lease_name))
             prefix::require_no_command(folder, hint::run("go ahead with {}", "install"));
@@ -73,7 +81,7 @@ void require_free_to_switch(Job& job, const Version& release) {
 void switch_to(Job& job, const Location& location, const Version& release) {
     if (job.basis != Job::Basis::project || !location.is_projects() || job.target.dry_run) return;
     bool has_moved = false;
-    for (const auto& folder : to_retire(job, release)) {
+    for (const auto& folder : to_retire(job)) {
         if (!sys::can_write(folder.parent_path())) continue;
         const auto kept = cache::use_toolkit(folder, job.reporter);
         const auto turn = take_turn(folder, job.reporter);
@@ -82,12 +90,13 @@ void switch_to(Job& job, const Location& location, const Version& release) {
             change::retire(folder, release, job.reporter);
         has_moved = true;
     }
-    const auto link = point_link(location, job.reporter);
+    const bool is_default = job.selected == Job::Selected::default_release;
+    const auto link = is_default ? point_link(location, job.reporter) : Link::unchanged;
     has_moved = has_moved || link == Link::moved;
-    if (has_moved || link == Link::made) outdate_old_builds(location, job.reporter);
+    if (has_moved || link == Link::made) outdate_old_builds(job, location);
     if (location.kind != Location::Kind::shared || !sys::can_write(location.folder.parent_path())) return;
     cache::set_project(location.folder, sys::real_path(location.project));
-    if (has_moved) change::renew_main_headers(location.folder);
+    if (has_moved && is_default) change::renew_main_headers(location.folder);
 }
 
 }  // namespace minictk::toolkit

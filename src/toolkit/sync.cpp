@@ -143,7 +143,7 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
     if (!resolved && (!is_add || job.basis == Job::Basis::project)) resolved = lock_file_for(job);
     const auto location = resolved ? job.location.holding(*resolved) : locate(job);
     const auto& root = location.folder;
-    if (resolved) require_free_to_switch(job, resolved->releases.front().version);
+    if (resolved) require_free_to_switch(job);
     revive(job, location);
     change::ForeignPolicy policy{.action = is_add ? (target.force ? Action::overwrite : Action::keep)
                                                   : (target.force ? Action::remove : Action::refuse),
@@ -184,7 +184,7 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
     auto change = change::change_prefix(session, plan, policy, locked ? &*locked : nullptr, disk);
     if (locked && (!disk.receipt() || disk.receipt()->cuda != goal.cuda)) {
         if (disk.receipt()) reporter.note(change::moved_note(disk.receipt()->cuda, goal.cuda));
-        if (location.kind == Location::Kind::own_copy) outdate_old_builds(location, reporter);
+        if (location.kind == Location::Kind::own_copy) outdate_old_builds(job, location);
     }
     no_command.reset();
     switch_to(job, location, goal.cuda);
@@ -204,11 +204,11 @@ OpenToolkit use_toolkit(Job& job) {
     }
     auto lock_file = lock_file_for(job);
     const auto location = job.location.already_holding(lock_file);
-    const auto release = lock_file.releases.front().version;
+    const auto release = lock_file.cuda();
     // A program that only runs needs no release that can build for its GPU.
     if (const auto* needs = job.facts.needs(); !job.is_for_running && (needs == nullptr || needs->python))
-        static_cast<void>(job.gpus_for(release));
-    require_free_to_switch(job, release);
+        job.gpus_for(release);
+    require_free_to_switch(job);
     revive(job, location);
     OpenToolkit toolkit;
     const auto standing = try_using(
@@ -231,13 +231,13 @@ OpenToolkit use_toolkit(Job& job) {
 std::string difference_from_project(Job& job, const OpenToolkit& toolkit) try {
     if (!job.location.is_projects()) return {};
     const auto& receipt = toolkit.receipt;
-    const auto& lock_file = job.stored_lock_file();
     const auto file = sys::text(job.project->file);
     if (const auto flaws = lockfile::following(job.session(), job.project_to_lock(), {receipt.platform}, {})
-                               .flaws(lock_file);
+                               .flaws(job.stored_entries());
         !flaws.empty())
         return fmt::format("{} does not match {}: {}", sys::text(job.project->lock_file()), file,
                            join_some(flaws));
+    const auto& lock_file = job.stored_entry();
     const auto plan = change::make_plan(
         goal_of(job, job.location, lock_file, lock_file.selection(receipt.platform)), receipt);
     if (plan.goal.cuda != receipt.cuda)

@@ -17,10 +17,16 @@ struct OpenToolkit {
 
 // In locking.cpp.
 
+struct Resolution {
+    LockFile selected;    ///< the entry of the release that the job is for
+    LockEntries entries;  ///< with those of the project's or the lock file's other releases
+    std::vector<formats::Manifest> manifests = {};  ///< none unless the job's basis is its request
+};
+
 /// What the job's basis comes to: the project's lock file, brought up to date as `for_project` says; the
 /// named lock file; or one that is made of manifests. With no `options.platforms`, it is for all that a lock
 /// file has, or else for this machine's.
-resolve::Resolved resolve_job(Job& job, resolve::Options options, lockfile::Update for_project = {});
+Resolution resolve_job(Job& job, resolve::Options options, lockfile::Update for_project = {});
 /// The lock file for the job's one platform. `onto` is the receipt of the prefix that is being added to.
 LockFile lock_file_for(Job& job, const Receipt* onto = nullptr);
 /// The job's archives in that lock file, without those that `onto` makes needless.
@@ -31,10 +37,9 @@ std::string cache_key(Job& job);
 
 /// Resolves the job, and writes that to the lock file `output` unless that is empty. A project's own is
 /// written only if the job follows that project. With `contents`, every archive gets a content hash.
-LockFile write_lock_file(Job& job, const sys::Path& output, bool contents);
+LockEntries write_lock_file(Job& job, const sys::Path& output, bool contents);
 /// Checks the job's request, and writes it down as `project`, which has the other keys. The version "auto"
-/// and
-/// `--for` are written as what they mean here.
+/// and `--for` are written as what they mean here. The request's version may list several, with commas.
 void write_project(Job& job, project::Project project);
 
 // In sync.cpp.
@@ -68,13 +73,22 @@ std::string difference_from_project(Job& job, const OpenToolkit& toolkit);
 
 /// Takes the location's folder out of retirement, if it is a shared project's; see install/change/retire.hpp.
 void revive(Job& job, const Location& location);
-/// Throws if the job must leave a release of its project with which a command is still running.
-void require_free_to_switch(Job& job, const Version& release);
-/// Makes this the project's one toolkit, if the job follows its project: the shared toolkits of other
-/// releases are retired, and the link `.minictk/cuda` leads here.
+/// Throws if the job's project has dropped a release with which a command is still running.
+void require_free_to_switch(Job& job);
+/// If the job follows its project, retires the shared toolkits of the releases that the project no longer
+/// lists. For the default release, it also points the link `.minictk/cuda` at the location.
 void switch_to(Job& job, const Location& location, const Version& release);
-/// Gives an early time to the project's built files whose builds would not notice a change of CUDA.
-void outdate_old_builds(const Location& location, const Reporter& reporter);
+/// Makes the project's folder `.minictk`, which git ignores. Returns false if a file has that name.
+bool make_state_folder(const sys::Path& project);
+
+// In old_builds.cpp.
+
+/// Gives an early time to the project's built files whose builds would not notice that the project has moved
+/// to another release.
+void outdate_old_builds(const Job& job, const Location& location);
+/// Records that the job's project is about to be built with this release. If it was last built with another,
+/// the built files are marked as out of date until that release is selected again.
+void note_release_in_use(Job& job, const Version& release);
 
 // In open.cpp.
 

@@ -245,7 +245,7 @@ TEST_CASE_METHOD(PackedMirror, "a second run packs only what is new, and locking
     CHECK(json(mirror({"--dry-run", "--json"})).at("packed").count() == 4);
     CHECK(json(mirror(host + Strings{"--json"})).at("packed").count() == 1);
     CHECK(lines_with(file_text(file), "pack_sha256") == 3);
-    CHECK(formats::read_lock_file(file_text(file), "").artifacts.size() == 2);
+    CHECK(formats::read_lock_file(file_text(file), "").front().artifacts.size() == 2);
     CHECK(packs_made() == 3);
     host = {"--host-platform", "win-64"};
     REQUIRE(install() == exits(0));

@@ -83,11 +83,11 @@ TEST_CASE_METHOD(InProject, "env brings the lock file and the toolkit up to date
     CHECK(server.count() == 0);
 
     write(replace_all(nvrtc, "12.8", "13.0"));
-    const auto before = snapshot(box.work());
     CHECK(run({"env", "-p", text(box.prefix())}) == exits(0));
+    const auto before = snapshot(box.work());
     auto named = launch();
     named.env["MINICTK_PREFIX"] = text(box.prefix());
-    CHECK(box.run({"env"}, named) == exits(0));
+    CHECK(box.run({"env"}, named) == exits(2, {"which is CUDA 12.8.0", "is for CUDA 13.0"}));
     for (const auto& command :
          {Strings{"lock", "--check"}, Strings{"env", "--locked"}, Strings{"install", "--locked"}})
         CHECK(run(command) == exits(3, {"cuda is 13.0, but was 12.8"}));
@@ -198,6 +198,7 @@ TEST_CASE_METHOD(InProject, "the action uses a project, and empties none of its 
     auto with_version = step;
     with_version.env["INPUT_CUDA_PATH"] = "";
     with_version.env["INPUT_CUDA_VERSION"] = "13.0.2";
+    with_version.env["INPUT_CUDA_COMPONENTS"] = "nvrtc";
     CHECK(box.run({"action", "install"}, with_version) == exits(0));
     CHECK(present(box.prefix() / "include/cuda_nvrtc.h"));
     CHECK(file_text(box.work() / "src/main.cu") == "mine");

@@ -17,7 +17,8 @@ void minictk::fuzz::try_input(std::string_view bytes) {
         if (!choice) return;
         const auto& selection = choice->selection;
         const LockFile lock_file{selection.releases, {{platform.name, selection.artifacts}}};
-        require(formats::read_lock_file(formats::write_lock_file(lock_file), "fuzz")
+        require(formats::read_lock_file(formats::write_lock_file({lock_file}), "fuzz")
+                    .front()
                     .selection(platform)
                     .artifacts == selection.artifacts);
     }

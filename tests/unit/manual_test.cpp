@@ -127,7 +127,7 @@ private:
 Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CACHE_HOME`, `SOURCE_DATE_EPOCH`, `NO_COLOR`, `TERM`,
 `PWD`, `VIRTUAL_ENV`, `CONDA_PREFIX`, and for the host compiler `CC`, `CXX`, `CUDAHOSTCXX` and `NVCC_APPEND_FLAGS`. `MINICTK_ALLOW_OTHER_NVCC` set to 1 lets another CUDA's nvcc compile.
 
-`run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT`. Where they apply, they also set:
+`run`, `env` and the action set `CUDA_PATH`, `CUDA_HOME` and `CUDAToolkit_ROOT` to the toolkit's folder, and `MINICTK_RELEASE` to its release. Where they apply, they also set:
 
 - the toolkit's folders on `PATH`, `LD_LIBRARY_PATH`, `LIBRARY_PATH` and `PKG_CONFIG_PATH`
 - for a Python environment, `CPATH`, `CMAKE_LIBRARY_PATH`, `XLA_FLAGS`, `TRITON_PTXAS_PATH` and `MINICTK_PYTHON`
@@ -135,6 +135,7 @@ Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CAC
 - for the GPUs, `CUDAARCHS` and `TORCH_CUDA_ARCH_LIST`
 - against another nvcc, `NVCC_APPEND_FLAGS` and `CCACHE_EXTRAFILES`
 - with no driver, `LDFLAGS`
+- for a release other than the project's default, `MINICTK_SELECTED`
 
 So that the next toolkit or `env --unset` can undo all this, `MINICTK_EDITS` lists the changed variables, and `MINICTK_ADDED_`,
 `MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change. An attachment uses `MINICTK_ATTACHED_` likewise.

@@ -1,5 +1,8 @@
 #include "cli/action/action.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
 
@@ -27,6 +30,7 @@ const std::map<std::string, std::string> inputs_by_flag{{"VERSION", "cuda-versio
                                                         {"--base-url", "redist-base-url"},
                                                         {"--cache-form", "cache-form"},
                                                         {"--components", "cuda-components"},
+                                                        {"--cuda", "cuda-version"},
                                                         {"--driver", "driver"},
                                                         {"--exclude", "exclude"},
                                                         {"--files", "files"},
@@ -42,6 +46,16 @@ const std::map<std::string, std::string> inputs_by_flag{{"VERSION", "cuda-versio
                                                         {"--target-platform", "target-platforms"},
                                                         {"--with", "products"}};
 
+/// Whether `cuda-version` selects a release of the checkout's project, since no other input says what to
+/// install.
+bool selects_in_project(const Call& call) {
+    const auto is_given = [&](const char* name) { return !input(call, name).empty(); };
+    return is_given("cuda-version") && input(call, "install-mode") != "add" &&
+           is_among(input(call, "cuda-components"), {"", std::string(default_components)}) &&
+           std::ranges::none_of(std::array{"lock-file", "products", "target-platforms", "files"}, is_given) &&
+           project::find_file(".");
+}
+
 /// The inputs as the flags of `install`, so that both mean the same.
 Arguments as_arguments(const Call& call) {
     Arguments arguments;
@@ -50,10 +64,12 @@ Arguments as_arguments(const Call& call) {
     choice(call, "install-mode", "replace", "add");
     choice(call, "cache-form", "packed", "original");
     // The runner fills in two defaults, which give way to a lock file and to a project.
-    const bool may_be_a_project = input(call, "cuda-version").empty() && input(call, "lock-file").empty();
+    const bool selects = selects_in_project(call);
+    const bool may_be_a_project =
+        selects || (input(call, "cuda-version").empty() && input(call, "lock-file").empty());
     for (const auto& option : options) {
         const auto flag = option.key();
-        if (!inputs_by_flag.contains(flag)) continue;
+        if (!inputs_by_flag.contains(flag) || flag == (selects ? "VERSION" : "--cuda")) continue;
         const auto text = input(call, inputs_by_flag.at(flag));
         if (text.empty() || (flag == "--components" && text == default_components) ||
             (flag == "--prefix" && may_be_a_project && text == "./cuda_toolkit") ||

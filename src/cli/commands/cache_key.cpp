@@ -18,6 +18,7 @@ int run_cache_key(const Call& call) {
 
 Command cache_key_command() {
     const Options own{
+        cuda_option(),
         lock_option(),
         locked_option(),
         platform_option(),

@@ -50,6 +50,7 @@ Command doctor_command() {
             .summary = "Compile a small kernel with the toolkit, and name what is wrong",
             .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv", "doctor --for build"},
             .options = Options{prefix_option(),
+                               cuda_option(),
                                {"--for", "PATH",
                                 "Also check that it suits this Python environment or program, or that this "
                                 "build folder uses no other CUDA",

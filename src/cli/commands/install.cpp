@@ -106,7 +106,8 @@ void print_outcome(const Call& call, const Job& job, const Synced& synced) {
 }
 
 Command install_command() {
-    const Options own{for_option(),
+    const Options own{cuda_option(),
+                      for_option(),
                       lock_option(),
                       locked_option(),
                       platform_option(),

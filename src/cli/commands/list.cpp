@@ -1,10 +1,45 @@
+#include <algorithm>
+
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
 namespace {
 
+/// The project's releases, from which a CI matrix can be made. None if the toolkit is no project's.
+Json entries_of(Job& job) {
+    auto entries = Json::array();
+    if (!job.project) return entries;
+    const auto usual = job.default_release().version;
+    for (const auto& [version, release, is_locked] : job.listed_releases()) {
+        entries.push(Json::object()
+                         .set("cuda", version.empty() ? release.label() : version)
+                         .set("locked", is_locked ? release.label() : "")
+                         .set("default", version == usual));
+    }
+    return entries;
+}
+
+/// Whether the job's project has a list of releases, and the selected release is not installed yet.
+bool has_only_entries(Job& job) {
+    if (!job.location.is_projects() || !job.project->has_version_list) return false;
+    const auto listed = job.listed_releases();
+    const auto own =
+        std::ranges::find(listed, job.project->request.version, &toolkit::ListedRelease::version);
+    return !own->is_locked || !sys::is_present(toolkit::locate(job).folder / state_folder);
+}
+
+std::string listed_note(Job& job) {
+    return fmt::format("The project lists CUDA {}", join(job.project->versions, ", "));
+}
+
 int run_list(const Call& call) {
     CommandJob job(call, &Job::to_inspect);
+    if (has_only_entries(job)) {
+        call.report(
+            Json::object().set("components", Json::array()).set("entries", entries_of(job)),
+            fmt::format("{}; {} is not installed yet", listed_note(job), job.project->request.version));
+        return 0;
+    }
     const auto [folder, receipt, leases] = toolkit::open(job);
     auto json = Json::array();
     std::vector<std::vector<std::string>> rows{{"COMPONENT", "VERSION", "FROM", "FILES", "SIZE"}};
@@ -29,12 +64,15 @@ int run_list(const Call& call) {
                                .set("prefix", sys::text(folder))
                                .set("version", receipt.cuda.label())
                                .set("platform", receipt.platform.name)
-                               .set("components", std::move(json)));
+                               .set("components", std::move(json))
+                               .set("entries", entries_of(job)));
         return 0;
     }
     call.console.print(table(rows));
     call.console.summary(fmt::format("CUDA {} for {} in {}: {}", receipt.cuda.label(), receipt.platform.name,
                                      sys::text(folder), human_size(total)));
+    if (job.project && job.project->versions.size() > 1)
+        call.console.summary(listed_note(job) + "; --cuda selects one");
     return 0;
 }
 
@@ -44,7 +82,7 @@ Command list_command() {
     return {.name = "list",
             .summary = "List what a toolkit holds, with origins and sizes",
             .examples = {"list", "list -p ~/cuda-12 --json"},
-            .options = {prefix_option()},
+            .options = {prefix_option(), cuda_option()},
             .run = run_list};
 }
 

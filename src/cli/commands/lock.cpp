@@ -25,18 +25,19 @@ int run_lock(const Call& call) {
     if (checks && is_stdout && job.basis == Job::Basis::request)
         throw bad_usage("there is no lock file to check", "name one with -o");
     if (output.empty()) throw bad_usage("--output is empty", "name a file, or - for stdout");
-    const auto lock_file = toolkit::write_lock_file(job, is_stdout ? sys::Path() : read_path(call, output),
-                                                    given.has("--contents"));
+    const auto entries = toolkit::write_lock_file(job, is_stdout ? sys::Path() : read_path(call, output),
+                                                  given.has("--contents"));
     if (is_stdout || call.wants_json()) {
-        call.console.print(formats::write_lock_file(lock_file));
+        call.console.print(formats::write_lock_file(entries));
         return 0;
     }
-    std::vector<std::string> platforms;
-    for (const auto& [platform, artifacts] : lock_file.artifacts)
-        platforms.push_back(fmt::format("{} for {}", counted(artifacts.size(), "archive"), platform));
-    call.console.summary(fmt::format("{} CUDA {} in {}: {}", checks ? "Up to date:" : "Locked",
-                                     lock_file.releases.front().version.label(), output,
-                                     join(platforms, ", ")));
+    for (const auto& entry : entries) {
+        std::vector<std::string> platforms;
+        for (const auto& [platform, artifacts] : entry.artifacts)
+            platforms.push_back(fmt::format("{} for {}", counted(artifacts.size(), "archive"), platform));
+        call.console.summary(fmt::format("{} CUDA {} in {}: {}", checks ? "Up to date:" : "Locked",
+                                         entry.cuda().label(), output, join(platforms, ", ")));
+    }
     return 0;
 }
 

@@ -19,7 +19,8 @@ Command owner_command() {
             .summary = "Name the component that brought a file",
             .examples = {"owner include/cuda_runtime.h"},
             .options = {{"PATH", "", "A file, from the prefix or from here", Option::Count::required},
-                        prefix_option()},
+                        prefix_option(),
+                        cuda_option()},
             .run = run_owner};
 }
 

@@ -25,6 +25,7 @@ Command remove_command() {
             .examples = {"remove cupti cufile"},
             .options = Options{{"COMPONENT", "", "The components to remove", Option::Count::at_least_one},
                                prefix_option(),
+                               cuda_option(),
                                {"--force", "",
                                 "Even if another component needs one, or a command is running; a project's "
                                 "file is then left as it is"}} +

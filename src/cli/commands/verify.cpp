@@ -55,6 +55,7 @@ int run_verify(const Call& call) {
 
 Command verify_command() {
     const Options own{prefix_option(),
+                      cuda_option(),
                       {"--repair", "", "Fetch again the components whose files are changed or missing"}};
     return {.name = "verify",
             .summary = "Hash a toolkit's files and compare them with its receipt",

@@ -28,7 +28,7 @@ struct CommandWording {
 
         // These commands change the toolkit that they find, and have no say in where it lies.
         const bool is_on_demand =
-            given.accepts("--cuda") ||
+            makes_toolkit_on_demand(given) ||
             (location.is_projects() && (given.accepts("NAME") || given.accepts("COMPONENT")));
         const bool is_prefix = option == "--prefix";
         const bool is_shared = location.kind == Place::shared;
@@ -57,7 +57,8 @@ struct CommandWording {
     }
 
     [[nodiscard]] Words add(const std::string& names) const {
-        if (location.kind == Place::cached) return fmt::format("add {} to --components", names);
+        if (location.kind == Place::cached && !follows_project())
+            return fmt::format("add {} to --components", names);
         if (follows_project() && !location.is_projects())
             return fmt::format("add {} to components in {}", names, project_file());
         return "run " + command("add " + names).value();
@@ -79,6 +80,8 @@ struct CommandWording {
         if (other.accepts("--prefix") && location.kind == Place::named && !location.is_default &&
             !location.folder.empty())
             words += " -p " + quoted(sys::text(location.folder));
+        if (follows_project() && other.accepts("--cuda") && given.accepts("--cuda") && given.has("--cuda"))
+            words += " --cuda " + quoted(given.text("--cuda"));
         for (const auto& option : fetch_options()) {
             if (!given.accepts(option.key()) || !other.accepts(option.key())) continue;
             for (const auto& value : given.list(option.key())) {

@@ -94,6 +94,10 @@ Settings read_settings(const Call& call) {
 
 }  // namespace
 
+bool makes_toolkit_on_demand(const Arguments& arguments) {
+    return arguments.accepts("--cuda") && arguments.accepts("--components") && !arguments.accepts("--mode");
+}
+
 toolkit::Inputs read_inputs(const Call& of_command) {
     const auto& accepted = of_command.arguments;
     auto flags = accepted;
@@ -115,7 +119,7 @@ toolkit::Inputs read_inputs(const Call& of_command) {
         for_paths.push_back(read_path(call, text));
     }
     toolkit::Inputs given{
-        .request = {.version = flags.text("VERSION", flags.text("--cuda")),
+        .request = {.version = flags.text("VERSION"),
                     .components = flags.list("--components"),
                     .with = flags.list("--with"),
                     .host_platform = flags.text("--host-platform"),
@@ -147,12 +151,23 @@ toolkit::Inputs read_inputs(const Call& of_command) {
     given.settings.driver =
         has_flags ? non_empty(call, "--driver") : variable(call.environment, "MINICTK_DRIVER");
     // An empty version usually comes from a variable that is not set, and must not mean the project's.
-    if ((flags.has("VERSION") || flags.has("--cuda")) && given.request.version.empty() &&
+    if (((flags.has("VERSION") && given.request.version.empty()) ||
+         (flags.has("--cuda") && flags.text("--cuda").empty())) &&
         given.request.lock.empty())
         throw bad_usage("no CUDA version was given: it is empty", "name one, such as 13.0.2");
-    const bool names_cached = accepted.accepts("--cuda") && (flags.has("--cuda") || flags.has("--for"));
-    if (!flags.has("--prefix") && !names_cached)
+    // `install` puts the selected release into the prefix. Any other command takes the prefix as it is, so
+    // there a flag that names the toolkit wins over a variable that does.
+    const bool fills_prefix = accepted.accepts("--mode");
+    const bool names_toolkit =
+        !fills_prefix && (flags.has("--cuda") || (makes_toolkit_on_demand(accepted) && flags.has("--for")));
+    if (!flags.has("--prefix") && !names_toolkit) {
         given.target.prefix = read_path(call, variable(call.environment, "MINICTK_PREFIX"));
+        given.prefix_is_from_variable = !given.target.prefix.empty();
+    }
+    given.inherits_selection = accepted.accepts("--cuda") && (fills_prefix || !flags.has("--prefix"));
+    given.selector = {.version = flags.text("--cuda"), .is_flag = flags.has("--cuda")};
+    if (!given.selector.is_flag && given.inherits_selection)
+        given.selector.version = trim(variable(call.environment, "MINICTK_CUDA"));
     return given;
 }
 

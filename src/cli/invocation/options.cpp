@@ -50,6 +50,11 @@ Option for_option() {
             Option::Count::repeated};
 }
 
+Option cuda_option() {
+    return {"--cuda", "VERSION",
+            "Which of the project's releases to use (default: the first) [MINICTK_CUDA]"};
+}
+
 Options machine_options() {
     return {
         {"--gpu", "GPU",
@@ -109,7 +114,8 @@ Options on_demand_options() {
         {"--no-library-path", "", "Leave LD_LIBRARY_PATH as it is"},
         for_option(),
         {"--cuda", "VERSION",
-         "Use a toolkit of this release that is kept in the cache, making it if need be"}};
+         "The release to use: in a project with its settings, and elsewhere from a toolkit in the cache "
+         "[MINICTK_CUDA]"}};
     return own + selection_options(false) + fetch_options();
 }
 

@@ -18,6 +18,7 @@ Option exclude_option();
 Option locked_option();
 Option cache_dir_option();
 Option for_option();
+Option cuda_option();
 /// The GPUs and the driver of another machine.
 Options machine_options();
 /// The version, the components and other products; not the platform.
@@ -31,6 +32,9 @@ inline Options fetch_options() {
 }
 /// What `run` and `env` need to find a toolkit, or to make one.
 Options on_demand_options();
+
+/// Whether the command has `on_demand_options`, as `run`, `env` and `attach` do.
+bool makes_toolkit_on_demand(const Arguments& arguments);
 
 /// What the command's flags and the variables behind them say. An option that it lacks counts as not given.
 toolkit::Inputs read_inputs(const Call& call);

@@ -19,9 +19,9 @@ Receipt read_receipt(std::string_view bytes, const std::string& origin);
 /// The `version.json` of NVIDIA's installer.
 std::string write_version_json(const Version& cuda, const InstalledComponents& components);
 
-std::string write_lock_file(const LockFile& lock_file);
+std::string write_lock_file(const LockEntries& entries);
 /// Takes keys and lists in any order, and returns them sorted. `rewrite` says how to replace a damaged file.
-LockFile read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite = {});
+LockEntries read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite = {});
 
 /// CycloneDX 1.6. It has no time, and its serial number follows from its content, so that one toolkit always
 /// gives the same bytes.

@@ -73,9 +73,7 @@ Digest seal_of(const LockFile& lock_file, const Release& release) {
     return hash::sha256(text);
 }
 
-}  // namespace
-
-std::string write_lock_file(const LockFile& lock_file) {
+Json write_lock_entry(const LockFile& lock_file) {
     const auto& [releases, artifacts, idle_targets, exclude, lists, is_mixed] = lock_file;
     auto platforms = Json::object();
     for (const auto& [platform, own] : artifacts) {
@@ -88,20 +86,16 @@ std::string write_lock_file(const LockFile& lock_file) {
     auto project = Json::object();
     for (const auto& [key, values] : lists) project.set(key, values);
     if (!lists.empty()) json.set("project", std::move(project));
-    return json.set("format", newest_lock_file_format)
-        .set("releases", Json::array(releases,
+    json.set("releases", Json::array(releases,
                                      [&](const Release& release) -> Json {
                                          return write_release(release).set("archives_sha256",
                                                                            seal_of(lock_file, release).hex());
                                      }))
-        .set("platforms", std::move(platforms))
-        .dump();
+        .set("platforms", std::move(platforms));
+    return json;
 }
 
-LockFile read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite) {
-    const auto json = JsonView::parse(bytes, "the lock file " + origin, "mend it" | rewrite);
-    json.require_format(newest_lock_file_format);
-    refuse_unknown_keys(json, {"exclude", "format", "idle_targets", "platforms", "project", "releases"});
+LockFile read_lock_entry(const JsonView& json) {
     LockFile lock_file{.releases = read_releases(json.at("releases")),
                        .idle_targets = read_idle_targets(json)};
     for (const auto& [name, artifacts] : json.at("platforms").members()) {
@@ -117,6 +111,31 @@ LockFile read_lock_file(std::string_view bytes, const std::string& origin, const
     lock_file.exclude = json.strings_at("exclude");
     if (const auto project = json.find("project")) lock_file.project = project->string_lists();
     return lock_file;
+}
+
+}  // namespace
+
+// The first entry is the document itself, so that a script finds the default release at the same keys however
+// many releases there are.
+std::string write_lock_file(const LockEntries& entries) {
+    auto json = write_lock_entry(entries.front()).set("format", newest_lock_file_format);
+    if (entries.size() > 1)
+        json.set("other_entries", Json::array(std::span(entries).subspan(1), write_lock_entry));
+    return json.dump();
+}
+
+LockEntries read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite) {
+    const auto json = JsonView::parse(bytes, "the lock file " + origin, "mend it" | rewrite);
+    json.require_format(newest_lock_file_format);
+    refuse_unknown_keys(
+        json, {"exclude", "format", "idle_targets", "other_entries", "platforms", "project", "releases"});
+    LockEntries entries{read_lock_entry(json)};
+    const auto others = json.find("other_entries");
+    for (const auto& other : others ? others->items() : std::vector<JsonView>()) {
+        refuse_unknown_keys(other, {"exclude", "idle_targets", "platforms", "project", "releases"});
+        entries.push_back(read_lock_entry(other));
+    }
+    return entries;
 }
 
 }  // namespace minictk::formats

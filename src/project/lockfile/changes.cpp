@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "project/lockfile/lockfile.hpp"
 
 namespace minictk::lockfile {
@@ -54,9 +56,7 @@ std::vector<std::string> differences(const Contents& before, const Contents& aft
     return lines;
 }
 
-}  // namespace
-
-std::vector<std::string> changes(const LockFile& before, const LockFile& after) {
+std::vector<std::string> entry_changes(const LockFile& before, const LockFile& after) {
     std::map<std::string, std::vector<std::string>> platforms;  // by line
     for (const auto& [platform, now] : after.artifacts) {
         if (!before.artifacts.contains(platform)) continue;
@@ -68,6 +68,27 @@ std::vector<std::string> changes(const LockFile& before, const LockFile& after) 
         lines.push_back(names.size() == after.artifacts.size()
                             ? line
                             : fmt::format("{} (on {})", line, join(names, ", ")));
+    return lines;
+}
+
+}  // namespace
+
+std::vector<std::string> changes(const LockEntries& before, const LockEntries& after) {
+    if (before.size() == 1 && after.size() == 1) return entry_changes(before.front(), after.front());
+    std::vector<std::string> lines;
+    for (const auto& entry : after) {
+        const auto old = std::ranges::find(before, entry.listed_as(), &LockFile::listed_as);
+        if (old == before.end()) {
+            lines.push_back("added CUDA " + entry.cuda().label());
+            continue;
+        }
+        for (const auto& line : entry_changes(*old, entry))
+            lines.push_back(fmt::format("{} (for CUDA {})", line, entry.cuda().label()));
+    }
+    for (const auto& old : before) {
+        if (std::ranges::count(after, old.listed_as(), &LockFile::listed_as) == 0)
+            lines.push_back("removed CUDA " + old.cuda().label());
+    }
     return lines;
 }
 

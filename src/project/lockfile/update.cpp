@@ -23,29 +23,31 @@ struct ContentHasher final : unpack::Consumer {
 constexpr auto has_contents = [](const Artifact& artifact) { return artifact.contents.has_value(); };
 
 /// Gives each archive the hashes that it lacks and that the same archive has among `known`.
-LockFile with_hashes(LockFile lock_file, const std::vector<Artifact>& known) {
-    for (auto& [platform, artifacts] : lock_file.artifacts) {
-        for (auto& artifact : artifacts) {
-            const auto same = std::ranges::find(known, artifact.sha256, &Artifact::sha256);
-            if (same == known.end()) continue;
-            if (!artifact.contents) artifact.contents = same->contents;
-            if (!artifact.pack) artifact.pack = same->pack;
+LockEntries with_hashes(LockEntries entries, const std::vector<Artifact>& known) {
+    for (auto& entry : entries) {
+        for (auto& [platform, artifacts] : entry.artifacts) {
+            for (auto& artifact : artifacts) {
+                const auto same = std::ranges::find(known, artifact.sha256, &Artifact::sha256);
+                if (same == known.end()) continue;
+                if (!artifact.contents) artifact.contents = same->contents;
+                if (!artifact.pack) artifact.pack = same->pack;
+            }
         }
     }
-    return lock_file;
+    return entries;
 }
 
 /// Carries the old hashes over. If there were content hashes, new archives get theirs too, from the verified
 /// archive and never from a pack.
-LockFile complete(Session& session, LockFile next, std::vector<Artifact> old, const Update& how,
-                  const prefix::OutputFile* file) {
+LockEntries complete(Session& session, LockEntries next, std::vector<Artifact> old, const Update& how,
+                     const prefix::OutputFile* file) {
     const bool had_contents = std::ranges::any_of(old, has_contents);
     for (auto& artifact : old) {
         if (how.contents && how.relock == Relock::update) artifact.contents.reset();
     }
     next = with_hashes(std::move(next), old);
     ContentHasher hasher;
-    for (auto artifact : next.archives()) {
+    for (auto artifact : archives_of(next)) {
         const bool is_new = std::ranges::count(old, artifact.sha256, &Artifact::sha256) == 0;
         if (how.contents) artifact.optional_for.clear();
         if (!artifact.contents && (how.contents || (had_contents && is_new && file != nullptr)))
@@ -60,9 +62,9 @@ LockFile complete(Session& session, LockFile next, std::vector<Artifact> old, co
     return with_hashes(std::move(next), hasher.artifacts);
 }
 
-/// What can be kept of a lock file with a merge conflict: the releases, platforms and archives of both sides.
-/// Of two releases of one product, the newer is the one that `Candidates::prefer` tries first.
-std::optional<LockFile> both_sides(const std::string& text) {
+/// The entries of both sides of a lock file's merge conflict, so that their releases and hashes can be kept.
+/// They are marked as mixed, which has them resolved again.
+LockEntries both_sides(const std::string& text) {
     std::array<std::string, 2> sides;
     char marker = '>';  // of the last conflict marker; git's common ancestor follows '|'
     for (const auto& line : split(text, "\r\n")) {
@@ -73,24 +75,20 @@ std::optional<LockFile> both_sides(const std::string& text) {
         if (marker == '<' || marker == '>') sides[0] += line;
         if (marker == '=' || marker == '>') sides[1] += line;
     }
-    std::optional<LockFile> both;
+    LockEntries both;
     for (const auto& side : sides) {
         try {
-            const auto one = formats::read_lock_file(side, "");
-            if (!both) both.emplace();
-            std::ranges::copy(one.releases, std::back_inserter(both->releases));
-            for (const auto& [platform, artifacts] : one.artifacts)
-                std::ranges::copy(artifacts, std::back_inserter(both->artifacts[platform]));
+            std::ranges::move(formats::read_lock_file(side, ""), std::back_inserter(both));
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a side that cannot be read adds nothing
         }
     }
-    if (both) std::ranges::stable_sort(both->releases, {}, &Release::version);
+    for (auto& entry : both) entry.is_mixed = true;
     return both;
 }
 
 /// What is in the file now, and why that will not do.
 struct Stored {
-    std::optional<LockFile> lock_file;
+    LockEntries entries;
     std::vector<std::string> flaws;
     bool is_unreadable = false;
 };
@@ -101,19 +99,19 @@ Stored look_at(const Update& how) {
         return {.flaws = {"it does not exist"}};
     Stored stored;
     try {
-        stored.lock_file = read(how.file, how.rewrite);
+        stored.entries = read(how.file, how.rewrite);
     } catch (const Error& error) {
         if (!how.replaces_unreadable || how.relock == Relock::never ||
             error.cause() != ErrorCause::bad_content)
             throw;
         const auto size = sys::status(sys::real_path(how.file)).size;
-        return {.lock_file = size <= limits::manifest_bytes ? both_sides(sys::read_file(how.file, size))
-                                                            : std::nullopt,
+        return {.entries = size <= limits::manifest_bytes ? both_sides(sys::read_file(how.file, size))
+                                                          : LockEntries(),
                 .flaws = {error.what()},
                 .is_unreadable = size > 0};
     }
-    stored.flaws = how.flaws(*stored.lock_file);
-    if (how.contents && !std::ranges::all_of(stored.lock_file->archives(), has_contents))
+    stored.flaws = how.flaws(stored.entries);
+    if (how.contents && !std::ranges::all_of(archives_of(stored.entries), has_contents))
         stored.flaws.emplace_back("it lacks content hashes");
     if (how.relock == Relock::update) stored.flaws.emplace_back("it is to be updated");
     return stored;
@@ -121,7 +119,7 @@ Stored look_at(const Update& how) {
 
 }  // namespace
 
-LockFile read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe) {
+LockEntries read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe) {
     const auto bytes = (may_be_a_pipe ? sys::read_file : sys::read_plain_file)(file, limits::manifest_bytes);
     try {
         return formats::read_lock_file(bytes, sys::text(file), rewrite);
@@ -148,37 +146,37 @@ Pending update(Session& session, const Update& how) {
         // Another run may have written the file while this one waited.
         if (!stored.flaws.empty()) stored = look_at(how);
     }
-    auto& old = stored.lock_file;
-    if (stored.flaws.empty()) return {.lock_file = std::move(*old)};
-    auto next =
-        complete(session, how.make(old), old ? old->archives() : std::vector<Artifact>(), how, file.get());
+    auto& old = stored.entries;
+    if (stored.flaws.empty()) return {.entries = std::move(old)};
+    auto next = complete(session, how.make(old), archives_of(old), how, file.get());
     auto lines = !stored.is_unreadable
-                     ? changes(old.value_or(next), next)
-                     : std::vector<std::string>{old ? "resolved the merge conflict"
-                                                    : "replaced one that could not be read"};
-    return {.lock_file = std::move(next), .file = std::move(file), .changes = std::move(lines)};
+                     ? changes(old.empty() ? next : old, next)
+                     : std::vector<std::string>{old.empty() ? "replaced one that could not be read"
+                                                            : "resolved the merge conflict"};
+    return {.entries = std::move(next), .file = std::move(file), .changes = std::move(lines)};
 }
 
-LockFile Pending::store(const Reporter& reporter) && {
-    if (!file) return std::move(lock_file);
-    std::exchange(file, nullptr)->write(formats::write_lock_file(lock_file));
+LockEntries Pending::store(const Reporter& reporter) && {
+    if (!file) return std::move(entries);
+    std::exchange(file, nullptr)->write(formats::write_lock_file(entries));
     for (const auto& change : changes) reporter.note("lock file: " + change);
-    return std::move(lock_file);
+    return std::move(entries);
 }
 
-Update storing(const LockFile& lock_file, const sys::Path& file, Relock relock) {
-    const auto flaws = [lock_file](const LockFile& old) {
-        auto lines = changes(old, lock_file);
-        if (old.is_mixed) lines.emplace_back("its archives have been edited or merged");
+Update storing(const LockEntries& entries, const sys::Path& file, Relock relock) {
+    const auto flaws = [entries](const LockEntries& old) {
+        auto lines = changes(old, entries);
+        if (std::ranges::any_of(old, &LockFile::is_mixed))
+            lines.emplace_back("its archives have been edited or merged");
         if (lines.empty() &&
-            formats::write_lock_file(with_hashes(lock_file, old.archives())) != formats::write_lock_file(old))
+            formats::write_lock_file(with_hashes(entries, archives_of(old))) != formats::write_lock_file(old))
             lines.emplace_back("its details differ");
         return lines;
     };
     return {.file = file,
             .relock = relock,
             .flaws = flaws,
-            .make = [lock_file](const auto& /*old*/) { return lock_file; },
+            .make = [entries](const auto& /*old*/) { return entries; },
             .replaces_unreadable = true};
 }
 

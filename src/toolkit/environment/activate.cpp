@@ -98,6 +98,18 @@ void add_windows_paths(Activation& activation, const sys::Path& root, const Rece
     if (sys::status(libraries).is_folder()) activation["PATH"].front.push_back(sys::text(libraries));
 }
 
+/// A value of the project's `[env]` may be a path into its link or its own copy, which hold the default
+/// release. With any other toolkit, this returns the same path into that toolkit.
+std::string with_selected_toolkit(const std::string& value, const toolkit::Job& job, const sys::Path& root) {
+    if (job.location.is_projects() && job.selected == toolkit::Job::Selected::default_release) return value;
+    const auto path = value.starts_with("./") ? value.substr(2) : value;
+    for (const auto& usual : {std::string(state_folder) + "/cuda", sys::text(job.project->prefix)}) {
+        if (path == usual || path.starts_with(usual + '/'))
+            return sys::text(root) + path.substr(usual.size());
+    }
+    return value;
+}
+
 }  // namespace
 
 void require_fit_for_a_search_path(const std::string& folder, std::string_view what) {
@@ -116,6 +128,8 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     activation["PATH"].front = {sys::text(root / "bin")};
     for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"})
         activation[name].value = sys::text(root);
+    activation["MINICTK_RELEASE"].value = receipt.cuda.label();
+    for (const auto& [name, value] : job.selection_variables()) activation[name].value = value;
     const auto* needs = options.is_trial ? nullptr : job.facts.needs();
     if (const auto gpus = options.is_trial || (needs != nullptr && !needs->python)
                               ? std::vector<Gpu>()
@@ -128,7 +142,7 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
                              job.facts.described(receipt.platform), reporter);
     auto variables = deactivated(job.settings.variables);
     for (const auto& [name, value] : job.project ? job.project->variables : Variables())
-        activation[name].value = variables[name] = value;
+        activation[name].value = variables[name] = with_selected_toolkit(value, job, root);
 
     if (needs != nullptr) {
         if (const auto misfit = needs->misfit(receipt.cuda); !misfit.empty())
@@ -138,6 +152,8 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
             activation["PATH"].front.push_back(sys::text(needs->python->programs));
         }
     }
+    if (job.project && !options.is_trial && (needs == nullptr || needs->python))
+        toolkit::note_release_in_use(job, receipt.cuda);
     if (receipt.platform.is_windows()) {
         if (options.stubs)
             reporter.warn(

@@ -93,9 +93,9 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
 /// platforms may have been mirrored, and packing takes long.
 void record_packs(toolkit::Job& job, const std::map<Digest, std::optional<Checksum>>& packs) {
     const auto file = job.basis == toolkit::Job::Basis::project ? job.project->lock_file() : job.request.lock;
-    const auto flaws = [&](const LockFile& lock_file) {
+    const auto flaws = [&](const LockEntries& entries) {
         std::vector<std::string> names;
-        for (const auto& artifact : lock_file.archives()) {
+        for (const auto& artifact : archives_of(entries)) {
             const auto pack = packs.find(artifact.sha256);
             if (pack != packs.end() &&
                 (!artifact.pack || pack->second.value_or(*artifact.pack) != artifact.pack))
@@ -106,15 +106,17 @@ void record_packs(toolkit::Job& job, const std::map<Digest, std::optional<Checks
                    : std::vector{"it lacks the hashes of the mirror's packs of " + join_some(names)};
     };
     bool has_changed = false;
-    const auto make = [&](const std::optional<LockFile>& old) {
-        auto lock_file = old ? *old : lockfile::read(file, {});
-        for (auto& [platform, artifacts] : lock_file.artifacts) {
-            for (auto& artifact : artifacts) {
-                if (packs.contains(artifact.sha256)) artifact.pack = packs.at(artifact.sha256);
+    const auto make = [&](const LockEntries& old) {
+        auto entries = old.empty() ? lockfile::read(file, {}) : old;
+        for (auto& entry : entries) {
+            for (auto& [platform, artifacts] : entry.artifacts) {
+                for (auto& artifact : artifacts) {
+                    if (packs.contains(artifact.sha256)) artifact.pack = packs.at(artifact.sha256);
+                }
             }
         }
         has_changed = true;
-        return lock_file;
+        return entries;
     };
     lockfile::update(job.session(),
                      {.file = file,
@@ -141,11 +143,13 @@ MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack) {
                             "run this in a project");
     }
     const auto platforms = job.platforms();
-    auto [lock_file, manifests] = toolkit::resolve_job(job, {.platforms = platforms});
-    std::erase_if(lock_file.artifacts, [&](const auto& own) {
-        return !platforms.empty() && std::ranges::count(platforms, own.first, &Platform::name) == 0;
-    });
-    auto artifacts = lock_file.archives();
+    auto [selected, entries, manifests] = toolkit::resolve_job(job, {.platforms = platforms});
+    for (auto& entry : entries) {
+        std::erase_if(entry.artifacts, [&](const auto& own) {
+            return !platforms.empty() && std::ranges::count(platforms, own.first, &Platform::name) == 0;
+        });
+    }
+    auto artifacts = archives_of(entries);
     for (auto& artifact : artifacts) {
         if (is_locked) artifact.optional_for.clear();
     }
@@ -163,7 +167,8 @@ MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack) {
         }
         return result;
     }
-    if (manifests.empty()) manifests = resolve::manifests_of(session, lock_file.releases);
+    for (const auto& entry : manifests.empty() ? entries : LockEntries())
+        std::ranges::move(resolve::manifests_of(session, entry.releases), std::back_inserter(manifests));
     refuse_shared_paths(artifacts);
     sys::make_folders(folder);
     // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
@@ -180,7 +185,7 @@ MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack) {
         sys::write_file(path, manifest.bytes(), workspace.stage());
     }
     if (!pack) return result;
-    const auto packed = pack_mirror(session, lock_file, folder, workspace.stage(), is_locked);
+    const auto packed = pack_mirror(session, entries, folder, workspace.stage(), is_locked);
     record_packs(job, {packed.indexes.begin(), packed.indexes.end()});
     result.packed = packed.made;
     result.packed_bytes = packed.made_bytes;

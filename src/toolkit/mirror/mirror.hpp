@@ -40,7 +40,7 @@ void clear_discarded_packs(const sys::Path& folder, const Release& release);
 /// Gives a pack to each of the lock file's archives that lies in `folder`. A pack that is there stays if the
 /// lock file names it, or if it proves to hold the archive's files. `scratch` is an empty folder on the same
 /// disk. If `is_locked`, a new pack that is not the one that the lock file names is left out of the mirror.
-MirrorPacks pack_mirror(Session& session, const LockFile& lock_file, const sys::Path& folder,
+MirrorPacks pack_mirror(Session& session, const LockEntries& entries, const sys::Path& folder,
                         const sys::Path& scratch, bool is_locked);
 
 }  // namespace minictk::mirroring

@@ -191,7 +191,7 @@ void clear_discarded_packs(const sys::Path& folder, const Release& release) {
     }
 }
 
-MirrorPacks pack_mirror(Session& session, const LockFile& lock_file, const sys::Path& folder,
+MirrorPacks pack_mirror(Session& session, const LockEntries& entries, const sys::Path& folder,
                         const sys::Path& scratch, bool is_locked) {
     // A batch lies on the disk unpacked, and is lost if the run is stopped, so it is no larger than it need
     // be to keep the cores busy.
@@ -206,7 +206,10 @@ MirrorPacks pack_mirror(Session& session, const LockFile& lock_file, const sys::
             .run(std::exchange(batch, {}), std::exchange(platforms, {}), is_locked, result);
         bytes = 0;
     };
-    for (const auto& [platform, artifacts] : lock_file.artifacts) {
+    std::vector<std::pair<std::string_view, std::vector<Artifact>>> lists;  // each with its platform
+    for (const auto& entry : entries)
+        lists.insert(lists.end(), entry.artifacts.begin(), entry.artifacts.end());
+    for (const auto& [platform, artifacts] : lists) {
         for (const auto& artifact : artifacts) {
             const bool is_there =
                 sys::status(path_in_mirror(folder, artifact.release, artifact.path)).exists();

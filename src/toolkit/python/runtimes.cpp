@@ -9,6 +9,7 @@ namespace {
 
 bool follows_python(const Job& job) {
     return job.project && !job.project->python.empty() && job.request.for_path.empty() &&
+           job.selected != Job::Selected::unlisted_release &&
            (job.basis == Job::Basis::project || job.location.is_projects());
 }
 
@@ -17,7 +18,7 @@ sys::Path lock_file_of(const Job& job, std::uint64_t major) {
 }
 
 LockFile read_runtime(const sys::Path& file) {
-    return lockfile::read(file, hint::run("run {}", "lock --update"));
+    return lockfile::read(file, hint::run("run {}", "lock --update")).front();
 }
 
 Inputs inputs_for_runtime(Job& job, std::uint64_t major, const detect::Supplies& supplies) {
