@@ -3,8 +3,8 @@
 namespace minictk {
 namespace {
 
-/// The value of each hex digit, and 16 for other characters. A branch on the kind of digit is mispredicted
-/// too often for the thousands of hashes in a receipt.
+/// The value of each hex digit, and 16 for other characters. A receipt has thousands of hashes, so this is a
+/// table: a branch on the kind of digit would be mispredicted too often.
 constexpr auto hex_values = [] {
     std::array<unsigned char, 256> values{};
     values.fill(16);

@@ -5,7 +5,7 @@
 
 namespace minictk {
 
-/// The error for bytes that fail their own check, such as a damaged or unsafe archive.
+/// Returns the error for bytes that are invalid in themselves, such as a damaged or unsafe archive.
 inline Error bad_content(const std::string& message) {
     return {ErrorKind::check, message, {}, ErrorCause::bad_content};
 }
@@ -28,7 +28,7 @@ inline Error not_cached(const std::string& message) {
     return {ErrorKind::fetch, message, hint::change("run once without {}", "--offline"), ErrorCause::offline};
 }
 
-/// Throws for a name, version or pattern past the limit, before any work is spent on it.
+/// Throws if a name, version or pattern is longer than `limit`, so that no work is spent on it.
 inline void require_short(std::string_view text, std::size_t limit = limits::name_bytes) {
     if (text.size() <= limit) return;
     throw bad_usage(
@@ -42,8 +42,8 @@ inline void require_few(std::size_t count, std::size_t limit) {
                     "check that this is what you meant");
 }
 
-/// Whether the error is about one file or its disk, so that the same work may succeed in another place.
-/// Running out of memory or descriptors is not: that is about the whole process.
+/// Returns true if the error concerns one file or its disk, so that the same work may succeed elsewhere.
+/// Returns false for a lack of memory or descriptors, which affects the whole process.
 inline bool is_about_a_file(const Error& error) {
     using enum ErrorCause;
     const auto cause = error.cause();

@@ -14,8 +14,8 @@ bool is_device_name(std::string_view name) {
            stem == "conout$";
 }
 
-/// True for a short path of ordinary ASCII names, which needs no further check and no tidying. Nearly all
-/// paths are like that, and every command reads thousands of them.
+/// Returns true for a short path of ordinary ASCII names, which needs no further check and no normalising.
+/// This is the fast path: nearly all paths qualify, and every command reads thousands of them.
 bool is_ordinary(std::string_view text) {
     char previous = '/';
     for (const char c : text) {
@@ -54,7 +54,7 @@ RelativePath::RelativePath(std::string_view text) : text_(text) {
         auto names = split(text, "/");
         std::erase(names, ".");
         text_ = join(names, "/");
-        if (text_ != text) why = problem(text_);  // tidying turns "./C:/x" into an absolute path
+        if (text_ != text) why = problem(text_);  // normalising turns "./C:/x" into an absolute path
     }
     if (why) throw bad_content(fmt::format("the path '{}' {}", text.substr(0, 200), *why));
 }

@@ -7,14 +7,15 @@
 
 namespace minictk {
 
-/// A path that stays below whatever it is joined to, links aside: plain UTF-8 names with `/` between them,
-/// none empty, `.` or `..`. The empty path is the root itself.
+/// A path that stays below the folder that it is joined to, unless it passes through a link. It consists
+/// of plain UTF-8 names separated by `/`, and no name is empty, `.` or `..`. The empty path is the
+/// folder itself.
 class RelativePath {
 public:
     RelativePath() = default;
-    /// Drops `.` and repeated slashes. Throws a check error where `problem` finds one.
+    /// Drops `.` and repeated slashes. Throws a check error if `problem` rejects the text.
     explicit RelativePath(std::string_view text);
-    /// Why `text` is not a relative path, in words such as "has a backslash".
+    /// Returns why `text` is not a valid relative path, such as "has a backslash", or nothing if it is valid.
     static std::optional<std::string> problem(std::string_view text);
 
     [[nodiscard]] const std::string& str() const { return text_; }
@@ -25,7 +26,7 @@ public:
     [[nodiscard]] RelativePath parent() const;
     [[nodiscard]] RelativePath operator/(std::string_view tail) const;
 
-    /// Why Windows cannot hold this path, if it cannot.
+    /// Returns why this path is not valid on Windows, or nothing if it is valid.
     [[nodiscard]] std::optional<std::string> windows_problem() const;
 
     auto operator<=>(const RelativePath&) const = default;

@@ -10,7 +10,7 @@
 
 namespace minictk {
 
-/// Passes an operation's events to its `Observer`, and looks for cancellation. Threads can share it.
+/// Passes an operation's events to its `Observer`, and checks for cancellation. Threads can share it.
 class Reporter {
 public:
     explicit Reporter(Observer observer = {}) : observer_(std::move(observer)) {}
@@ -22,9 +22,9 @@ public:
     void detail(std::string text) const { emit({.kind = Event::Kind::detail, .text = std::move(text)}); }
     void step(std::string text) const { emit({.kind = Event::Kind::step, .text = std::move(text)}); }
 
-    /// Makes every thread that is at work give up, as a cancellation does.
+    /// Stops every working thread at its next `check`, as a cancellation does.
     void abort() { aborted_ = true; }
-    /// Undoes `abort`, for a second attempt once those threads have ended.
+    /// Undoes `abort`, so that the operation can be tried again after the aborted threads have ended.
     void resume() { aborted_ = false; }
     /// Throws once the operation has been cancelled or aborted. Every long loop calls it.
     void check() const;

@@ -7,7 +7,7 @@
 
 namespace minictk::hash {
 
-/// Streaming SHA-256, on OpenSSL or, on Windows, the system's own.
+/// Streaming SHA-256, computed by OpenSSL or, on Windows, by the system's BCrypt.
 class Sha256 {
 public:
     Sha256();

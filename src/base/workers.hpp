@@ -6,11 +6,11 @@
 
 namespace minictk {
 
-/// As the constructor of `std::thread`, with an `Error` that names the cause.
+/// As the constructor of `std::thread`, but on failure throws an `Error` that names the cause.
 std::thread start_thread(std::function<void()> task);
 
-/// Runs each task on a thread of its own and waits for all. If any throws, `on_failure` is called so that the
-/// others can be told to stop, and the first exception is thrown again once they have.
+/// Runs each task on its own thread and waits for all of them. When the first task throws, `on_failure` is
+/// called so that it can tell the other tasks to stop. That exception is rethrown after they have ended.
 void run_together(const std::vector<std::function<void()>>& tasks,
                   const std::function<void()>& on_failure = {});
 

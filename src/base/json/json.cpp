@@ -47,7 +47,8 @@ Json& Json::push(Json value) & {
 }
 
 std::string Json::dump() const {
-    // GitHub's runner takes "##[" for a command anywhere in a line. It can only occur in a string.
+    // GitHub's runner treats "##[" as a command anywhere in a line. In JSON it can occur only inside a
+    // string, where it can be escaped.
     return replace_all(node_at(value_.get()).dump(2, ' ', true, nlohmann::json::error_handler_t::replace),
                        "##[", "#\\u0023[") +
            '\n';

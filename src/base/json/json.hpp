@@ -22,13 +22,13 @@ namespace minictk {
 /// A value in a parsed document. Each accessor checks the type, and its error says where the value is.
 class JsonView {
 public:
-    /// Refuses repeated keys, deep nesting and too many values. Errors name `origin` and carry `hint`.
+    /// Throws for repeated keys, deep nesting and too many values. Errors name `origin` and carry `hint`.
     static JsonView parse(std::string_view bytes, std::string origin, Hint hint,
                           std::size_t most_values = limits::json_values);
 
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_string() const;
-    /// Nothing if the key is absent or null, or if this value is not an object.
+    /// Returns nothing if the key is absent or null, or if this value is not an object.
     [[nodiscard]] std::optional<JsonView> find(std::string_view key) const;
     [[nodiscard]] JsonView at(std::string_view key) const;
     [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members() const;
@@ -36,22 +36,23 @@ public:
 
     [[nodiscard]] const std::string& string() const;
     [[nodiscard]] std::vector<std::string> strings() const;
-    /// An object whose every member is a list of strings.
+    /// Reads an object whose members are all lists of strings.
     [[nodiscard]] std::map<std::string, std::vector<std::string>> string_lists() const;
-    /// The string at `key`, or an empty one if there is none.
+    /// Returns the string at `key`, or an empty string if the key is absent.
     [[nodiscard]] std::string string_at(std::string_view key) const;
-    /// The list of strings at `key`, or an empty one if there is none.
+    /// Returns the list of strings at `key`, or an empty list if the key is absent.
     [[nodiscard]] std::vector<std::string> strings_at(std::string_view key) const;
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] std::int64_t integer() const;
-    /// A whole number that is not negative, perhaps written as a string.
+    /// Reads a non-negative integer, which may be written as a string.
     [[nodiscard]] std::uint64_t count() const;
     [[nodiscard]] Digest digest() const;
     [[nodiscard]] RelativePath path() const;
     [[nodiscard]] Version version() const;
     [[nodiscard]] const std::string& identifier() const;
 
-    /// Checks the document's `format` number against the newest that this build reads.
+    /// Throws unless the document's `format` number is between 1 and `newest`, the newest that
+    /// this build reads.
     void require_format(std::uint64_t newest) const;
     /// Throws an error that gives the value's location, followed by `problem`, such as "must be a list".
     [[noreturn]] void fail(std::string_view problem) const;
@@ -77,7 +78,7 @@ public:
     template <std::integral Number>
     Json(Number number) : Json(std::same_as<Number, bool>, static_cast<std::int64_t>(number)) {}
 
-    /// An array of what `convert` makes of each item.
+    /// Returns an array that holds `convert(item)` for each item.
     template <class Items, class Convert>
     static Json array(const Items& items, Convert convert) {
         auto result = array();
@@ -90,7 +91,7 @@ public:
     Json& push(Json value) &;
     Json&& push(Json value) && { return std::move(push(std::move(value))); }
 
-    /// Indented ASCII with a final line end, safe to show in a terminal or a CI log.
+    /// Returns indented ASCII that ends with a newline, and is safe to show in a terminal or a CI log.
     [[nodiscard]] std::string dump() const;
 
 private:

@@ -74,7 +74,8 @@ private:
     std::string problem_;
 };
 
-/// The way from `from` down to `sought`, as ".a[2].b". Searched for only when an error needs it.
+/// Returns the path from `from` down to `sought`, such as ".a[2].b". It searches the document, so it is
+/// called only to build an error.
 std::optional<std::string> locate(const Value& from, const Value* sought) {
     if (&from == sought) return "";
     if (!from.is_structured()) return std::nullopt;

@@ -24,12 +24,14 @@ std::error_code error_unless(BOOL succeeded);
 
 std::wstring widen(std::string_view utf8);
 std::string narrow(std::wstring_view wide);
-/// A word of a command line as the C runtime reads it back: backslashes are doubled only before a quote.
+/// Quotes an argument so that the C runtime parses it back unchanged. Backslashes are doubled only
+/// before a quote.
 std::string quote_argument(const std::string& argument);
-/// The `\\?\` form of a path, which has no limit of 260 characters whatever the registry says.
+/// Returns the `\\?\` form of a path, which is exempt from the 260-character limit whatever the
+/// registry says.
 std::wstring extended(const Path& path);
 
-/// Between Windows' times and the time since 1970, which is read back in seconds.
+/// These convert between a `FILETIME` and the time since 1970. `from_file_time` returns seconds.
 FILETIME to_file_time(std::chrono::nanoseconds time);
 std::int64_t from_file_time(FILETIME time);
 
@@ -37,7 +39,8 @@ std::int64_t from_file_time(FILETIME time);
 Handle open_existing(const Path& path, DWORD access = 0);
 bool is_same_object(HANDLE one, HANDLE other);
 
-/// Repeats `call` for up to five seconds while it fails as calls do when a virus scanner has the file open.
+/// Retries `call` for up to five seconds while it fails with one of the errors that Windows gives when a
+/// virus scanner has the file open.
 std::error_code while_busy(const std::function<BOOL()>& call);
 
 }  // namespace minictk::sys

@@ -8,7 +8,8 @@
 namespace minictk::sys {
 namespace {
 
-/// A missing file, "max" and "-1" all mean no limit.
+/// Returns the number at position `word` in the file. A missing file, "max" and "-1" all mean that there is
+/// no limit, and return nothing.
 std::optional<std::uint64_t> number_in(const Path& path, std::size_t word = 0) {
     std::error_code error;
     auto file = File::try_open(path, File::Access::read, error);

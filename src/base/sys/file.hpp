@@ -12,7 +12,7 @@
 
 namespace minictk::sys {
 
-/// A file's time, since 1970.
+/// A file's modification time, since 1970.
 using Time = std::chrono::nanoseconds;
 
 /// An open file, which may be renamed or removed while it is open. Several threads may call `read_at` and
@@ -21,14 +21,14 @@ class File {
 public:
     enum class Access {
         read,
-        create,             ///< fails if anything is there, a link included
-        create_executable,  ///< as `create`
-        update,             ///< read and write, creating it if need be; never through a link
+        create,             ///< fails if anything is at the path, even a link
+        create_executable,  ///< as `create`, with the executable bits
+        update,             ///< read and write, creating the file if needed; never follows a link
         append,             ///< write at the end of a file, or to a device or FIFO, following links
     };
     enum class LockState {
         taken,
-        busy,        ///< someone else has it
+        busy,        ///< another holder has the lock
         unwritable,  ///< NFS gives an exclusive lock only on a file that is open for writing
     };
 
@@ -47,28 +47,32 @@ public:
     void write_at(std::uint64_t offset, std::string_view bytes);
     /// Best effort: tells the file system that this many bytes are about to be written.
     void expect_size(std::uint64_t size) const;
-    /// Makes an empty file share the blocks of `source` until either is changed, as btrfs and XFS can.
+    /// Makes this empty file a copy-on-write clone of `source`. Returns false unless the file system supports
+    /// that, as btrfs and XFS do.
     [[nodiscard]] bool try_clone(const File& source) const;
-    /// Equal for the hard links to a file, and for its unchanged clones.
+    /// Returns an identifier of the file's data on disk. Hard links and unchanged clones have
+    /// equal identifiers.
     [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> storage() const;
     void resize(std::uint64_t size);
     void set_mtime(Time time);
-    /// Returns once the content would outlast a power cut.
+    /// Returns once the content would survive a power cut.
     void sync();
-    /// Unlike the destructor, reports the write errors that NFS and quotas hold back until now.
+    /// Unlike the destructor, throws for the write errors that NFS and quotas report only on closing.
     void close();
 
     /// A lock lasts until the file is closed.
     LockState try_lock(bool is_shared);
-    /// Passes a shared lock on to the program that this process is about to become. That program's children
-    /// do not inherit it, so a daemon that it leaves behind holds nothing. It does nothing on Windows.
+    /// Keeps a shared lock held by the program that this process is about to `exec`. That program's children
+    /// do not inherit the lock, so a daemon that it leaves running does not hold it. Does nothing on Windows.
     void keep_across_exec() const;
-    /// The program that has been given a lock in that way, as "process 12 (make)"; empty if there is none.
+    /// Describes the process that holds a lock through `keep_across_exec`, such as "process 12 (make)".
+    /// Returns an empty string if there is no such process.
     [[nodiscard]] std::string heir() const;
     /// Whether `path()` still names this file.
     [[nodiscard]] bool is_at_path() const;
 
-    /// Hands over the bytes from `begin` to `end`, or to the end of the file, a piece at a time.
+    /// Calls `take` with successive pieces of the bytes from `begin` to `end`. Stops early at the
+    /// end of the file.
     void read_range(std::uint64_t begin, std::uint64_t end,
                     const std::function<void(std::string_view)>& take) const;
 
@@ -81,17 +85,19 @@ private:
     Path path_;
 };
 
-/// The whole of a file or pipe; more than `limit` bytes is an error.
+/// Returns the whole content of a file or pipe. Throws if it has more than `limit` bytes.
 std::string read_file(const Path& path, std::uint64_t limit);
-/// As `read_file`, for a file that minictk found for itself. A FIFO there would make it wait for ever.
+/// As `read_file`, but throws for a FIFO, a socket or a device, which could block for ever. Use it for paths
+/// that the user did not name.
 std::string read_plain_file(const Path& path, std::uint64_t limit);
-/// Replaces `path` in one step, by way of a temporary file in `scratch` (by default, beside it). A file that
-/// is replaced passes on its permissions. After a power cut, `path` has the old content or the new.
+/// Replaces `path` atomically, by renaming a temporary file from the folder `scratch` (by default, the folder
+/// of `path`). The new file keeps the old file's permissions. After a power cut, `path` has either the old
+/// content or the new.
 void write_file(const Path& path, std::string_view bytes, const Path& scratch = {});
 
-/// If standard input, output or error is closed, the next file to be opened gets its number, and then all
-/// that the process prints. This fills each closed one with a descriptor that can be neither read nor
-/// written, so it goes on behaving as closed.
+/// If standard input, output or error is closed, the next file to be opened gets its descriptor number, and
+/// whatever the process prints goes into that file. This function fills each closed stream with a descriptor
+/// that can be neither read nor written, so the stream still behaves as closed.
 void reserve_standard_streams();
 
 }  // namespace minictk::sys

@@ -38,7 +38,8 @@ std::size_t checked(std::string_view action, const Path& path, Call call) {
 void reserve_standard_streams() {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
         if (::fcntl(stream, F_GETFD) != -1) continue;
-        // The root folder is there even where /dev/null is not. Another thread may have filled the gap first.
+        // The root folder exists even where /dev/null does not. If another thread has already filled the
+        // stream, the new descriptor is not needed.
         if (const int filler = ::open("/", O_PATH | O_CLOEXEC); filler > STDERR_FILENO) ::close(filler);
     }
 }
@@ -49,7 +50,8 @@ std::optional<File> File::try_open(const Path& path, Access access, std::error_c
                       : access == Access::update ? O_RDWR | O_CREAT | O_NOFOLLOW
                       : access == Access::append ? O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY
                                                  : O_WRONLY | O_CREAT | O_EXCL;
-    // The kernel takes the umask off these modes. Reading the umask ourselves would mean changing it.
+    // The kernel applies the umask to these modes. We cannot apply it ourselves, since reading the umask
+    // means changing it.
     const int handle =
         ::open(path.c_str(), flags | O_CLOEXEC, access == Access::create_executable ? 0777 : 0666);
     if (handle >= 0) return File(handle, path);
@@ -94,7 +96,8 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) {
     }
 }
 
-// This saves ext4 a third of the cost of writing. Elsewhere it can do harm: btrfs would stop compressing.
+// Preallocating saves a third of the cost of writing on ext4. On other file systems it can do harm: btrfs
+// would stop compressing the file.
 void File::expect_size(std::uint64_t size) const {
     constexpr int ext4_magic = 0xEF53;
     struct statfs disk {};
@@ -111,7 +114,8 @@ std::pair<std::uint64_t, std::uint64_t> File::storage() const {
     auto* map = reinterpret_cast<fiemap*>(buffer.data());
     map->fm_length = FIEMAP_MAX_OFFSET;
     map->fm_extent_count = 1;
-    // musl's ioctl takes an int, which this request's number does not fit.
+    // musl's `ioctl` takes the request as an int, which FS_IOC_FIEMAP does not fit in, so this
+    // uses `syscall`.
     if (::syscall(SYS_ioctl, fd(handle_), FS_IOC_FIEMAP, map) == 0 &&
         (map->fm_extents[0].fe_flags & FIEMAP_EXTENT_SHARED) != 0)
         return {0, map->fm_extents[0].fe_physical};
@@ -137,7 +141,8 @@ void File::sync() {
             [&] { return ::fsync(fd(handle_)) == 0 || errno == EINVAL || errno == ENOSYS ? 0 : -1; });
 }
 
-// A record lock outlasts `exec` as the lock of `flock` does, but `fork` does not copy it.
+// Converts the `flock` into a record lock. Both survive `exec`, but a child of `fork` inherits
+// only a `flock`.
 void File::keep_across_exec() const {
     struct flock whole {};
     whole.l_type = F_RDLCK;
@@ -148,7 +153,7 @@ void File::keep_across_exec() const {
 std::string File::heir() const {
     struct flock whole {};
     whole.l_type = F_WRLCK;
-    // On NFS this also finds our own exclusive `flock`, which is no lock for reading.
+    // Only a read lock counts, because on NFS F_GETLK also reports our own exclusive `flock`.
     if (::fcntl(fd(handle_), F_GETLK, &whole) != 0 || whole.l_type != F_RDLCK) return {};
     if (whole.l_pid <= 0) return "a process in another container or on another machine";
     std::string name;
@@ -161,7 +166,8 @@ File::LockState File::try_lock(bool is_shared) {
         return is_shared || heir().empty() ? LockState::taken : LockState::busy;
     if (errno == EWOULDBLOCK || errno == EINTR) return LockState::busy;
     if (errno == EBADF && !is_shared) return LockState::unwritable;
-    // Some cluster file systems have no locks. One run at a time works there, so they are not refused.
+    // Some cluster file systems have no locks. minictk works there if only one run is active at a time, so
+    // the lock counts as taken.
     if (errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK) return LockState::taken;
     throw failure("lock", path_, last_error());
 }

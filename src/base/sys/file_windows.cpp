@@ -56,7 +56,8 @@ std::optional<File> File::try_open(const Path& path, Access access, std::error_c
         error = last_error();
         return std::nullopt;
     }
-    // Otherwise NTFS fills a download with zeros up to each write past its end.
+    // Makes the file sparse. Otherwise, when a download writes past the end of the file, NTFS first fills the
+    // gap with zeros.
     DWORD ignored = 0;
     if (updates) DeviceIoControl(handle, FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &ignored, nullptr);
     return File(reinterpret_cast<std::intptr_t>(handle), path);
@@ -132,7 +133,8 @@ std::string File::heir() const {
 }
 
 File::LockState File::try_lock(bool is_shared) {
-    // Windows enforces its locks, so this one covers a byte that nobody reads.
+    // Locks on Windows are mandatory and would block readers, so this locks a byte far past the
+    // end of the file.
     auto place = at(std::uint64_t{1} << 40U);
     const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (is_shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK);
     if (LockFileEx(os(handle_), flags, 0, 1, 0, &place) != FALSE) return LockState::taken;

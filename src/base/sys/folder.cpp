@@ -46,7 +46,7 @@ bool lies_in(const Path& path, const Path& folder) {
 std::vector<Path> make_folders(const Path& path) {
     std::vector<Path> made;
     if (path.empty() || !path.has_relative_path()) return made;
-    // Another run may remove an empty folder on the way at any moment, and then this starts again.
+    // Another run may remove an empty parent folder at any moment, so this loop retries.
     for (int attempt = 0; !is_or_leads_to_folder(path); ++attempt) {
         const auto parents = make_folders(path.parent_path());
         made.insert(made.end(), parents.begin(), parents.end());
@@ -71,9 +71,9 @@ bool remove_tree(const Path& path) noexcept {
         const auto found = sys::status(path);
         if (!found.exists()) return true;
         if (!found.is_folder()) return !try_remove_file(path) || !sys::status(path).exists();
-        // A folder that cannot be entered cannot be told from a mount point until it has been opened up.
+        // A mount point can be recognised only if it can be entered, so the test is repeated after `open_up`.
         if (is_mount_point(path) || (open_up(path) && is_mount_point(path))) return false;
-        // A run that is waiting for a lock can make the lock's file again, so one pass is not always enough.
+        // A run that is waiting for a lock can recreate the lock's file, so one pass is not always enough.
         for (int pass = 0; pass < 3; ++pass) {
             bool is_emptied = true;
             for (const auto& name : list(path)) is_emptied = remove_tree(path / native(name)) && is_emptied;

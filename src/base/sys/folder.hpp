@@ -15,7 +15,7 @@ struct Status {
     enum class Type { missing, file, link, folder, other };
 
     Type type = Type::missing;
-    bool executable = false;  ///< always true where the system has no such bit
+    bool executable = false;  ///< always true on Windows, which has no such bit
     bool writable = true;     ///< for its owner
     std::uint64_t size = 0;
     std::int64_t mtime = 0;
@@ -29,25 +29,28 @@ struct Status {
 Status status(const Path& path);
 /// As `status(path).exists()`, but false where that would throw.
 bool is_present(const Path& path) noexcept;
-/// Whether both exist and, with links followed, are one file or folder.
+/// Returns true if both paths exist and, with links followed, are the same file or folder.
 bool is_same(const Path& one, const Path& other);
-/// Whether the file, and any link at `path`, belong to this user, to root or to the owner of `folder`. Always
-/// true on Windows.
+/// Returns true if the file belongs to this user, to root or to the owner of `folder`. If `path` is a link,
+/// the link must pass the same test. Always true on Windows.
 bool has_trusted_owner(const Path& path, const Path& folder);
-/// Whether this user can add to the folder, or make it if it is missing. Always true on Windows.
+/// Returns true if this user can add files to the folder, or can create it if it is missing. Always
+/// true on Windows.
 bool can_write(const Path& folder);
-/// Sorted names; none if the folder is missing.
+/// Returns the sorted names in the folder, or an empty list if the folder is missing.
 std::vector<std::string> list(const Path& folder);
 std::string read_link(const Path& path);
-/// Absolute, with every link resolved, even one whose target does not exist yet.
+/// Returns the absolute path with every link resolved, including links whose targets do not exist yet.
 Path real_path(const Path& path);
-/// Whether `path` is `folder` or lies below it, or is reached by way of it, through any links and mounts.
+/// Returns true if `path` is `folder` or is inside it, either as written or once links and bind
+/// mounts are resolved.
 bool lies_in(const Path& path, const Path& folder);
-/// Whether writing to `path` means a device, a FIFO or an open descriptor, which no file may replace.
+/// Returns true if `path` names a device, a FIFO or an open descriptor such as /dev/stdout. Such a path must
+/// be written to directly, and never replaced with a file.
 bool is_stream(const Path& path);
-/// Whether a file system, or a folder of one, is mounted on this folder.
+/// Returns true if the folder is a mount point. Bind mounts count.
 bool is_mount_point(const Path& folder);
-/// The mount points strictly below `folder`, a resolved path, each as a path from it.
+/// Returns the mount points strictly below `folder`, relative to it. `folder` must be a resolved path.
 std::vector<std::string> mounts_below(const Path& folder);
 
 struct Space {
@@ -66,15 +69,16 @@ std::error_code try_hard_link(const Path& from, const Path& to);
 /// Replaces a file at `to`. On Windows it waits a few seconds if a virus scanner has the file open.
 std::error_code try_move(const Path& from, const Path& to);
 void move(const Path& from, const Path& to);
-/// Best effort: marks a file as used now.
+/// Best effort: sets the file's times to now, to mark it as used.
 void touch(const Path& path);
-/// Makes the names in a folder outlast a power cut.
+/// Flushes a folder's entries to disk, so that they survive a power cut.
 void sync_folder(const Path& folder);
 /// Best effort: gives `to` the mode, group, owner and access lists of `from`.
 void copy_permissions(const Path& from, const Path& to);
-/// False for a folder of this user's whose group the user could not give to another folder.
+/// Returns false if this user owns the folder but is not in its group, so that `copy_permissions` could not
+/// give that group to another folder.
 bool can_copy_permissions(const Path& folder);
-/// Lets the owner list and change a folder, or change a file. Returns whether that changed its mode.
+/// Gives the owner full access to a folder, or write access to a file. Returns whether the mode changed.
 bool open_up(const Path& path);
 
 /// Throws if a running program keeps the file from being deleted, which happens only on Windows.
@@ -85,8 +89,8 @@ std::error_code try_remove_empty_folder(const Path& path);
 /// point, and returns whether `path` is gone.
 bool remove_tree(const Path& path) noexcept;
 
-/// Whether `exchange` can put a folder made in `scratch`, which lies beside `folder`, in its place.
-/// Finds out by trying, and changes nothing.
+/// Returns true if `exchange` can swap `folder` with a folder made in `scratch`. `scratch` must be beside
+/// `folder`. It finds out by trying, and changes nothing.
 bool can_exchange(const Path& folder, const Path& scratch);
 /// Swaps two folders in one step.
 void exchange(const Path& fresh, const Path& folder);
@@ -96,7 +100,7 @@ bool links_may_copy(const Path& folder);
 /// A file name that no other process will choose.
 std::string unique_name();
 
-/// Removes whatever is at a path when it goes out of scope.
+/// Removes the file or tree at a path when this object goes out of scope.
 class Temporary {
 public:
     explicit Temporary(Path path) : path_(std::move(path)) {}

@@ -130,8 +130,9 @@ bool is_stream(const Path& path) {
 }
 
 bool is_mount_point(const Path& folder) {
-    // Renaming "." always fails, but the kernel first checks that both names lie in one mount. Unlike
-    // comparing device numbers, this finds bind mounts too, and it needs no /proc.
+    // Renaming "." always fails, but the kernel first checks that both names are on the same mount, and
+    // gives EXDEV if they are not. Unlike comparing device numbers, this finds bind mounts too, and it
+    // needs no /proc.
     return try_move(folder / ".." / ".", folder / ".") == std::errc::cross_device_link;
 }
 
@@ -156,7 +157,7 @@ std::optional<Space> space(const Path& path) {
     struct statvfs info {};
     // Some network and memory file systems report a size of zero.
     if (::statvfs(path.c_str(), &info) != 0 || info.f_blocks == 0) return std::nullopt;
-    // Blocks are counted in `f_frsize`. `f_bsize` is only the size that the file system likes to transfer.
+    // Blocks are counted in units of `f_frsize`. `f_bsize` is only the preferred size of a transfer.
     const std::uint64_t block = info.f_frsize;
     return Space{.total = info.f_blocks * block,
                  .free = (::geteuid() == 0 ? info.f_bfree : info.f_bavail) * block};
@@ -191,7 +192,8 @@ void sync_folder(const Path& folder) {
 void copy_permissions(const Path& from, const Path& to) {
     struct stat info {};
     if (::lstat(from.c_str(), &info) != 0) return;
-    // Only root can give a file away, but any member of its group can pass the group on.
+    // Only root can change a file's owner. If that fails, only the group is copied, which any member of
+    // the group may do.
     for (const auto owner : {info.st_uid, static_cast<uid_t>(-1)}) {
         if (::lchown(to.c_str(), owner, info.st_gid) == 0) break;
     }
@@ -239,14 +241,14 @@ bool can_exchange(const Path& folder, const Path& scratch) {
     if (try_make_folder(probe.path()) || try_make_folder(one) || try_make_folder(other)) return false;
     if (try_exchange(one, other)) return false;
 
-    // A swap must not hand the folder to another owner or group.
+    // A swap must not change the folder's owner or group.
     struct stat ours {};
     struct stat theirs {};
     if (::stat(one.c_str(), &ours) != 0 || ::stat(folder.c_str(), &theirs) != 0) return false;
     if (ours.st_uid != theirs.st_uid || ours.st_gid != theirs.st_gid) return false;
 
-    // This rename must fail, since the probe is not empty. The kernel checks that last, so this error shows
-    // that no mount point, lower overlay layer or permission would stop a real swap.
+    // This rename always fails, since the probe is not empty. The kernel checks for emptiness last, so a "not
+    // empty" error shows that no mount point, lower overlay layer or permission would stop a real swap.
     const auto error = try_move(folder, probe.path());
     return error == std::errc::directory_not_empty || error == std::errc::file_exists;
 }

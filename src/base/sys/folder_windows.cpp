@@ -30,7 +30,8 @@ bool is_link(const std::wstring& name, DWORD attributes) {
            IsReparseTagNameSurrogate(found.dwReserved0) != 0;
 }
 
-/// A read-only file can be neither deleted nor replaced. Returns the attributes that it had.
+/// Clears the read-only attribute, which would keep the file from being deleted or replaced. Returns the
+/// previous attributes.
 DWORD make_writable(const std::wstring& name) {
     const auto attributes = GetFileAttributesW(name.c_str());
     if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0) {
@@ -135,7 +136,7 @@ std::error_code try_make_folder(const Path& path) {
     return error.value() == ERROR_ALREADY_EXISTS && sys::status(path).is_folder() ? std::error_code() : error;
 }
 
-// Links need a privilege, so the layout gives a Windows host none.
+// Making a link on Windows needs a privilege, so the layout has no links when minictk runs there.
 void make_link(const std::string& /*target*/, const Path& path) {
     throw unsupported("create the link", path);
 }
@@ -159,7 +160,8 @@ void touch(const Path& path) {
         SetFileTime(handle.get(), nullptr, nullptr, &now);
 }
 
-// NTFS logs changes to names by itself, and a new file takes its permissions from its folder.
+// These two need do nothing: NTFS journals changes to folders itself, and a new file inherits its
+// folder's permissions.
 void sync_folder(const Path& /*folder*/) {}
 void copy_permissions(const Path& /*from*/, const Path& /*to*/) {}
 
@@ -172,7 +174,8 @@ bool can_copy_permissions(const Path& /*folder*/) {
 }
 
 void require_unused(const Path& path) {
-    // A loaded program or DLL cannot be opened for writing. Any other failure is for the move to report.
+    // A loaded program or DLL cannot be opened for writing, and gives a sharing violation. Other failures are
+    // ignored here, since the move that follows reports them.
     const auto error = while_busy([&] {
         return open_existing(path, GENERIC_WRITE) || GetLastError() != ERROR_SHARING_VIOLATION ? TRUE : FALSE;
     });

@@ -10,7 +10,7 @@
 namespace minictk::sys {
 namespace {
 
-/// Calls a function of the driver's; false unless it is there and succeeds.
+/// Calls a function in the driver's library. Returns true if the function exists and succeeds.
 template <class... Arguments>
 bool call_driver(void* library, const char* name, Arguments... arguments) {
     auto* function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(library, name));

@@ -10,14 +10,14 @@ namespace {
 
 File open_lock_file(const Path& path, bool is_shared) {
     std::error_code error;
-    // The last holder may be removing the file or its folder at this moment, so a failure proves nothing.
-    // With many runs the folder can vanish again and again, so that failure gets more attempts than any
-    // other.
+    // The previous holder may be removing the file or its folder at this moment, so failures are
+    // retried. With many runs the folder can vanish repeatedly, so a missing folder gets more attempts
+    // than other failures.
     for (int patience = 1000; patience > 0;) {
         std::error_code ignored;
         auto file = is_shared ? File::try_open(path, File::Access::read, ignored) : std::nullopt;
         if (!file) file = File::try_open(path, File::Access::update, error);
-        // Another user's lock file can still be locked through a descriptor for reading.
+        // If the file belongs to another user, it can still be opened for reading and locked that way.
         if (!file) file = File::try_open(path, File::Access::read, ignored);
         if (file) return std::move(*file);
         if (error == std::errc::no_such_file_or_directory) {

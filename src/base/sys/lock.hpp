@@ -7,9 +7,9 @@
 
 namespace minictk::sys {
 
-/// A lock between processes, which ends with its holder however that ends.
-/// The holder may remove the file, or swap its folder away: whoever was waiting finds that the path no longer
-/// names the file that it locked, and starts again.
+/// A lock between processes. It is released when its holder exits, even by a crash. The holder may remove the
+/// file or swap its folder away. A waiting process then finds that the path no longer names the file that it
+/// locked, and tries again.
 class FileLock {
 public:
     enum class Kind {
@@ -20,7 +20,7 @@ public:
 
     /// Takes the lock if it is free, making the file and its folder as needed.
     static std::optional<FileLock> try_acquire(const Path& path, Kind kind);
-    /// Waits for the lock until cancelled, and reports `waiting_note` if it has to wait.
+    /// Waits until the lock is free, and reports `waiting_note` if it has to wait. Throws if cancelled.
     static FileLock acquire(const Path& path, Kind kind, const Reporter& reporter,
                             const std::string& waiting_note);
 
@@ -28,8 +28,9 @@ public:
     FileLock& operator=(FileLock&& other) noexcept;
     ~FileLock();
 
-    /// On NFS, a user who cannot write to the file gets a shared lock whatever was asked for. Such a user may
-    /// still read, so only those who are about to write call this.
+    /// Throws unless the lock is exclusive. On NFS, a user who cannot write to the lock's file gets a shared
+    /// lock even after asking for an exclusive lock. A shared lock is enough for reading, so call this only
+    /// before writing.
     void require_exclusive() const;
     void keep_across_exec() const { file_.keep_across_exec(); }
     void make_transient() { kind_ = kind_ == Kind::shared ? kind_ : Kind::transient; }

@@ -9,7 +9,8 @@
 
 namespace minictk::sys {
 
-/// This machine as `--host-platform` names it, even under emulation on Windows.
+/// Returns this machine's platform, as `--host-platform` names it. On Windows this is the native platform,
+/// even if the process runs under emulation.
 std::string host_platform();
 
 /// What this process may use, within the limits of its container and of `ulimit`.
@@ -19,19 +20,19 @@ struct Resources {
     std::uint64_t descriptors = 1 << 20;
 };
 Resources resources();
-/// Throws if the process cannot open another socket or two.
+/// Throws if the process cannot open two more descriptors.
 void require_descriptors();
 
-/// As `malloc`, for what may be a codec's window. Where the system offers them, a large block gets huge
-/// pages, which spares tens of thousands of page faults.
+/// As `malloc`, for a block that may be a codec's window. A large block gets huge pages where the system
+/// offers them, which avoids tens of thousands of page faults.
 void* allocate_window(std::size_t size);
 
-/// From the system's generator, with no need of a `/dev`.
+/// Returns bits from the system's random generator. It works even without a `/dev`.
 std::uint64_t random_bits();
 
-/// Loads NVIDIA's driver in a child process, and returns what `cuDriverGetVersion` gives and then each GPU's
-/// compute capability, as 70 for 7.0. Empty for a stub, on Windows, and where the library cannot be loaded,
-/// as in a static program.
+/// Loads NVIDIA's driver library in a child process. Returns the result of `cuDriverGetVersion`, followed by
+/// each GPU's compute capability, as 70 for 7.0. Returns an empty list for a stub library, on Windows, and if
+/// the library cannot be loaded, as in a static build of minictk.
 std::vector<std::uint64_t> ask_libcuda(const Path& library);
 
 /// The system's CA certificates. Every member is empty where the TLS library finds them itself.
@@ -42,10 +43,10 @@ struct Certificates {
 };
 Certificates system_certificates();
 
-/// Whether `folder`, a resolved path, belongs to the system, or is the home of this account.
+/// Returns true if `folder`, a resolved path, is a system folder or a user's home folder.
 bool is_system_folder(const Path& folder);
 
-/// While it lives, the C library takes this thread's multibyte text for UTF-8, whatever the locale.
+/// While this object exists, the C library treats this thread's multibyte text as UTF-8, whatever the locale.
 class Utf8Locale {
 public:
     Utf8Locale();
@@ -57,8 +58,8 @@ private:
     [[maybe_unused]] void* previous_ = nullptr;
 };
 
-/// Lowers `machine` to the limits of the control groups, version 1 or 2, that `membership` (the text of
-/// /proc/self/cgroup) names below `mount`, and to those of their parents.
+/// Returns `machine`, lowered to the limits of the process's control groups (version 1 or 2) and of their
+/// parents. `membership` is the text of /proc/self/cgroup, and `mount` is where the groups are mounted.
 Resources within_cgroups(Resources machine, std::string_view membership, const Path& mount);
 
 }  // namespace minictk::sys

@@ -59,7 +59,8 @@ Resources resources() {
     rlimit limit{};
     if (::getrlimit(RLIMIT_NOFILE, &limit) == 0)
         machine.descriptors = std::min<std::uint64_t>(machine.descriptors, limit.rlim_cur);
-    // These two count what is mapped, used or not. Libraries, thread stacks and spare heap take up to half.
+    // These two limits count mapped memory, whether it is used or not. Libraries, thread stacks and unused
+    // heap take up to half of that, so only half counts as available.
     for (const auto which : {RLIMIT_AS, RLIMIT_DATA}) {
         if (::getrlimit(which, &limit) == 0)
             machine.memory = std::min<std::uint64_t>(machine.memory, limit.rlim_cur / 2);

@@ -39,10 +39,11 @@ std::uint64_t random_bits() {
 }
 
 Certificates system_certificates() {
-    // Windows checks a server against its store by itself, and fetches a root that it lacks. Wine checks
-    // nothing, so there libcurl is handed the store, which makes it do the checking.
+    // Windows checks a server's certificate against its store by itself, and fetches any missing root.
+    // Wine checks nothing, so under Wine the store's certificates are passed to libcurl, which then
+    // does the checking.
     if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) return {};
-    std::string pem = "\n";  // never empty, or libcurl would take it for no list at all
+    std::string pem = "\n";  // never empty, since libcurl would treat that as having been given no list
     HCERTSTORE store = CertOpenSystemStoreW(0, L"ROOT");
     for (PCCERT_CONTEXT root = nullptr;
          store != nullptr && (root = CertEnumCertificatesInStore(store, root)) != nullptr;) {

@@ -18,17 +18,17 @@ inline constexpr bool on_windows = true;
 inline constexpr bool on_windows = false;
 #endif
 
-/// Between the folders of a search path such as PATH.
+/// Separates the folders of a search path such as PATH.
 inline constexpr std::string_view path_separator = on_windows ? ";" : ":";
 
-/// These convert between the system's paths and UTF-8, which all strings in minictk are.
+/// These convert between the system's paths and UTF-8. All strings in minictk are UTF-8.
 Path native(std::string_view utf8);
 std::string text(const Path& path);
-/// `native`, with a leading `~/` taken for `home`, if there is one.
+/// As `native`, but replaces a leading `~/` with `home`, unless `home` is empty.
 Path expand_home(std::string_view utf8, const Path& home);
 Path below(const Path& root, const RelativePath& path);
 
-/// "cannot ACTION PATH: REASON", with the cause and any hint that the reason suggests.
+/// Returns the error "cannot ACTION PATH: REASON", with the cause and the hint that suit `code`.
 Error failure(std::string_view action, const Path& path, std::error_code code);
 
 }  // namespace minictk::sys

@@ -28,7 +28,8 @@ extern "C" void on_signal(int number) {
     interrupted = true;
 }
 
-// A handler that does nothing turns these signals into write errors and, unlike SIG_IGN, is not inherited.
+// With this empty handler, SIGPIPE and SIGXFSZ become write errors. SIG_IGN would do the same, but child
+// programs would inherit it.
 extern "C" void on_failed_write(int /*number*/) {}
 
 void handle(int number, void (*handler)(int)) {

@@ -30,7 +30,7 @@ bool write_all(HANDLE handle, std::string_view bytes) {
     return true;
 }
 
-/// With `output`, the child writes there; otherwise it shares this process's streams.
+/// Starts a child that writes to `output`. If `output` is null, the child shares this process's streams.
 Handle start(const Path& program, const std::vector<std::string>& arguments, const Variables& environment,
              HANDLE output) {
     auto line = widen(quote_argument(text(program)));

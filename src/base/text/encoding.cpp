@@ -13,7 +13,7 @@ bool is_utf16(std::string_view bytes) {
     return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-/// UTF-16 that starts with its byte order mark, as UTF-8 with none.
+/// Converts UTF-16 that starts with a byte order mark into UTF-8 without the mark.
 std::string from_utf16(std::string_view bytes, std::string_view origin) try {
     const std::size_t high = bytes[0] == '\xFF' ? 1 : 0;
     const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };

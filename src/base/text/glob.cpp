@@ -5,7 +5,8 @@
 namespace minictk {
 namespace {
 
-/// Returns how many bytes of `pattern` the UTF-8 character `c` uses up, or 0 if it does not match.
+/// Matches the UTF-8 character `c` against the start of `pattern`. Returns how many bytes of `pattern` it
+/// consumes, or 0 if it does not match.
 std::size_t match_one(std::string_view pattern, std::string_view c) {
     if (pattern.empty()) return 0;
     if (pattern[0] == '?') return 1;
@@ -25,7 +26,8 @@ std::size_t match_one(std::string_view pattern, std::string_view c) {
 }
 
 bool matches_whole(std::string_view pattern, std::string_view text) {
-    // After a mismatch only the latest star needs to take more, which keeps this quadratic at worst.
+    // After a mismatch, only the most recent `*` needs to consume more text, which keeps this
+    // quadratic at worst.
     std::string_view after_star;
     std::string_view star_took_until;
     bool has_star = false;
@@ -55,7 +57,7 @@ bool matches_whole(std::string_view pattern, std::string_view text) {
 }  // namespace
 
 bool glob_matches(std::string_view pattern, std::string_view path) {
-    // The second form matches whatever lies below a folder that matches.
+    // The second test matches everything inside a matching folder.
     const auto tidy = tidy_glob(pattern);
     return matches_whole(tidy, path) || matches_whole(tidy + "/*", path);
 }

@@ -9,7 +9,8 @@
 namespace minictk {
 namespace {
 
-/// Swapping two neighbours counts as one edit, like adding, dropping or changing a letter.
+/// Counts the edits between two words. Adding, dropping or changing a letter is one edit, and so is swapping
+/// two adjacent letters.
 std::size_t edit_distance(std::string_view one, std::string_view other) {
     std::vector<std::vector<std::size_t>> cost(one.size() + 1, std::vector<std::size_t>(other.size() + 1));
     std::iota(cost[0].begin(), cost[0].end(), std::size_t{0});

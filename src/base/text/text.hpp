@@ -21,14 +21,14 @@ inline Error failed(const std::string& message, Hint hint = {}, ErrorCause cause
     return {ErrorKind::failure, message, std::move(hint), cause};
 }
 
-/// ASCII only, so that no locale changes a result.
+/// These two convert only ASCII letters, so that the result does not depend on the locale.
 std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);
 std::string_view trim(std::string_view text);
-/// The pieces between any of `separators`, without the empty ones.
+/// Splits `text` at each character that is in `separators`, and drops the empty pieces.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
-/// The first few items and how many more there are.
+/// Joins the first `shown` items, and says how many more there are.
 std::string join_some(const std::vector<std::string>& items, std::size_t shown = 5);
 bool is_among(std::string_view item, const std::vector<std::string>& items);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
@@ -43,19 +43,22 @@ std::string counted(std::size_t count, std::string_view noun);
 std::size_t utf8_length(std::string_view text);
 /// Well-formed UTF-8 with no control characters.
 bool is_plain_text(std::string_view text);
-/// Not empty, starts with a letter or digit, and holds only those and `_ . + -`: safe in a path or a URL.
+/// Returns true if `text` starts with a letter or digit and holds only letters, digits and `_ . + -`, up to
+/// 100 characters. Such text is safe in a path or a URL.
 bool is_identifier(std::string_view text);
 
-/// The candidate that `word` is a misspelling of, by one letter or, if it is long, by two.
+/// Returns the candidate that `word` is probably a misspelling of. They may differ by one edit, or by two
+/// edits if `word` is long.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
-/// Whether `text` could be a URL with a password or a token, perhaps one that lacks its scheme. Such text is
-/// never quoted in a message; `net::Url::display` gives a safe form.
+/// Returns true if `text` could be a URL with a password or a token, even a URL without its scheme. Such text
+/// is never quoted in a message; `net::Url::display` gives a safe form.
 bool may_be_an_address(std::string_view text);
 
-/// The text of a file as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one, as
-/// PowerShell writes. Throws for NUL bytes and for a merge conflict's markers; `origin` names the file.
+/// Decodes a text file to UTF-8. The file may be UTF-8 with or without a byte order mark, or UTF-16 with a
+/// mark, as PowerShell writes it. Throws for NUL bytes and for merge conflict markers. `origin` names the
+/// file in errors.
 std::string decode_text(std::string_view bytes, std::string_view origin);
-/// The reverse: `text` in the encoding that the file with the bytes `like` has.
+/// The reverse of `decode_text`: encodes `text` in the same way as `like`, the bytes of an existing file.
 std::string encode_text(const std::string& text, std::string_view like);
 
 bool looks_like_html(std::string_view bytes);
@@ -65,7 +68,7 @@ bool looks_like_html(std::string_view bytes);
 bool glob_matches(std::string_view pattern, std::string_view path);
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view path);
 
-/// The one spelling of a pattern that `lib/x`, `/lib/x` and `./lib/x` share.
+/// Normalises a pattern, so that `lib/x`, `/lib/x` and `./lib/x` all become `lib/x`.
 std::string tidy_glob(std::string_view pattern);
 
 }  // namespace minictk
