@@ -43,8 +43,9 @@ private:
             in_parallel_ = false;
             reply = get(url, {.begin = 0, .end = file_.checksum.size});
         }
-        // Progress is measured against the best so far, and must keep up the slowest rate, so that a server
-        // that always fails halfway, or only trickles, is given up in the end.
+        // An attempt counts as progress only if it gets further than every earlier attempt, and at no less
+        // than the minimum rate. Otherwise a server that always fails halfway, or only trickles, would be
+        // retried for ever.
         const auto after = partial_.received();
         const auto seconds = (std::chrono::steady_clock::now() - started) / std::chrono::seconds(1);
         const bool made_progress =
@@ -71,13 +72,14 @@ private:
         return range.end - range.begin == file_.checksum.size;
     }
 
-    /// Requests the ranges at the same time. The worst reply stands for all.
+    /// Requests the ranges at the same time, and returns the worst reply.
     net::Reply get_all(const net::Url& url, const std::vector<net::Range>& ranges) {
         std::vector<net::Reply> replies(ranges.size());
         run_numbered(ranges.size(), static_cast<unsigned>(ranges.size()),
                      [&](std::size_t i) { replies[i] = get(url, ranges[i]); });
 
-        // A server that limits connections refuses some and serves others, so ask again for those.
+        // A server that limits connections refuses some ranges and serves others. So if any range has
+        // completed, a refusal counts as a dropped transfer and is retried.
         const bool some_completed =
             std::ranges::any_of(replies, [](const auto& reply) { return reply.result == Result::complete; });
         net::Reply worst;
@@ -101,7 +103,8 @@ private:
         if (!is_whole(range)) transfer.range = range;
         transfer.take = [&, offset = range.begin](std::string_view bytes) mutable {
             reporter.check();
-            // What earlier attempts got is thrown away only once a server really sends the whole file.
+            // The bytes from earlier attempts are discarded only when a server really starts to send
+            // the whole file.
             if (offset == 0 && is_whole(range)) partial_.clear();
             partial_.write(offset, bytes);
             offset += bytes.size();

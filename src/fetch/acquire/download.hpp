@@ -12,18 +12,18 @@ struct RemoteFile {
     RelativePath path;  ///< below the product's folder
     Checksum checksum;
     std::string what;  ///< for messages
-    /// Reports progress. Its `done` counts the bytes that came before this file's.
+    /// The event with which to report progress. Its `done` counts the bytes downloaded before this file.
     Event progress;
-    Hint if_it_differs = {};  ///< in place of the usual hint for a wrong size or hash
+    Hint if_it_differs = {};  ///< replaces the usual hint for a wrong size or hash
 };
 
 RemoteFile archive_of(const Artifact& artifact);
-/// Where the files of the archive's pack lie, below the product's folder.
+/// Returns the folder of the archive's pack, relative to the product's folder.
 RelativePath pack_folder(const Artifact& artifact);
 
-/// Fetches into the file at `path`, which the caller has to itself, going on from what an earlier run left
-/// there. A folder's file is copied too, so that it cannot change between the hash and the unpacking. With
-/// `in_parallel`, a large file comes over several connections.
+/// Downloads and verifies `file` at `path`, resuming whatever an earlier run left there. No other run may be
+/// using `path`. A file from a local source is copied too, so that it cannot change between being hashed and
+/// being unpacked. With `in_parallel`, a large file is fetched over several connections.
 archive::VerifiedArchive download(Fetcher& fetcher, const RemoteFile& file, const sys::Path& path,
                                   bool in_parallel);
 

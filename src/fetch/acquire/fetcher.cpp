@@ -19,7 +19,7 @@ bool is_transient(const net::Reply& reply) {
     return reply.result == Result::dropped || reply.result == Result::unreachable;
 }
 
-/// Of several sources' failures, the gravest decides the exit code and the hint.
+/// Ranks a failure. When several sources fail, the highest rank decides the exit code and the hint.
 int gravity(const net::Reply& reply) {
     return reply.result == Result::not_found   ? 0
            : reply.result == Result::forbidden ? 1
@@ -27,7 +27,8 @@ int gravity(const net::Reply& reply) {
                                                : 2;
 }
 
-/// A source that only lacks another product's folder is there all the same.
+/// Returns true if a local source does not exist. The folder of a product other than CUDA is inside the
+/// source, and may be absent although the source exists, so its parent is tested.
 bool is_missing_folder(const net::Url& folder, std::string_view product) {
     if (!folder.is_local()) return false;
     std::error_code unreadable;

@@ -13,14 +13,14 @@
 
 namespace minictk::acquire {
 
-/// Where a product's files are to be had, and how far those places are trusted.
+/// The places to fetch a product's files from, and whether they count as NVIDIA's.
 class Sources {
 public:
     explicit Sources(const Settings& settings);
 
-    /// The product's folder at each source, in the order to try them.
+    /// Returns the product's folder at each source, in the order in which to try them.
     [[nodiscard]] std::vector<net::Url> folders(std::string_view product) const;
-    /// Whether they serve NVIDIA's releases, for which the built-in pins are enforced.
+    /// Whether the sources serve NVIDIA's own releases, for which the built-in pins are enforced.
     [[nodiscard]] bool serve_nvidias_releases() const { return serve_nvidias_releases_; }
     [[nodiscard]] bool are_nvidias_server() const;
 
@@ -29,7 +29,7 @@ private:
     bool serve_nvidias_releases_ = true;
 };
 
-/// Where a product lies below a source that has no `{product}`.
+/// Returns the product's folder, relative to a source whose URL has no `{product}`.
 RelativePath product_folder(std::string_view product);
 
 struct Attempt {
@@ -37,7 +37,8 @@ struct Attempt {
     bool made_progress = false;  ///< got further than any attempt before it
 };
 
-/// Decides what to try next: the same source again, after a wait, or the next one. Threads can share it.
+/// Decides what to try after a failure: the same source again after a wait, or the next source.
+/// Threads can share it.
 class Fetcher {
 public:
     Fetcher(const Settings& settings, const Reporter& reporter)
@@ -46,14 +47,15 @@ public:
     [[nodiscard]] const Sources& sources() const { return sources_; }
     [[nodiscard]] const Reporter& reporter() const { return reporter_; }
     net::Client& client() { return client_; }
-    /// False when offline, unless a source is a folder.
+    /// Returns true if any source may be used. When offline, only local folders may be.
     [[nodiscard]] bool can_fetch(std::string_view product) const { return !usable_folders(product).empty(); }
-    /// Whether the first source to be asked is a folder. There must be one that `can_fetch`.
+    /// Returns true if the first source to be tried is a local folder. Call it only if `can_fetch` is true.
     [[nodiscard]] bool is_local(std::string_view product) const {
         return usable_folders(product).at(0).is_local();
     }
 
-    /// Calls `attempt` with the file's URL until one completes. If none does, returns one error for all.
+    /// Calls `attempt` with the file's URL at each source, with retries, until an attempt completes. If no
+    /// attempt does, returns a single error that describes every source's failure.
     std::optional<Error> fetch(std::string_view product, const RelativePath& path, std::string_view what,
                                const std::function<Attempt(const net::Url&)>& attempt);
 
@@ -67,10 +69,10 @@ private:
     Sources sources_;
     net::Client client_;
     mutable std::mutex mutex_;
-    std::set<std::string> failing_;  ///< sources that used up their retries, and now go last
+    std::set<std::string> failing_;  ///< sources that used up their retries, and are now tried last
 };
 
-/// The wait before retry number `retry`, from 1. `jitter` lies between 0 and 1.
+/// Returns the wait before retry number `retry`, counted from 1. `jitter` is between 0 and 1.
 std::chrono::milliseconds backoff(unsigned retry, double jitter, std::chrono::seconds retry_after);
 
 }  // namespace minictk::acquire

@@ -25,7 +25,9 @@ std::string seen_key(const Sources& sources, const spec::ReleaseName& release) {
     return key + release.version.label();
 }
 
-/// `is_cut_off` means that no source can be reached, so that only the cache can give the manifest.
+/// Looks the manifest up by its pins. If no pin identifies it and `is_cut_off` is set, uses the manifest
+/// last seen under `key`. `is_cut_off` means that no source may be asked, so that only the cache can
+/// give the manifest.
 std::optional<RawManifest> from_cache(const cache::Cache& cache, const Trust& trust, const std::string& key,
                                       bool is_cut_off) {
     std::optional<std::string> bytes;

@@ -15,20 +15,20 @@
 
 namespace minictk::acquire {
 
-/// What one release's manifest must hash to, and what follows otherwise: the table in
-/// docs/reference/trust.md.
+/// The hashes that one release's manifest may have, and whether another hash is an error or a warning. This
+/// implements the table in docs/reference/trust.md.
 class Trust {
 public:
-    /// `own` are the user's pins, which take the place of the built-in ones for their releases.
+    /// `own` has the user's pins. For a release that they cover, they replace the built-in pins.
     Trust(const spec::ReleaseName& release, const formats::Pins& own, const Settings& settings,
           bool is_nvidias_release);
 
     [[nodiscard]] const std::vector<Digest>& pins() const { return pins_; }
-    /// Whether the pins alone say which manifest this is, so that one from the cache can be used.
+    /// Whether the pins are enough to identify the manifest, so that a cached copy can be used.
     [[nodiscard]] bool is_known_by_pin() const { return is_known_by_pin_; }
 
     struct Objection {
-        bool is_fatal = false;  ///< or else a warning
+        bool is_fatal = false;  ///< false for a warning
         std::string problem;
         Hint hint;
     };
@@ -50,12 +50,13 @@ struct RawManifest {
     std::string origin;
 };
 
-/// Fetches from each source in turn until one has a manifest that `trust`, if given, does not refuse.
+/// Tries each source in turn, and returns the first manifest that `trust` does not refuse.
+/// `trust` may be null.
 std::variant<RawManifest, Error> fetch_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                                 const Trust* trust);
 
-/// From the cache where that is allowed, or else from the sources; parsed only once `trust` has passed it.
-/// `cache` may be null, and is written only with `may_store`.
+/// Returns the manifest from the cache where that is allowed, and otherwise from the sources. The manifest is
+/// parsed only after `trust` has accepted it. `cache` may be null, and is written only if `may_store` is set.
 std::variant<formats::Manifest, Error> obtain_manifest(Fetcher& fetcher, const spec::ReleaseName& release,
                                                        const Trust& trust, cache::Cache* cache,
                                                        bool may_store);

@@ -17,13 +17,14 @@ public:
     /// Removes the file if no byte has arrived.
     ~PartialFile();
 
-    /// What each unfinished segment lacks.
+    /// Returns the range that is still missing from each unfinished segment.
     [[nodiscard]] std::vector<net::Range> missing() const;
     [[nodiscard]] std::uint64_t received() const;
-    /// Threads may write different segments at once. Within one, no gap may be left.
+    /// Threads may write different segments at once. Each segment must be written in order, with no gaps.
     void write(std::uint64_t offset, std::string_view bytes);
     void clear();
-    /// Call it once nothing is missing. If the hash, left in `actual`, is wrong, clears the file instead.
+    /// Verifies the file; call it once nothing is missing. Sets `actual` to the file's hash. If that hash is
+    /// wrong, clears the file and returns nothing.
     std::optional<archive::VerifiedArchive> finish(const Reporter& reporter, Digest& actual);
 
 private:

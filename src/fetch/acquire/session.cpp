@@ -9,7 +9,7 @@ namespace minictk {
 
 Session::Session(Settings settings, Reporter& reporter)
     : settings_(std::move(settings)), reporter_(reporter), fetcher_(settings_, reporter_) {
-    sys::reserve_standard_streams();  // before there are threads, or sockets
+    sys::reserve_standard_streams();  // before any thread starts or any socket is opened
     if (!settings_.cache_dir.empty())
         cache_.emplace(settings_.cache_dir, settings_.read_only_cache_dir, reporter_);
     if (settings_.pins.empty()) return;
@@ -30,8 +30,8 @@ Session::Budget Session::budget(bool has_packs) const {
     // since the largest archive then takes longer than all the others.
     const bool uses_packs = has_packs || (cache_ && settings_.cache_form != CacheForm::original);
     const std::uint64_t job_memory = (uses_packs ? 256 : 48) * limits::mib;
-    // With several jobs, each may also fetch over four connections, and libcurl takes up to five descriptors
-    // for each of those.
+    // With several jobs, each job may also fetch over four connections, and libcurl takes up to five
+    // descriptors for each connection.
     constexpr std::uint64_t job_descriptors = 40;
     const auto [cores, memory, descriptors] = sys::resources();
     const auto fitting = std::min(memory / job_memory, descriptors / job_descriptors);

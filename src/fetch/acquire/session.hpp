@@ -18,10 +18,10 @@ public:
     [[nodiscard]] const Settings& settings() const { return settings_; }
     Reporter& reporter() { return reporter_; }
     acquire::Fetcher& fetcher() { return fetcher_; }
-    /// Null if there is none.
+    /// Returns null if the cache is turned off.
     cache::Cache* cache() { return cache_ ? &*cache_ : nullptr; }
 
-    /// Goes on with one attempt at each file, for work that the operation can do without.
+    /// From now on, each file gets only one attempt. Use it for work that the operation can do without.
     void stop_retrying() { settings_.retries = 0; }
     /// A dry run stores nothing: no manifest in the cache, and no lock file.
     bool is_dry_run = false;
@@ -32,11 +32,13 @@ public:
 
     /// How much may be done at once, within the limits of the machine and of the process.
     struct Budget {
-        unsigned jobs = 1;           ///< archives to decode at once
-        int window_log = 27;         ///< of zstd, when packing
-        unsigned open_archives = 2;  ///< being fetched, waiting or being decoded; each holds two descriptors
+        unsigned jobs = 1;    ///< how many archives to decode at once
+        int window_log = 27;  ///< zstd's window when packing, as a power of two
+        /// How many archives may be open at once: being fetched, waiting or being decoded. Each holds
+        /// two descriptors.
+        unsigned open_archives = 2;
     };
-    /// With `has_packs`, packs will be read or written even if the cache keeps none.
+    /// Set `has_packs` if packs will be read or written even when the cache does not store packs.
     [[nodiscard]] Budget budget(bool has_packs = false) const;
 
 private:

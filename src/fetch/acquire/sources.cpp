@@ -27,7 +27,7 @@ Sources::Sources(const Settings& settings) {
     }
     if (patterns_.empty()) patterns_.emplace_back(nvidia);
     for (const auto& pattern : patterns_)
-        folder_at(pattern, cuda_product);  // refuses a bad one before any is used
+        folder_at(pattern, cuda_product);  // throws for a bad URL before any source is used
 }
 
 std::vector<net::Url> Sources::folders(std::string_view product) const {

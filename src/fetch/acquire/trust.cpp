@@ -10,7 +10,8 @@ namespace {
 std::vector<Digest> pins_of(const spec::ReleaseName& release, const formats::Pins& pins) {
     std::vector<Digest> digests;
     for (const auto& pin : pins) {
-        // Compared by number, since a spreadsheet turns 25.03.0 into 25.3.0; a pin must not be lost that way.
+        // Versions are compared by their numbers, because a spreadsheet turns 25.03.0 into 25.3.0, and such a
+        // pin must still apply.
         const auto& [product, version, digest] = pin.release;
         const bool is_plain = version.label().find_first_of("-+") == std::string::npos;
         const bool is_same =

@@ -29,7 +29,7 @@ std::optional<Entry> IndexBuilder::admit(const Header& header) {
         count_bytes(header.size);
         entry.executable = header.executable;
         entry.size = header.size;
-        // The range that every file system can store, so that the time read back is the time written.
+        // Clamped to the range that every file system can store, so that the time reads back unchanged.
         entry.mtime = std::clamp<std::int64_t>(header.mtime, 0, limits::latest_time);
         return entry;
     }

@@ -13,7 +13,7 @@
 namespace minictk::archive {
 namespace {
 
-/// Opens a file that every pack has, so that a folder without it counts as damaged.
+/// Opens a file that the pack must have. If the pack's folder exists without the file, the pack is damaged.
 sys::File open_member(const sys::Path& folder, std::string_view name) {
     if (!sys::status(sys::real_path(folder / name)).is_file() && sys::status(folder).exists())
         throw bad_content(fmt::format("it has no file {}", name));
@@ -29,7 +29,8 @@ std::uint32_t crc_of(const sys::File& file) {
 }  // namespace
 
 StoredIndex read_index(const sys::File& file, const Digest& archive) {
-    // The bytes that are decoded are the very ones that were hashed, whatever happens to the file.
+    // The file is read into memory once, so that the same bytes are hashed and decoded even if
+    // the file changes.
     if (file.size() > limits::pack_index_bytes) throw bad_content("its index is too large");
     std::string stored;
     file.read_range(0, limits::pack_index_bytes, [&](std::string_view bytes) { stored += bytes; });
@@ -55,7 +56,8 @@ StoredIndex read_index(const sys::Path& folder, const Digest& archive) {
 
 OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter) {
     return [folder, &reporter](const formats::PackChunk& chunk) {
-        // A chunk that has gone is no sign of damage: another run may have replaced the pack.
+        // A missing chunk does not mean damage, since another run may have replaced the pack. Opening it here
+        // throws an ordinary "missing" error instead of `bad_content`.
         if (chunk.has_checksum() && !sys::status(folder / chunk.name).exists())
             return sys::File(folder / chunk.name, sys::File::Access::read);
         auto file = open_member(folder, chunk.name);
@@ -93,8 +95,8 @@ Pack::Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_file
     if (steps_.empty()) steps_.emplace_back();
 }
 
-/// The positions of the files to read. A picked file that is in no stream comes from a file with the same
-/// content.
+/// Returns the positions in the index of the files to read. If a picked file is in no stream, a stored file
+/// with the same content is read instead.
 std::set<std::size_t> Pack::choose_files(const std::vector<formats::PackStream>& streams,
                                          const EntryFilter& filter) {
     std::set<std::size_t> chosen;
@@ -131,7 +133,8 @@ std::vector<std::uint64_t> Pack::chunks() const {
     std::vector<std::uint64_t> sizes;
     for (const auto& steps : steps_) {
         auto& size = sizes.emplace_back();
-        // Format 1 does not record a chunk's size, and a quarter of the unpacked size is usual.
+        // Format 1 does not record a chunk's compressed size, so it is estimated as a quarter of the
+        // unpacked size.
         for (const auto& step : steps)
             size += step.chunk.size != 0 ? step.chunk.size : step.chunk.unpacked_size / 4;
     }

@@ -6,7 +6,7 @@
 #include "fetch/archive/unpacker.hpp"
 #include "model/formats/pack_index.hpp"
 
-// Reading packs, whose format is in formats/pack_index.hpp. A flaw in their bytes is an error with the cause
+// Reading packs, whose format is in formats/pack_index.hpp. Damaged bytes throw an error with the cause
 // `bad_content`.
 namespace minictk::archive {
 
@@ -16,19 +16,20 @@ struct StoredIndex {
     Checksum checksum;
 };
 
-/// Reads the `index.zst` of the pack that was made of `archive`.
+/// Reads a pack's `index.zst`. Throws unless the pack was made from the archive with the hash `archive`.
 StoredIndex read_index(const sys::File& file, const Digest& archive);
 StoredIndex read_index(const sys::Path& folder, const Digest& archive);
 
-/// Gives a chunk's file once it has matched its checksum.
+/// Opens a chunk's file and verifies its checksum.
 using OpenChunk = std::function<sys::File(const formats::PackChunk&)>;
 OpenChunk chunks_in(const sys::Path& folder, const Reporter& reporter);
 
-/// Reads as little of a pack as gives the files that the filter picks.
+/// Reads the files that the filter picks from a pack, and skips as much of the rest as it can.
 class Pack final : public Unpacker {
 public:
-    /// The chunks' checksums show that the files are what the index's author meant. With `hashes_files`, that
-    /// author is not trusted: each file is checked against its hash, and so a stream is read by one thread.
+    /// The chunks' checksums prove only that the files are what the index's author wrote. Set `hashes_files`
+    /// if that author is not trusted. Each file is then checked against its own hash, so the chunks that a
+    /// file spans are read by a single thread.
     Pack(formats::PackIndex index, const EntryFilter& filter, bool hashes_files, OpenChunk open);
 
     /// False if a picked file was left out when the pack was made.
@@ -44,7 +45,7 @@ private:
     struct Piece : formats::PackPiece {
         bool is_picked = false;
     };
-    /// A chunk of the pack, up to its last picked piece.
+    /// One chunk of the pack, with its pieces up to the last piece that is picked.
     struct Step {
         formats::PackChunk chunk;
         std::vector<Piece> pieces;
@@ -60,7 +61,9 @@ private:
     bool lists_all_picked_ = true;
     bool hashes_files_;
     OpenChunk open_;
-    std::vector<std::vector<Step>> steps_;  ///< for each of `chunks()`, which may span several of the pack's
+    /// The steps for each item of `chunks()`. With `hashes_files_`, one item may span several
+    /// chunks of the pack.
+    std::vector<std::vector<Step>> steps_;
     std::uint64_t unpacked_size_ = 0;
 };
 

@@ -15,8 +15,9 @@ namespace {
 
 using Parameters = std::vector<std::pair<ZSTD_cParameter, int>>;
 
-/// The long window finds most repeats. Seeking those at only one place in 1,024 costs an eighth more bytes
-/// than zstd's usual, and saves about a third of the time. Lower levels save little more.
+/// The long window finds most repeats. Looking for them at only one position in 1,024 makes the output
+/// an eighth larger than with zstd's default, and saves about a third of the time. Lower levels save
+/// little more time.
 Parameters quick(int window_log) {
     return {{ZSTD_c_compressionLevel, 1},   {ZSTD_c_enableLongDistanceMatching, 1},
             {ZSTD_c_windowLog, window_log}, {ZSTD_c_ldmHashRateLog, 10},
@@ -55,7 +56,8 @@ public:
         bytes_taken_ += bytes.size();
     }
 
-    /// Ends the frame and renames the file to `name` or, with none, after its checksum.
+    /// Ends the frame and renames the file to `name`. If `name` is empty, the file is named
+    /// after its checksum.
     formats::PackChunk close(std::string_view name = {}) {
         ZSTD_inBuffer none{};
         for (std::size_t left = 1; left != 0;) left = step(none, ZSTD_e_end);
@@ -97,7 +99,7 @@ private:
 
 void write_index(const sys::Path& folder, const formats::PackIndex& index) {
     const auto text = formats::write_pack_index(index);
-    // Nothing else in a cache would show that an index is damaged.
+    // The index gets zstd's own checksum, since nothing else in a cache would show that it is damaged.
     Compressor compressor(folder, {{ZSTD_c_checksumFlag, 1}});
     compressor.write(text);
     compressor.close(formats::pack_index_name);
@@ -154,8 +156,9 @@ void QuickPack::Writer::begin(const Entry& file) {
     const bool is_picked = options.filter(file);
     current_ = nullptr;
     if (!is_picked && !options.keeps_the_rest) return;
-    // With the small files apart, a reader that does not want the static libraries can often stop before
-    // them. Only one stream has the long window, which takes much memory.
+    // Small files get their own stream, so that a reader that does not want the static libraries can
+    // often stop before it reaches them. Only the stream of large files has the long window, which
+    // takes much memory.
     const bool is_large = is_picked && file.size >= limits::mib;
     current_ = &streams_.at(is_large ? 1 : is_picked ? 0 : 2);
     current_->window_log = is_large ? options.window_log : std::min(options.window_log, 23);

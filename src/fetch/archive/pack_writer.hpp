@@ -11,28 +11,28 @@
 namespace minictk::archive {
 
 /// NVIDIA's libraries repeat each other at distances of up to about 128 MiB, which is also the longest window
-/// that zstd reads by default. Whoever reads or writes a chunk needs the whole window in memory.
+/// that zstd reads by default. Reading or writing a chunk needs the whole window in memory.
 inline constexpr int long_window_log = 27;
 
-/// A file of a pack that is yet to be made.
+/// A file that is to go into a pack.
 struct PackInput {
     sys::Path content;
     int group = 0;  ///< files of different groups share no chunk
 };
 
-/// Plans a pack of files that lie on disk, compressed as hard as a mirror can afford. The same files give the
-/// same pack, with the same version of zstd.
+/// Makes a pack for a mirror from files on disk. It compresses harder than `QuickPack`, since a mirror can
+/// afford the time. The same files and the same version of zstd always give the same pack.
 class DensePack {
 public:
-    /// `inputs` has an item for each entry of `files`; those for links and folders are ignored.
+    /// `inputs` has an item for each entry of `files`. The items for links and folders are ignored.
     DensePack(sys::Path folder, const Digest& archive, FileIndex files, std::vector<PackInput> inputs,
               std::uint64_t chunk_bytes = std::uint64_t{256} << 20);
 
     struct Task {
-        std::uint64_t bytes = 0;  ///< that it compresses
+        std::uint64_t bytes = 0;  ///< the size of its input
         std::function<void()> run;
     };
-    /// A task for each chunk. The tasks can run side by side.
+    /// Returns a task for each chunk. The tasks can run in parallel.
     [[nodiscard]] std::vector<Task> tasks(const Reporter& reporter);
     /// Writes the index. Call it once all tasks are done.
     void finish() const;
@@ -45,12 +45,12 @@ private:
 
 class Compressor;
 
-/// Packs an archive's files while they are being read, at a speed that keeps up with that.
+/// Packs an archive's files while they are being unpacked, fast enough to keep up with the unpacking.
 class QuickPack {
 public:
     struct Options {
         int window_log = long_window_log;
-        EntryFilter filter;  ///< the files that it does not pick get chunks of their own
+        EntryFilter filter;  ///< the files that it rejects go into separate chunks
         bool keeps_the_rest = true;
         std::uint64_t chunk_bytes = std::uint64_t{512} << 20;
     };
@@ -60,7 +60,7 @@ public:
     /// Writes the index. Call it once every `Writer` has been closed.
     void finish(const Digest& archive, const FileIndex& files);
 
-    /// Takes the files of one chunk of the archive. Several can be at work at the same time.
+    /// Receives the files of one chunk of the archive. Several writers can run at the same time.
     class Writer;
 
 private:
@@ -94,11 +94,11 @@ private:
     };
 
     QuickPack& pack_;
-    std::array<OpenStream, 3> streams_;  ///< for small files, large ones and those not picked
+    std::array<OpenStream, 3> streams_;  ///< for small files, large files, and files that are not picked
     OpenStream* current_ = nullptr;
 };
 
-/// Puts the folder's `index.zst` in place in one step.
+/// Writes the folder's `index.zst` atomically.
 void write_index(const sys::Path& folder, const formats::PackIndex& index);
 
 }  // namespace minictk::archive

@@ -12,7 +12,8 @@
 namespace minictk::archive {
 namespace {
 
-/// A name that libarchive could not convert comes as it is stored, and is checked for UTF-8 later.
+/// Returns the UTF-8 name or, if libarchive could not convert it, the name as stored. A later check rejects
+/// names that are not UTF-8.
 std::string either(const char* utf8, const char* stored) {
     return utf8 != nullptr ? utf8 : stored != nullptr ? stored : "";
 }
@@ -128,7 +129,7 @@ Entry Reader::read_content(Entry file, Sink& sink) {
         la_int64_t offset = 0;
         const int result = archive_read_data_block(handle_.get(), &bytes, &count, &offset);
         if (result == ARCHIVE_EOF) break;
-        if (result != ARCHIVE_OK) fail();  // a bad CRC is only a warning to some versions
+        if (result != ARCHIVE_OK) fail();  // some versions of libarchive report a bad CRC as a warning
         fill_hole(static_cast<std::uint64_t>(offset));
         take({static_cast<const char*>(bytes), count});
     }

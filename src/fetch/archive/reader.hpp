@@ -28,14 +28,16 @@ struct Header {
     bool executable = false;
 };
 
-/// Checks one archive's entries, strips the top folder, and keeps to the limits. Whatever fails is a check
-/// error. Where links lead is judged later, on the merged tree.
+/// Checks one archive's entries, strips the top folder, and enforces the limits. Every failure is a check
+/// error. The targets of links are checked later, in the merged tree.
 class IndexBuilder {
 public:
-    /// If the header is of a file with content, returns its entry, to be given to `add` with its hash.
+    /// Checks a header. For a regular file, returns its entry, which the caller must hash and pass to `add`.
+    /// For a folder or a link, records the entry and returns nothing.
     std::optional<Entry> admit(const Header& header);
     void add(const Entry& entry);
-    /// Counts bytes against the limit on unpacked size, such as those after the end of a tar.
+    /// Counts bytes against the limit on unpacked size. Call it for bytes outside any entry, such as the
+    /// bytes after the end of a tar.
     void count_bytes(std::uint64_t bytes);
     [[nodiscard]] FileIndex finish() const;
 
@@ -48,20 +50,20 @@ private:
     std::uint64_t bytes_ = 0;
 };
 
-/// One pass of libarchive over one format, on the thread that made it. libarchive only ever reads: its disk
-/// writer changes the umask and the working folder.
+/// Makes one pass over a tar or a zip with libarchive. Use it only on the thread that constructed it.
+/// libarchive is used only for reading, because its disk writer changes the umask and the working folder.
 class Reader {
 public:
-    /// A tar, from the bytes that `next` gives until it gives none.
+    /// Reads a tar. `next` returns the next bytes, or an empty view at the end.
     explicit Reader(std::function<std::string_view()> next);
-    /// A zip, by its central directory.
+    /// Reads a zip, through its central directory.
     explicit Reader(const sys::File& file);
 
     /// The next header; nothing at the end.
     std::optional<Header> next_header();
     /// Sends the current entry's content to the sink, and returns `file` with its hash.
     Entry read_content(Entry file, Sink& sink);
-    /// Where in the stream the last header, or the end, was looked for.
+    /// Returns the offset in the stream at which libarchive last looked for a header or for the end mark.
     [[nodiscard]] std::uint64_t header_position() const;
 
 private:

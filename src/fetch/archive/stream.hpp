@@ -11,26 +11,27 @@
 
 namespace minictk::archive {
 
-/// Fills the buffer as far as it can; 0 means the end.
+/// Fills as much of the buffer as it can, and returns the number of bytes. 0 means the end.
 using Decoder = std::function<std::size_t(std::span<char>)>;
 
-/// Reads `file`, which must outlive it, from the start.
+/// Returns a decoder that reads `file` from the start. `file` must outlive the decoder.
 Decoder decode_plain(const sys::File& file, OnProgress progress);
-/// For these two, input that ends early is a check error.
+/// These two decoders throw a check error if their input ends early.
 Decoder decode_xz(Decoder input);
 Decoder decode_zstd(Decoder input);
 
-/// As zip and gzip compute it. `so_far` is the CRC of the bytes before these.
+/// Returns the CRC-32 that zip and gzip use. `so_far` is the CRC of all earlier bytes.
 std::uint32_t crc32(std::string_view bytes, std::uint32_t so_far);
 
-/// Runs a decoder on a thread of its own, a few buffers ahead. An xz archive can be decoded by only one
-/// thread, which is the bottleneck and should not also have to hash, write and pack.
+/// Runs a decoder on its own thread, a few buffers ahead of the reader. Only one thread can decode an xz
+/// archive. That thread is the bottleneck, so it should not also have to hash, write and pack.
 class ReadAhead {
 public:
     explicit ReadAhead(Decoder decoder);
     ~ReadAhead();
 
-    /// The next bytes, good until the next call; none at the end. Throws what the decoder threw.
+    /// Returns the next bytes, which stay valid until the next call, or an empty view at the end. Rethrows
+    /// any exception from the decoder.
     std::string_view next();
 
 private:

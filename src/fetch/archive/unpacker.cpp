@@ -32,7 +32,7 @@ public:
         while (const auto header = reader.next_header()) {
             if (const auto file = builder.admit(*header)) builder.add(reader.read_content(*file, sink));
         }
-        // xz verifies its checksum only at the end of the stream, so that must be read too.
+        // xz verifies its checksum only at the end of the stream, so the stream is read to its end.
         for (auto rest = next(); !rest.empty(); rest = next()) builder.count_bytes(rest.size());
         if (length <= reader.header_position()) throw bad_content("it is truncated: the end mark is missing");
         index_ = builder.finish();
@@ -44,7 +44,7 @@ private:
     FileIndex index_;
 };
 
-/// Each file of a zip is compressed by itself, so several readers can share the files out.
+/// Each file of a zip is compressed separately, so the files can be divided among several readers.
 class Zip final : public Unpacker {
 public:
     Zip(VerifiedArchive archive, unsigned most_chunks) : archive_(std::move(archive)) {
@@ -91,8 +91,8 @@ private:
     /// Making a file costs about as much as inflating 8 KiB.
     static std::uint64_t cost(const Member& member) { return member.file.size + (8 << 10); }
 
-    /// Balances the chunks: from the largest file down, each goes to the chunk that has the least work so
-    /// far.
+    /// Balances the chunks: starting with the largest file, each file goes to the chunk with the
+    /// least work so far.
     void share_out(std::size_t chunks) {
         chunks_ = chunks;
         std::vector<Member*> by_size;

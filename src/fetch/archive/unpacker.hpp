@@ -9,41 +9,43 @@
 
 namespace minictk::archive {
 
-/// Receives the content of files, one after another. Hard links do not come here: the index lists each as a
-/// file with the same hash as the one that it links to.
+/// Receives the content of files, one after another. Hard links are not sent to a sink: the index lists each
+/// hard link as a file with the same hash as its target.
 class Sink {
 public:
     virtual ~Sink() = default;
-    /// The entry has all but its hash.
+    /// The entry is complete except for its hash, which may not be known yet.
     virtual void begin(const Entry& file) = 0;
     virtual void write(std::string_view bytes) = 0;
     virtual void end(const Entry& file) = 0;
-    /// In place of those three, for a file that a pack has split: its bytes come in any order, each once, to
-    /// the sinks of several chunks.
+    /// Called instead of `begin`, `write` and `end` for a file that a pack has split across chunks. Each
+    /// chunk's sink receives its share of the bytes. They arrive in any order, and each byte arrives once.
     virtual void write_at(const Entry& /*file*/, std::uint64_t /*offset*/, std::string_view /*bytes*/) {}
 };
 
 /// Called from any thread with the fraction of the archive that was read since the last call. It may throw.
 using OnProgress = std::function<void(double)>;
 
-/// An archive as checked entries. Its chunks can be read at the same time, and again.
-/// A damaged or unsafe archive is a check error.
+/// Reads an archive and checks its entries. Different chunks can be read at the same time, and a chunk can be
+/// read more than once. A damaged or unsafe archive throws a check error.
 class Unpacker {
 public:
     virtual ~Unpacker() = default;
     /// The compressed size of each chunk. There is at least one.
     [[nodiscard]] virtual std::vector<std::uint64_t> chunks() const = 0;
-    /// Does ahead of time what `read` would begin with: getting the chunk and checking its hash.
+    /// Fetches the chunk and checks its hash ahead of time. Otherwise `read` does that first.
     virtual void prepare(std::size_t /*chunk*/) {}
     virtual void read(std::size_t chunk, Sink& sink, const OnProgress& progress) = 0;
     /// The archive's entries. Call it once every chunk has been read.
     [[nodiscard]] virtual FileIndex index() const = 0;
 };
 
-/// Tells `.tar.xz`, `.zip` and `.tar` apart by content. A zip gets up to `most_chunks` chunks, a tar one.
+/// Recognises `.tar.xz`, `.zip` and `.tar` by content. A zip is split into up to `most_chunks` chunks, and a
+/// tar is always a single chunk.
 std::unique_ptr<Unpacker> open(VerifiedArchive archive, unsigned most_chunks);
 
-/// A sink that hands each call to `relay`, which decides which other sinks to make it on.
+/// A sink that passes each call to `relay` as a function of a `Sink&`. `relay` applies that function to any
+/// sinks that it chooses.
 template <class Relay>
 class RelayingSink final : public Sink {
 public:

@@ -10,7 +10,8 @@
 
 namespace minictk::archive {
 
-/// An open file whose size and hash have matched. Only a `Verifier` makes one; `archive::open` needs one.
+/// An open file whose size and hash have been verified. Only a `Verifier` can construct this type, and
+/// `archive::open` accepts nothing else.
 class VerifiedArchive {
 public:
     [[nodiscard]] const sys::File& file() const { return file_; }
@@ -27,14 +28,15 @@ class Verifier {
 public:
     Verifier(Digest sha256, std::uint64_t size) : expected_(sha256), size_(size) {}
 
-    /// Hashes bytes as they are written, if they come in order, so that they need not be read back.
+    /// Hashes bytes as they are written, so that they need not be read back. Bytes that arrive out of order
+    /// are ignored here, and read by `finish`.
     void see(std::uint64_t offset, std::string_view bytes);
-    /// Hashes what it has not seen, and takes the file only if it matches.
+    /// Hashes the bytes that `see` has not. If the size and hash match, moves `file` into the result.
     std::optional<VerifiedArchive> finish(sys::File& file, const Reporter& reporter);
     /// The hash that `finish` found.
     [[nodiscard]] const Digest& actual() const { return actual_; }
 
-    /// The file at `path`, if there is one and it has this hash. One that cannot be read is an error.
+    /// Returns the file at `path` if it exists and has this hash. Throws if it exists but cannot be read.
     static std::optional<VerifiedArchive> check(const sys::Path& path, Digest sha256,
                                                 const Reporter& reporter);
 

@@ -1,14 +1,14 @@
 #pragma once
 
-// For the constructors that take an allocator. Shared builds of zstd have had them for years.
+// This exposes the constructors that take an allocator. Shared builds of zstd have exported them for years.
 #define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 #include <zstd_errors.h>
 
 namespace minictk::archive {
 
-/// Hands the long window of one chunk on to the next, since touching 128 MiB of fresh memory takes about as
-/// long as decoding into it. It keeps nothing once no codec is at work.
+/// An allocator that reuses one chunk's long window for the next chunk, since touching 128 MiB of fresh
+/// memory takes about as long as decoding into it. It frees every window once no codec is using any.
 extern const ZSTD_customMem zstd_allocator;
 
 }  // namespace minictk::archive

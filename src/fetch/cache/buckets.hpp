@@ -17,7 +17,7 @@ inline constexpr std::string_view partial = "partial-v1";  ///< work in progress
 inline constexpr std::string_view store = "store-v1";      ///< an archive's unpacked files for each hash
 inline constexpr std::string_view toolkits = "toolkits-v1";  ///< a toolkit for each selection or project
 
-/// Bytes that several entries share count for the one whose bucket comes first here.
+/// When several entries share bytes, the bytes are counted for the entry whose bucket comes first here.
 inline constexpr std::array all{packed, old_packed, original, manifests, seen, partial, store, toolkits};
 
 }  // namespace minictk::cache::bucket

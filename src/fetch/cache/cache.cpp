@@ -9,7 +9,8 @@
 namespace minictk::cache {
 namespace {
 
-/// Reads a small entry and marks it as used. What cannot be such an entry reads as empty, like a miss.
+/// Reads a small entry and marks it as used. Returns an empty string if the path is missing, is not a file,
+/// or is too large.
 std::string read_small(const sys::Path& path) {
     const auto found = sys::status(path);
     if (!found.is_file() || found.size > limits::manifest_bytes) return {};
@@ -137,7 +138,7 @@ sys::Path Cache::about_to_add(sys::Path path) {
 }
 
 bool Cache::make_room_for(const sys::Path& folder) {
-    // Compared by size, since in a container one disk shows under several device numbers.
+    // Disks are compared by total size, since in a container one disk can have several device numbers.
     const auto ours = sys::space(root_);
     const auto theirs = sys::space(folder);
     if (has_made_room_ || added_.empty() || !ours || !theirs || ours->total != theirs->total) return false;

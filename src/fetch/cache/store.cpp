@@ -9,7 +9,7 @@
 namespace minictk::cache {
 namespace {
 
-/// Hard links have one time and one mode, so files that differ in those are stored apart.
+/// Hard links share their time and mode, so files that differ in either are stored under different names.
 std::string stored_name(const Entry& file) {
     return fmt::format("{}-{}{}", file.sha256.hex().substr(0, 32), file.mtime, file.executable ? "x" : "");
 }
@@ -34,7 +34,8 @@ std::optional<sys::Path> Store::find(const Artifact& artifact, const Entry& file
     if (found.is_file() && found.size == file.size && found.mtime == file.mtime &&
         (found.executable || !file.executable) &&
         (!artifact.contents || archive::Verifier::check(path, file.sha256, reporter_))) {
-        // 0.3.0 stored files read-only. `cp` passes that mode on, and then cannot replace its own copy.
+        // minictk 0.3.0 stored files as read-only, so they are made writable here. Otherwise `cp` would give
+        // its copy the same mode, and could not overwrite that copy the next time.
         if (!found.writable) sys::open_up(path);
         return path;
     }

@@ -49,7 +49,8 @@ bool remove_item(const Item& item) {
 }  // namespace
 
 bool discard(const sys::Path& entry) {
-    // The name is fixed, so that the run which makes the entry again finds what a killed one left.
+    // The temporary name is fixed, so that if this run is killed, the next run that replaces the entry finds
+    // and removes the remains.
     const auto aside = entry.parent_path() / sys::native(".minictk-" + sys::text(entry.filename()));
     sys::remove_tree(aside);
     if (sys::try_move(entry, aside)) return sys::remove_tree(entry);

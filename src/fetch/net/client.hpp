@@ -12,15 +12,16 @@ namespace minictk::net {
 
 class Connection;
 
-/// Makes transfers, from any number of threads. Servers limit the rate of each connection, so each
-/// transfer has its own, which later ones reuse. libcurl is not started until one is needed.
+/// Makes transfers, from any number of threads. Servers limit the rate of each connection, so each concurrent
+/// transfer has its own connection, which later transfers reuse. libcurl is not initialised until the first
+/// connection is needed.
 class Client {
 public:
     Client(Settings settings, const Reporter& reporter);
     ~Client();
 
-    /// Follows redirects itself: credentials stay with the origin that they were given for, and HTTPS is
-    /// never left once reached, whatever the version of libcurl.
+    /// Makes one transfer. It follows redirects itself, so that two rules hold with any version of libcurl:
+    /// credentials are sent only to the origin that they were given for, and HTTPS never redirects to HTTP.
     Reply get(const Transfer& transfer);
 
 private:

@@ -22,7 +22,7 @@ void set(CURL* easy, CURLoption option, Value value) {
 }
 
 void set_certificates(CURL* easy, const Settings& settings) {
-    // Windows' TLS takes no folders.
+    // Windows' TLS library does not accept a folder of certificates.
     sys::Certificates trusted{.bundle = settings.ca_bundle,
                               .folder = sys::on_windows ? sys::Path() : settings.ca_folder};
     if (trusted.bundle.empty() && trusted.folder.empty()) trusted = sys::system_certificates();
@@ -38,7 +38,7 @@ void set_certificates(CURL* easy, const Settings& settings) {
     for (const auto option : {CURLOPT_CAINFO_BLOB, CURLOPT_PROXY_CAINFO_BLOB}) {
         if (!trusted.pem.empty()) set(easy, option, &pem);
     }
-    // Windows would refuse every private CA that publishes no revocation list.
+    // Without this option, Windows would refuse every private CA that publishes no revocation list.
     set(easy, CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
 }
 
@@ -89,7 +89,7 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     CURL* easy = easy_.get();
     Receiver receiver(easy, transfer);
     std::array<char, CURL_ERROR_SIZE> message{};
-    // A range always states its end, since old versions of Azure Blob Storage ignore one that does not.
+    // A range always states its end, since old versions of Azure Blob Storage ignore an open-ended range.
     const auto range =
         transfer.range ? fmt::format("{}-{}", transfer.range->begin, transfer.range->end - 1) : "";
     const auto or_null = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
@@ -100,14 +100,15 @@ std::pair<Reply, std::string> Connection::request(const Address& address, const 
     set(easy, CURLOPT_WRITEDATA, &receiver);
     set(easy, CURLOPT_ERRORBUFFER, message.data());
 
-    // The multi interface is used because the easy one looks for a cancellation only once a second.
+    // The multi interface is used because the easy interface checks for cancellation only once a second.
     require(curl_multi_add_handle(multi_.get(), easy) == CURLM_OK);
     const auto detach = [&](CURL* handle) {
         curl_multi_remove_handle(multi_.get(), handle);
         curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
     };
     const std::unique_ptr<CURL, decltype(detach)> attached(easy, detach);
-    // The clock starts again when the server first answers, and then whenever enough bytes have come.
+    // The stall timer restarts when the server first answers, and then each time that `enough` more
+    // bytes have arrived.
     const auto enough = limits::slowest_bytes_per_second * static_cast<std::uint64_t>(stall_timeout_.count());
     auto marked_at = Clock::now();
     std::uint64_t mark = 0;

@@ -31,7 +31,8 @@ public:
     static std::size_t on_bytes(char* bytes, std::size_t item_size, std::size_t count, void* self) noexcept;
     /// The bytes that have arrived, headers included.
     [[nodiscard]] std::uint64_t activity() const;
-    /// Returns the reply, once libcurl has ended with `code`. Throws what the transfer's `take` threw.
+    /// Returns the reply, once libcurl has ended with `code`. Rethrows any exception from the
+    /// transfer's `take`.
     Reply conclude(CURLcode code, const std::string& problem);
 
 private:
@@ -59,7 +60,7 @@ public:
 
     Connection(const Settings& settings, const Reporter& reporter);
 
-    /// The reply, and the place that the server redirects to if it does.
+    /// Returns the reply and the URL that the server redirects to, which is empty if there is no redirect.
     std::pair<Reply, std::string> request(const Address& address, const Transfer& transfer);
 
 private:

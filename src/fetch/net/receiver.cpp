@@ -93,7 +93,8 @@ Reply Receiver::conclude(CURLcode code, const std::string& problem) {
     const bool has_all = transfer_.is_exact && started_ && received_ == expected_.end - expected_.begin;
     if (has_all || (code == CURLE_OK && !transfer_.is_exact)) return {};
     if (code != CURLE_OK) return reply_for_error(code, problem);
-    // A chunked body that ended properly is a file of the wrong size. Any other may just have been cut off.
+    // A chunked body that ended properly is complete, so the file has the wrong size. Any other short body
+    // may just have been cut off.
     if (!transfer_.range && !header(easy_, "Transfer-Encoding").empty())
         return wrong_size(transfer_, received_);
     return {.result = Result::dropped, .problem = "the body ended early"};

@@ -19,11 +19,12 @@ struct Range {
 /// One attempt at one file, or at a range of it.
 struct Transfer {
     Url url;
-    /// The file's size where `is_exact`, or else the most that it may have. No byte past it is taken.
+    /// With `is_exact`, the file's size; otherwise its largest allowed size. No byte past this
+    /// size is accepted.
     std::uint64_t size = 0;
     bool is_exact = false;
     std::optional<Range> range;  ///< only with `is_exact`
-    /// Gets the requested bytes in order, and never an error page. What it throws reaches the caller.
+    /// Receives the requested bytes in order, and never an error page. Its exceptions reach the caller.
     std::function<void(std::string_view)> take;
 };
 
@@ -34,11 +35,11 @@ struct Reply {
         complete,
         dropped,        ///< worth another attempt
         unreachable,    ///< as `dropped`, but the server never answered
-        range_refused,  ///< the server cannot start in the middle
+        range_refused,  ///< the server did not honour the requested range
         wrong_size,
         wrong_hash,  ///< set by the caller, which does the hashing
         not_found,
-        forbidden,  ///< HTTP 403, which can stand for `range_refused`, `not_found` or `refused`
+        forbidden,  ///< HTTP 403, which may really mean `range_refused`, `not_found` or `refused`
         refused,    ///< another attempt would end the same way
     };
 
@@ -49,7 +50,8 @@ struct Reply {
     std::chrono::seconds retry_after{0};
 };
 
-/// The reply for a file that has `actual` bytes, or more than the transfer allows if that is not known.
+/// Returns the reply for a file of the wrong size. `actual` is its size, or nothing if all that is known is
+/// that the file is too large.
 Reply wrong_size(const Transfer& transfer, std::optional<std::uint64_t> actual);
 
 /// Reads a local file as a server would send it.

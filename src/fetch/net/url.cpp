@@ -19,7 +19,7 @@ std::string field_of(const Parsed& url, CURLUPart which, unsigned flags = 0) {
     return text;
 }
 
-/// Leaves no `%`, `?` or `#` for a server to read as anything but part of a name.
+/// Escapes a path, so that a server treats any `%`, `?` or `#` as part of a name.
 std::string percent_encode(std::string_view path) {
     constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
     std::string result;
@@ -31,7 +31,8 @@ std::string percent_encode(std::string_view path) {
     return result;
 }
 
-/// libcurl is built without `file`, and a file URL is simple enough.
+/// Returns the path of a `file:` URL, given the text after `://`. libcurl is built without that protocol, and
+/// such a URL is simple enough to parse here.
 std::string file_path(std::string_view rest) {
     if (rest.starts_with("localhost/")) rest.remove_prefix(rest.find('/'));
     if (sys::on_windows && rest.size() > 2 && rest[0] == '/' && rest[2] == ':') rest.remove_prefix(1);
@@ -44,7 +45,8 @@ std::string file_path(std::string_view rest) {
 }  // namespace
 
 Url Url::parse(std::string_view text) {
-    // The text is never quoted: in one that does not parse, nobody can tell which part is the password.
+    // Errors never quote the text: if a URL does not parse, there is no way to tell which part
+    // is the password.
     const auto refuse = [](std::string_view why) {
         return bad_usage(
             fmt::format("a mirror or base URL is not a usable source: {}", why),
@@ -91,7 +93,8 @@ std::string Url::identity() const {
 }
 
 std::string Url::display() const {
-    // A '/' in a password makes its first half pass for the host, and the rest for the start of the path.
+    // If a password has an unescaped '/', the URL parses with the start of the credentials as its host, and
+    // the rest in its path. So everything before the path's last '@' is hidden.
     const auto at = is_local() ? std::string::npos : path_.rfind('@');
     return at == std::string::npos ? identity() : fmt::format("{}://...{}", scheme_, path_.substr(at));
 }

@@ -7,23 +7,24 @@
 
 namespace minictk::net {
 
-/// An `http` or `https` address, or a place in the file system. The only text that it gives out for people is
-/// `display()`, which has no credentials.
+/// An `http` or `https` address, or a local path. In messages, use only `display()`, which has
+/// no credentials.
 class Url {
 public:
-    /// Takes a URL or, if there is no scheme, a path. Anything else is a usage error.
+    /// Parses a URL or, if there is no scheme, a path. Throws a usage error for anything else.
     static Url parse(std::string_view text);
 
     [[nodiscard]] bool is_local() const { return scheme_.empty(); }
     [[nodiscard]] bool is_https() const { return scheme_ == "https"; }
     [[nodiscard]] sys::Path local_path() const { return sys::native(path_); }
-    /// Whether the host is `domain` or lies below it.
+    /// Returns true if the host is `domain` or one of its subdomains.
     [[nodiscard]] bool is_in_domain(std::string_view domain) const;
 
-    /// Without user, password and query, since a query can hold a token. Scheme and host are in lower case,
-    /// and a default port is left out.
+    /// Returns the URL without user, password and query, since a query can hold a token. The scheme and host
+    /// are in lower case, and a default port is left out.
     [[nodiscard]] std::string display() const;
-    /// Tells sources apart, whatever their credentials. It is for comparing and hashing, not for showing.
+    /// Returns text that identifies the source, whatever its credentials. Use it for comparing and hashing,
+    /// and never show it.
     [[nodiscard]] std::string identity() const;
     [[nodiscard]] Url operator/(const RelativePath& path) const;
 

@@ -8,7 +8,7 @@
 namespace minictk::unpack {
 namespace {
 
-/// Whether no other provider would fare better after this error.
+/// Returns true if every other provider would fail with this error too.
 bool is_final(const Error& error) {
     return error.cause() == ErrorCause::cancelled || error.cause() == ErrorCause::no_descriptors;
 }
@@ -72,8 +72,9 @@ ArchiveFiles::ArchiveFiles(Session& session, const Artifact& artifact, const Ent
 Provider::Found ArchiveFiles::find(acquire::Fetcher& fetcher, const EntryFilter& filter, bool in_parallel) {
     const auto all = search_.providers;
     for (auto& providers = search_.providers;; providers = providers.subspan(1)) {
-        // A hit takes no lock, so a read-only cache serves it without a word. After the wait for the lock,
-        // another run may have made the entry.
+        // A cache hit takes no lock, so a read-only cache gives no warning. The lock is taken only for a
+        // provider that fills the cache. Another run may have made the entry while this run waited for the
+        // lock, so the search then restarts from the first provider.
         if (providers.front().fills_cache && filler_.reserve() && !search_.last_failure) providers = all;
         const auto& provider = providers.front();
         const auto& failure = search_.last_failure;

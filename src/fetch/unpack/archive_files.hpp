@@ -10,16 +10,16 @@ namespace minictk::unpack {
 
 /// The search for one archive's files.
 struct Search {
-    std::span<const Provider> providers;  ///< those that are still to be tried
-    std::optional<Error> last_failure;    ///< of a provider before them
+    std::span<const Provider> providers;  ///< the providers that are still to be tried
+    std::optional<Error> last_failure;    ///< the error of the last provider that failed
     bool may_replace_pack = false;        ///< as in `CacheFiller`
 };
 
 /// One archive's files, from the first provider that has them.
 class ArchiveFiles {
 public:
-    /// Returns once the archive, or a pack's index, is at hand and verified. Files that are not picked by
-    /// `filter` may be skipped. `scratch` is as for `CacheFiller`.
+    /// Returns once the archive, or a pack's index, is on disk and verified. Files that `filter` does not
+    /// pick may be skipped. `scratch` is passed to `CacheFiller`.
     ArchiveFiles(Session& session, const Artifact& artifact, const EntryFilter& filter, Search search,
                  sys::Path scratch, Session::Budget budget);
 
@@ -33,14 +33,16 @@ public:
     void prepare(std::size_t chunk);
     /// Different chunks can be read at the same time. After `finish`, they can be read again.
     void read(std::size_t chunk, archive::Sink& sink);
-    /// If the pack was damaged, returns the providers left to try. Discard what was written.
+    /// If the pack failed while it was being read, returns the providers that are left to try. The caller
+    /// must then discard the files that it has received.
     [[nodiscard]] std::optional<Search> search_again() const;
-    /// Once every chunk has been read: checks the content hash, and completes the cache entry.
+    /// Checks the content hash, completes the cache entry, and returns the archive's entries. Call it once
+    /// every chunk has been read.
     FileIndex finish();
 
 private:
     Provider::Found find(acquire::Fetcher& fetcher, const EntryFilter& filter, bool in_parallel);
-    /// Throws, unless another provider can be tried.
+    /// Marks the current provider as failed if another provider can be tried, and otherwise throws.
     void give_up(const Error& error);
     void pass_over(const Error& error);
     [[noreturn]] void refuse(const Error& error) const;

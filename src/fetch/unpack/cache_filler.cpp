@@ -32,7 +32,8 @@ archive::VerifiedArchive CacheFiller::download(const Download& download_to) {
     }
     if (!archive) return download_to(scratch_for(artifact_.sha256));
     has_download_in_cache_ = true;
-    // If the cache already has an entry, this run could not read it. It stays, since it may serve other runs.
+    // If the cache already has an entry, this run failed to read it. That entry is not replaced, since other
+    // runs may be able to use it.
     if (session_.settings().cache_form == CacheForm::original &&
         !cache->may_have(cache::bucket::original, artifact_.sha256))
         cache->keep(reservation_->download, cache::bucket::original, artifact_.sha256);
@@ -57,9 +58,10 @@ sys::File CacheFiller::download_pack_file(std::string_view name, const Digest& s
     return std::move(file ? *file : file.emplace(download_to(scratch_for(sha256)))).take();
 }
 
-/// The index is copied, since Windows cannot move a folder that has an open file in it.
+/// Starts a cache entry that holds only the index. The index is copied rather than moved, since it is open,
+/// and Windows cannot move a folder that holds an open file.
 void CacheFiller::begin_entry_with(const sys::File& index) {
-    allow_replacing_pack();  // it has no chunks yet
+    allow_replacing_pack();  // the new entry has no chunks yet
     sys::remove_tree(reservation_->pack);
     const sys::Temporary folder(reservation_->pack);
     sys::make_folders(folder.path());
@@ -79,7 +81,8 @@ void CacheFiller::start_pack(const EntryFilter& filter, int window_log) {
         reservation_.reset();
         return;
     }
-    // Whoever reads the pack needs the whole window in memory, and a small archive would not fill it.
+    // A small archive gets a smaller window. It would not fill the long window, and a reader of the pack
+    // needs the whole window in memory.
     const auto useful_window_log = std::max(20, static_cast<int>(std::bit_width(artifact_.size)) + 4);
     cache.try_writing([&] {
         sys::remove_tree(reservation_->pack);

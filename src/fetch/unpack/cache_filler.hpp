@@ -11,31 +11,32 @@
 
 namespace minictk::unpack {
 
-/// Makes one archive's cache entry as a side effect of its being downloaded and read. With no cache, or one
-/// that cannot be written, the archive is still downloaded and read, but nothing is kept.
+/// Makes one archive's cache entry while the archive is being downloaded and read. If there is no cache, or
+/// it cannot be written, the archive is still downloaded and read, but nothing is kept.
 class CacheFiller {
 public:
-    /// `scratch` starts the names of the files to download to where the cache cannot take them.
+    /// `scratch` is the start of the path of each download that cannot go into the cache. A hash is appended.
     CacheFiller(Session& session, const Artifact& artifact, sys::Path scratch)
         : session_(session), artifact_(artifact), scratch_(std::move(scratch)) {}
 
-    /// Waits until no other run is making the entry, and keeps the others waiting. Returns true if this call
-    /// locked the entry, in which case the entry may have appeared meanwhile.
+    /// Locks the entry, waiting for any other run that is making it. Returns true if this call took the lock.
+    /// The caller should then look in the cache again, since the entry may have appeared during the wait.
     bool reserve();
-    /// Lets the other runs go on, since this one has nothing to add.
+    /// Unlocks the entry for other runs. Call it when this run has nothing to add.
     void release() { reservation_.reset(); }
-    /// Lets the pack that is in the cache be replaced, since it may be wrong or lacks needed files.
+    /// Allows the cache's existing pack to be replaced, because it may be wrong or lacks needed files.
     void allow_replacing_pack() { may_replace_pack_ = true; }
     [[nodiscard]] bool may_replace_pack() const { return may_replace_pack_; }
 
-    /// Called with the file to download to.
+    /// Downloads to the path that it is given.
     using Download = std::function<archive::VerifiedArchive(const sys::Path&)>;
     archive::VerifiedArchive download(const Download& download_to);
-    /// A file of a mirror's pack, which goes into the cache as it is, unless it is there. The index comes
-    /// first.
+    /// Downloads one file of a mirror's pack, and adds it to the cache unchanged. If the cache already has
+    /// the file, opens that copy instead. Call it for the index before any chunk.
     sys::File download_pack_file(std::string_view name, const Digest& sha256, const Download& download_to);
 
-    /// Begins a pack, unless the cache has one or keeps none. Then other runs need not wait any longer.
+    /// Starts writing a pack. If the cache already has a usable pack, or stores only original archives, it
+    /// unlocks the entry instead, so that other runs need not wait.
     void start_pack(const EntryFilter& filter, int window_log);
     /// Calls `read` with a sink that feeds both `sink` and the pack.
     void read_chunk(archive::Sink& sink, const std::function<void(archive::Sink&)>& read);
@@ -43,7 +44,8 @@ public:
     void finish(const FileIndex& index);
 
 private:
-    /// A place outside the cache for the download of a file with this hash, until this filler goes.
+    /// Returns a path outside the cache for the download of the file with this hash. The file is removed when
+    /// this object is destroyed.
     const sys::Path& scratch_for(const Digest& sha256);
     void begin_entry_with(const sys::File& index);
 

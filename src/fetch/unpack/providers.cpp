@@ -19,8 +19,8 @@ Provider in_cache(cache::Cache& cache, std::string_view bucket, bool fills_cache
                               const Error& error) { cache.report_unusable(bucket, artifact.sha256, error); }};
 }
 
-/// An entry that agrees with itself but not with the lock file. Only the archive can tell which of the two is
-/// wrong, so this is not taken for damage.
+/// Returns the error for a cache entry that passes its own checks but does not match the lock file. Only the
+/// archive can show which of the two is wrong, so the entry is not treated as damaged.
 Error disagreement(const std::string& what) {
     return {ErrorKind::check, what,
             hint::because("the lock file or the cache is wrong",
@@ -35,8 +35,8 @@ Provider packed_entry(cache::Cache& cache, std::string_view bucket, const Report
         auto [index, checksum] = archive::read_index(*folder, artifact.sha256);
         if (const auto problem = other_contents(artifact, index.files))
             return Provider::Unusable{disagreement(*problem)};
-        // A content hash vouches for the files' hashes, but only the lock file's own hash of the index
-        // vouches for the chunks' hashes too.
+        // A content hash covers the files' hashes, but not the chunks' hashes. So each file must be hashed,
+        // unless the lock file has this very index's hash and the index has a hash for every chunk.
         const bool hashes_files = artifact.contents && (artifact.pack != checksum || !index.has_hashes());
         auto pack = std::make_unique<archive::Pack>(std::move(index), filter, hashes_files,
                                                     archive::chunks_in(*folder, reporter));
@@ -84,7 +84,8 @@ Provider mirrors_pack(Session& session) {
                 }};
 }
 
-/// A pack takes about four requests, one after another. For a small archive those cost more than xz does.
+/// Fetches a small archive in preference to its pack. A pack takes about four requests, one after another,
+/// which take longer than decoding a small xz archive.
 Provider small_archive(acquire::Fetcher& fetcher, const Provider& pack) {
     const auto may_have = [&fetcher, has_pack = pack.may_have](const Artifact& artifact) {
         return artifact.size < 2 * limits::mib && has_pack(artifact) &&

@@ -25,9 +25,9 @@ std::string origin_of(const ArchiveFiles& files) {
     return files.is_pack() ? size + ", packed" : size;
 }
 
-/// Fetching threads take tasks from `waiting_` and put their archives' chunks in `ready_`, from which
-/// decoding threads take the largest. Only the former ever wait for another process, so the cache locks that
-/// this process holds are always let go in the end.
+/// Fetching threads take tasks from `waiting_` and put their archives' chunks in `ready_`. Decoding threads
+/// take the largest chunk from `ready_`. Only fetching threads ever wait for another process, so decoding
+/// always goes on, and the cache locks that this process holds are always released in the end.
 class Scheduler {
 public:
     Scheduler(Session& session, const std::vector<Artifact>& artifacts, sys::Path scratch, Consumer& consumer)
@@ -40,8 +40,8 @@ public:
                                  [&](const Task& a, const Task& b) { return size_of(a) > size_of(b); });
         unfetched_ = tasks.size();
 
-        // The largest archive takes longest to decode, so it must start first. Until it has arrived, one more
-        // thread keeps the cores busy with archives that are too small to hold it up.
+        // The largest archive takes longest to decode, so it must start first. While it downloads, one extra
+        // thread keeps the cores busy by fetching archives that are too small to delay it.
         const auto small = size_of(waiting_.front()) / 16;
         std::vector<std::function<void()>> threads(budget_.jobs, [this] { decode(); });
         threads.insert(threads.end(), std::min(budget_.jobs, 4U), [this] { fetch(std::nullopt); });
@@ -68,7 +68,8 @@ private:
 
     [[nodiscard]] std::uint64_t size_of(const Task& task) const { return artifacts_[task.artifact].size; }
 
-    /// Takes the largest waiting task or, with `at_most`, the smallest if it is no larger than that.
+    /// Takes the largest waiting task. With `at_most`, takes the smallest task instead, and only if its size
+    /// is within that limit.
     std::optional<Task> take_waiting(std::optional<std::uint64_t> at_most) {
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return has_failed_ || waiting_.empty() || open_ < budget_.open_archives; });
@@ -101,8 +102,8 @@ private:
         }
     }
 
-    /// Each chunk can be decoded while the next is being fetched. Once the last is handed over, the archive
-    /// may be closed at any moment.
+    /// Prepares the archive's chunks and queues them one by one, so that each chunk can be decoded while the
+    /// next is being fetched. Once the last chunk is queued, the archive may be closed at any moment.
     void hand_over(const std::shared_ptr<OpenArchive>& archive) {
         std::multimap<std::uint64_t, std::size_t, std::greater<>> chunks;
         for (const auto size : archive->files->chunks()) chunks.emplace(size, chunks.size());
@@ -110,7 +111,7 @@ private:
         for (const auto& [size, number] : chunks) {
             archive->files->prepare(number);
             std::unique_lock lock(mutex_);
-            // A chunk that is ready holds a descriptor.
+            // The queue is limited, because each chunk in it holds a descriptor.
             changed_.wait(
                 lock, [&] { return has_failed_ || ready_.size() < 2 * std::size_t{budget_.open_archives}; });
             if (has_failed_) return;
