@@ -10,12 +10,13 @@
 namespace minictk::change {
 namespace {
 
-/// What the prefix holds besides minictk's files. To a tree that is laid out from scratch, that is nothing.
+/// The foreign files in the prefix. With `from_scratch`, as in replace mode, they are ignored.
 class Neighbours {
 public:
     Neighbours(prefix::Disk& disk, bool from_scratch) : disk_(disk), are_ignored_(from_scratch) {}
 
-    /// Whether someone else's file is at the path, or stands where a folder above it would be.
+    /// Returns true if a foreign file or folder is at the path, or a foreign file is where one of its parent
+    /// folders should be.
     [[nodiscard]] bool hold(const RelativePath& path) const {
         if (are_ignored_ || disk_.is_listed(path.str()) || disk_.is_listed_folder(path.str())) return false;
         if (disk_.status(path).exists()) return true;
@@ -28,10 +29,12 @@ public:
         return entry.path.first() != state_folder && hold(entry.path) && disk_.has_content(entry);
     }
 
-    /// Whether the prefix is another installer's toolkit. Once minictk has laid it out, it stays minictk's.
+    /// Returns true if the prefix is another installer's toolkit. A prefix whose receipt lists the `targets`
+    /// folder has minictk's layout, and stays minictk's whatever is added to it.
     [[nodiscard]] bool are_a_toolkit(Platform platform) const {
         if (are_ignored_ || disk_.is_listed_folder("targets/" + layout_rules(platform).targets)) return false;
-        // A Windows toolkit has no `targets` to show whose it is, and people copy their own DLLs into it.
+        // A Windows toolkit has no `targets` folder to show who installed it, and people copy their own DLLs
+        // into it. So only these two files count as signs of another installer.
         if (platform.is_windows())
             return hold(RelativePath("bin/nvcc.exe")) || hold(RelativePath("version.json"));
         const auto files = disk_.foreign_files();
@@ -46,8 +49,8 @@ private:
     bool are_ignored_;
 };
 
-/// Merges the components, without the optional ones that other people's files are in the way of, and without
-/// those that only such a component, or one that could not be fetched, brought along.
+/// Merges the components, leaving out each optional component that clashes with a foreign file. An optional
+/// component is also left out if every component that brought it along was left out or could not be fetched.
 layout::Merged merge_what_fits(InstalledComponents components, const layout::MergeRules& rules,
                                const Neighbours& neighbours, std::vector<std::string>& notes) {
     const auto needed = resolve::still_needed(artifacts_of(components));
@@ -72,13 +75,14 @@ layout::Merged merge_what_fits(InstalledComponents components, const layout::Mer
                : merge_what_fits(std::move(merged.components), rules, neighbours, notes);
 }
 
-/// Whether the components are the receipt's own, which need not be merged again.
+/// Returns true if the plan keeps exactly the receipt's components, undamaged. They need not be merged again.
 bool keeps_all(const Plan& plan, const prefix::Disk& disk) {
     return plan.to_fetch.empty() && plan.damaged.empty() && disk.receipt() &&
            plan.kept.size() == disk.receipt()->components.size();
 }
 
-/// Brings `.pc` files of an earlier layout up to date, with no need of their archive.
+/// Updates the `.pc` files of an earlier layout, from the installed files rather than from their archives.
+/// Adds their new content to `texts`.
 InstalledComponents with_current_pkg_config(InstalledComponents kept, Platform platform, prefix::Disk& disk,
                                             std::map<Digest, std::string>& texts) {
     if (!disk.receipt() || disk.receipt()->layout >= current_layout) return kept;
@@ -122,7 +126,7 @@ Assembly assemble(const Plan& plan, InstalledComponents staged, prefix::Disk& di
     auto merged = keeps_all(plan, disk)
                       ? layout::Merged{.components = layout::in_precedence(std::move(staged))}
                       : merge_what_fits(std::move(staged), merge_rules, neighbours, notes);
-    // What someone else put there first, with the same content, remains theirs.
+    // A foreign file that already has the right content is used, and stays foreign.
     auto components = with_foreign(std::move(merged.components),
                                    [&](const Entry& entry) { return neighbours.already_have(entry); });
     for (auto& component : components) {

@@ -15,7 +15,8 @@ sys::Time time_of_change(const Settings& settings, const Goal& goal) {
         std::clamp<std::int64_t>(*settings.source_date_epoch, 0, limits::latest_time));
 }
 
-/// The result when the prefix is left as it is. `is_planned` means that a real run would fetch components.
+/// Returns the result for a prefix that is left as it is. `is_planned` marks a dry run in which a real run
+/// would fetch components.
 Change unmade_change(const Plan& plan, bool is_planned) {
     Change change{.was_needed = is_planned};
     for (const auto& component : plan.kept)
@@ -26,8 +27,8 @@ Change unmade_change(const Plan& plan, bool is_planned) {
     return change;
 }
 
-/// Notes each pattern that excludes nothing. A pattern that a kept component has is not judged, since its
-/// archive has not been read.
+/// Gives a note for each exclude pattern that matches nothing. A pattern that a kept component also has is
+/// skipped: that component's archive has not been read, so the pattern may match something in it.
 void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const Assembly& assembly,
                         const Reporter& reporter) {
     paths.insert(paths.end(), assembly.excluded.begin(), assembly.excluded.end());

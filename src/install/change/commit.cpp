@@ -5,7 +5,7 @@
 namespace minictk::change {
 namespace {
 
-/// The foreign files that must outlast the change.
+/// Returns the foreign files that the change must keep.
 std::vector<std::string> staying(const prefix::Disk& disk, const ForeignPolicy& policy) {
     std::vector<std::string> names;
     for (const auto& file : disk.foreign_files()) {
@@ -14,7 +14,7 @@ std::vector<std::string> staying(const prefix::Disk& disk, const ForeignPolicy& 
     return names;
 }
 
-/// This follows the commit, since nothing that is deleted could be put back if the commit failed.
+/// Call this after the commit, since deleted files could not be restored if the commit failed.
 void delete_foreign_files(prefix::Disk disk, const ForeignPolicy& policy, const Reporter& reporter) {
     for (const auto& file : disk.foreign_files()) {
         if (!policy.deletes(file)) continue;
@@ -86,8 +86,8 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
         if (const auto text = assembly.texts.find(entry.sha256); text != assembly.texts.end())
             prefix.stage().add(text->second, entry);
     }
-    // Below the root, a generated file is a second path for a component's, which need not take room of its
-    // own.
+    // A generated file in a subfolder may be a second path for a component's file. The two can then be hard
+    // links, which saves space.
     for (const auto& entry : assembly.receipt.generated) {
         if (entry.is_file() && !entry.path.parent().empty()) prefix.stage().share(entry.sha256);
     }

@@ -16,8 +16,8 @@ std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk) {
     }
     std::set<ComponentId> named;
     for (const auto& component : goal.components) named.insert(component_id(component.artifact));
-    // A component is checked even if its archive is to change, since a file that both archives have is kept
-    // only if it is sound.
+    // A component is checked even if its archive is about to change, since a file that is the same in both
+    // archives is kept only if it is undamaged.
     for (const auto& [artifact, exclude, files] : disk.receipt()->components) {
         if (!named.contains(component_id(artifact))) continue;
         const bool is_misplaced =
@@ -25,7 +25,8 @@ std::set<RelativePath> look_for_damage(const Goal& goal, prefix::Disk& disk) {
             !layout::Placement(disk.receipt()->platform, artifact, exclude).is_followed_by(files);
         for (const auto& [entry, layout_path, is_foreign] : files) {
             if (!is_on_disk(entry) || (!is_misplaced && !is_foreign && disk.is_untouched(entry))) continue;
-            // Where two components bring one file, the tree has the time that it was given.
+            // A file is compared with its entry in the merged tree. If two components have the same file,
+            // only that entry is sure to have the time that the file was given.
             if (is_misplaced ||
                 !(is_foreign || !entry.is_file() ? disk.has_content(entry)
                                                  : disk.seems_intact(disk.listed().at(entry.path))))
@@ -41,7 +42,7 @@ Verification hash_all(Session& session, prefix::Disk& disk) {
     auto expected = disk.listed();
     for (const auto& component : disk.receipt()->components) {
         for (const auto& file : component.files) {
-            // The mode of other people's files is their owner's business.
+            // Foreign files are checked for content only, since minictk does not control their mode.
             if (file.is_foreign && is_on_disk(file.entry))
                 expected.emplace(file.entry.path, file.entry).first->second.executable = false;
         }

@@ -18,7 +18,7 @@ Goal goal_of(const Receipt& receipt) {
 
 Plan make_plan(const Goal& goal, const std::optional<Receipt>& receipt, std::set<RelativePath> damaged) {
     Plan plan{.goal = goal, .damaged = std::move(damaged)};
-    // A link or folder of minictk's own can be made again from the receipt.
+    // A damaged link or folder that minictk installed needs no archive, since the receipt describes it fully.
     const auto needs_archive = [&](const PlacedEntry& file) {
         return (file.is_foreign && goal.scope == Goal::Scope::replace) ||
                ((file.is_foreign || file.entry.is_file()) && plan.damaged.contains(file.entry.path));

@@ -13,13 +13,13 @@ namespace {
 /// Puts the files of a plan's new components in the stage, from the cache's store or from their archives.
 class Stager final : public unpack::Consumer {
 public:
-    /// `store` is null unless the prefix lies in a cache.
+    /// `store` is null unless the prefix is inside a cache.
     Stager(const Plan& plan, prefix::Stage& stage, cache::Store* store)
         : platform_(plan.goal.platform), to_fetch_(plan.to_fetch), stage_(stage), store_(store) {
         if (store_ != nullptr) stage_.keep_times();
     }
 
-    /// Stages the components whose files are all in the store, and takes them off `to_fetch`.
+    /// Stages the components whose files are all in the store, and removes them from `to_fetch`.
     void take_from_store(Session& session) {
         std::vector<std::atomic<bool>> is_taken(to_fetch_.size());
         const auto take = [&](std::size_t i) { is_taken[i] = try_store(to_fetch_[i], session.reporter()); };
@@ -43,7 +43,7 @@ public:
         unpack::unpack_all(session, artifacts, unpack::providers(session, true), stage_.folder(), *this);
     }
 
-    /// Gives the store the files that `unpack` has staged.
+    /// Adds the files that `unpack` has staged to the store.
     void fill_store(Session& session) {
         run_numbered(to_fetch_.size(), session.budget().jobs, [&](std::size_t i) {
             const auto staged = [&](const Entry& file) {
@@ -58,7 +58,7 @@ public:
     [[nodiscard]] const std::vector<PlannedComponent>& to_fetch() const { return to_fetch_; }
     StagedComponents take_result() { return std::move(result_); }
 
-    /// `--exclude` plays no part, so that what the cache holds follows from its key.
+    /// The filter ignores `--exclude`, so that a cache entry's content depends only on its key.
     [[nodiscard]] EntryFilter filter(std::size_t artifact) const override {
         return layout::entries_in(to_fetch_[artifact].artifact.file_set, platform_,
                                   to_fetch_[artifact].artifact);
@@ -154,8 +154,8 @@ private:
         return files;
     }
 
-    /// Stages the component from the store. Returns false if the store lacks a file or cannot be read, since
-    /// the archive can then take its place.
+    /// Stages the component from the store. Returns false if the store lacks a file or cannot be read, so
+    /// that the archive is used instead.
     bool try_store(const PlannedComponent& component, const Reporter& reporter) try {
         const auto& artifact = component.artifact;
         const auto index = store_->index(artifact);
@@ -205,8 +205,8 @@ private:
         if (found != relocated_.end()) entry = entry.with_content(found->second.sha256, found->second.size);
     }
 
-    /// Tar stores a hard-linked file's bytes once, under its first name. If `--exclude` skipped that name but
-    /// keeps a later one, the archive is read again for those bytes.
+    /// Tar stores a hard-linked file's bytes once, under its first name. If `--exclude` skips that name but
+    /// keeps a later name, this reads the archive again to get the bytes.
     void stage_again(std::size_t artifact, const FileIndex& index, const std::set<Digest>& lacking,
                      unpack::ArchiveFiles& files) {
         std::set<RelativePath> holders;
@@ -225,13 +225,15 @@ private:
     cache::Store* store_;
     std::vector<FileIndex> indexes_;  ///< for the store; empty for an artifact that was skipped
     std::vector<layout::Placement> placements_;
-    std::vector<SplitFiles> split_files_;  ///< for each artifact, those that are not complete yet
+    std::vector<SplitFiles> split_files_;  ///< for each artifact, its incomplete split files
     std::mutex mutex_;
     StagedComponents result_;
-    std::map<std::pair<Digest, RelativePath>, Entry> relocated_;  ///< by the original's hash, and the folder
+    /// The rewritten `.pc` files, by the original's hash and the folder in the prefix.
+    std::map<std::pair<Digest, RelativePath>, Entry> relocated_;
 };
 
-/// An archive unpacks to at least its own size, which is all that is known beforehand.
+/// Throws if the disk certainly lacks the space. Unpacked sizes are not known yet, so the archive's size is
+/// used as a lower bound, and only for required components that are installed whole.
 void require_space(const std::vector<PlannedComponent>& components, const sys::Path& stage,
                    const sys::Path& root) {
     std::uint64_t needed = 0;
@@ -262,7 +264,8 @@ StagedComponents stage_components(Session& session, const Plan& plan, prefix::St
     if (store) {
         stager.take_from_store(session);
         if (stager.to_fetch().empty()) return stager.take_result();
-        // Runs that want one release take turns, so that each archive is unpacked once.
+        // Runs that want the same release take turns, so that each archive is unpacked once. After the wait,
+        // the store may have the components.
         const auto release = "CUDA " + plan.goal.cuda.label();
         turn = session.cache()->reserve(hash::sha256(release), release);
         stager.take_from_store(session);

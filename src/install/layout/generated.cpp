@@ -11,8 +11,9 @@
 namespace minictk::layout {
 namespace {
 
-/// Picks the licence for the root: the current one, else cudart's, which is the toolkit's own agreement, else
-/// the first by name. (That would often be CCCL's, which is an open-source licence.)
+/// Picks the root `LICENSE`. In order of preference: the current licence, cudart's licence, which is the
+/// toolkit's own agreement, and the first component's. cudart's is preferred because the first by name is
+/// often CCCL's, which is an open-source licence.
 std::optional<Entry> root_license(const InstalledComponents& components, const Tree& tree,
                                   const std::optional<Digest>& current) {
     std::optional<Entry> best;
@@ -29,14 +30,15 @@ std::optional<Entry> root_license(const InstalledComponents& components, const T
     return best;
 }
 
-/// The way from the folder that holds `from` to `to`, both paths in the prefix.
+/// Returns the relative path to `to` from the folder that holds `from`. Both are paths in the prefix.
 std::string way_to(const RelativePath& from, const RelativePath& to) {
     std::string way;
     for (auto folder = from.parent(); !folder.empty(); folder = folder.parent()) way += "../";
     return way + to.str();
 }
 
-/// A script, since Windows has no links, and some programs find their files from the path that started them.
+/// Returns a script that starts `program`. A link would not work: Windows toolkits have no links, and some
+/// programs find their files relative to the path that started them.
 std::string launcher(const RelativePath& program, Platform platform) {
     if (platform.is_windows())
         return fmt::format("@\"%~dp0..\\{}\" %*\r\n",
@@ -94,8 +96,8 @@ private:
         return taken_.contains(key(path)) || (inside != taken_.end() && inside->starts_with(folder));
     }
 
-    /// Adds the entry, unless its path is in use, lies below a file or link, or is excluded by every
-    /// component.
+    /// Adds the entry and returns true, unless its path is in use, is below a file or link, or is excluded by
+    /// every component.
     bool offer(const RelativePath& path, Entry entry) {
         if (holds(path) || rules_.is_taken(path)) return false;
         for (auto above = path.parent(); !above.empty(); above = above.parent()) {
@@ -135,8 +137,8 @@ private:
             if (!other.targets_alias.empty() && holds(targets / other.targets) && rules_.links)
                 offer(targets / other.targets_alias, {.type = Entry::Type::link, .target = other.targets});
         }
-        // Once there is any `targets`, nvcc looks nowhere else, so then even another installer's toolkit
-        // needs these.
+        // Once a `targets` folder exists, nvcc looks nowhere else. So with a cross-compilation target, even
+        // another installer's toolkit needs these links.
         if (!rules_.extends_layout && !is_cross) return;
         for (const auto& [name, folder] : {std::pair("include", "include"), std::pair("lib", "lib64")}) {
             const RelativePath path(folder);
@@ -145,7 +147,9 @@ private:
         }
     }
 
-    /// A link for each file, so that a copier that follows links copies no other component's.
+    /// Gives the component's files the second paths that `rule` names. Each file gets its own link, or a copy
+    /// on Windows. With one link to the whole folder, a tool that follows links would also copy other
+    /// components' files.
     void add_second_paths(const LayoutRules::AlsoAt& rule, const InstalledComponent& component) {
         const auto from = rule.from + '/';
         for (const auto& file : component.files) {
@@ -188,7 +192,7 @@ private:
     const LayoutRules& layout_;
     Tree tree_;
     std::vector<Placement> placements_;
-    std::set<std::string> taken_;  ///< the `key` of each path that a component or minictk has
+    std::set<std::string> taken_;  ///< the `key` of each component's path and each generated path
     std::int64_t newest_ = 0;
     Generated generated_;
 };

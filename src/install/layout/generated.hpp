@@ -11,34 +11,35 @@ namespace minictk::layout {
 struct GenerateRules {
     Platform platform;
     bool links = true;
-    /// False in another installer's toolkit, which gets none of the paths that only mimic NVIDIA's layout.
+    /// Whether to add the paths that only mimic NVIDIA's layout. False in another installer's toolkit.
     bool extends_layout = true;
     bool hides_from_git = false;
     bool has_release_header = false;
-    /// The root licence stays what it is, if a component still has that text.
+    /// The hash of the existing root `LICENSE`, which is kept if some component still has that text.
     std::optional<Digest> current_license;
-    /// Whether someone else's file holds a path. Such a file, like a component's, is never displaced.
+    /// Returns true if a foreign file is in the way of the path. A generated entry never replaces a foreign
+    /// file or a component's file.
     std::function<bool(const RelativePath&)> is_taken = [](const RelativePath&) { return false; };
 };
 
 struct Generated {
     std::vector<Entry> entries;
-    /// The content of those files that are no copy of a component's, by its hash.
+    /// The content of each generated file, by its hash. Copies of components' files are not included.
     std::map<Digest, std::string> texts;
     std::vector<RelativePath> excluded;
 };
 
-/// minictk's own entries for merged components: the root `LICENSE`, `version.json`, the `lib` link, and the
-/// further paths and launchers of pins/layout.json.
+/// Returns the entries that minictk adds to the merged components: the root `LICENSE`, `version.json`, the
+/// `lib` link, and the extra paths and launchers that pins/layout.json lists.
 Generated generate(const Version& cuda, const InstalledComponents& components, const GenerateRules& rules);
 
-/// A header that every nvcc is given in the environment of a project or of `--cuda`. It stops an nvcc of
-/// another minor version.
+/// A header that stops the build if nvcc is not of the toolkit's major and minor version. The environment of
+/// a project or of `--cuda` makes every nvcc include it.
 inline constexpr std::string_view release_header_path = ".minictk/release.h";
 std::string release_header(const Version& cuda);
 
-/// Those of `generate`'s files that let nvcc compile with a newer glibc than its release knew, with their
-/// content.
+/// Returns the path and content of each header that lets nvcc compile with a glibc that is newer than its
+/// release. `generate` adds these headers to the toolkit.
 std::map<RelativePath, std::string> math_headers(Platform platform, const InstalledComponents& components);
 
 }  // namespace minictk::layout

@@ -12,7 +12,8 @@ std::string math_header(const std::vector<std::string>& functions) {
     std::string renames;
     std::string undoings;
     for (const auto& name : functions) {
-        // glibc pastes each name into that of a macro, which says whether there is a vector form.
+        // glibc pastes each function's name into the name of a `__DECL_SIMD_` macro, which says whether the
+        // function has a vector form. So the new names need such macros too.
         renames += fmt::format(
             "#define {0} __glibc_{0}\n#define __DECL_SIMD___glibc_{0}\n#define __DECL_SIMD___glibc_{0}f\n",
             name);

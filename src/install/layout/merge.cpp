@@ -8,7 +8,7 @@
 namespace minictk::layout {
 namespace {
 
-/// One component's wish to put an entry at a path.
+/// One component's claim to put an entry at a path.
 struct Claim {
     InstalledComponent* owner;
     PlacedEntry* file;
@@ -56,7 +56,8 @@ public:
     [[nodiscard]] bool is_left_out(const PlacedEntry& file) const { return left_out_.contains(&file); }
 
 private:
-    /// Shallow links go first, since deeper ones may lie behind them.
+    /// Links are added from the shallowest to the deepest, since the path of a deep link may pass through
+    /// a shallow link.
     void add_links() {
         auto links = claims_;
         std::erase_if(links, [](const Claim& claim) { return !claim.entry().is_link(); });
@@ -83,7 +84,8 @@ private:
         while (!folder.empty() && folders_.try_emplace(folder, claim).second) folder = folder.parent();
     }
 
-    /// A folder wins its path; among files and links, the first component does.
+    /// Decides which entry gets a path. A folder always wins. Among files and links, the first component
+    /// wins. The loser is moved to `.minictk/shadowed`.
     void settle(const Claim& claim) {
         auto& entry = claim.entry();
         if (entry.is_folder()) return;
@@ -116,7 +118,8 @@ private:
     }
 
     void check_links() {
-        // Until now the first link at each path was assumed to win. Links are checked against those that did.
+        // `add_links` assumed that the first link at each path would win. The real winners are known now, so
+        // links are checked against those winners.
         for (const auto& [path, claim] : winners_) {
             links_.remove(path);
             if (claim.entry().is_link()) links_.add(path, claim.entry().target);

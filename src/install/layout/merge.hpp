@@ -13,17 +13,17 @@ namespace minictk::layout {
 /// Follows paths through the links of a tree that is not on disk yet, as the kernel will once it is.
 class LinkFollower {
 public:
-    /// The target of a link that is already in the prefix and will stay there.
+    /// Returns the target of the link at a path, if that link is already in the prefix and will stay there.
     using ExistingLink = std::function<std::optional<std::string>(const RelativePath&)>;
 
     /// With `ignore_case`, names that differ only by case are one name, spelt as it was first seen.
     LinkFollower(ExistingLink existing, bool ignore_case)
         : existing_(std::move(existing)), ignore_case_(ignore_case) {}
 
-    /// For the links of a finished tree.
+    /// Follows only the links of a finished tree.
     explicit LinkFollower(const Tree& tree);
 
-    /// The first link added at a path stands.
+    /// If several links are added at the same path, the first is kept.
     void add(const RelativePath& path, const std::string& target) {
         links_.emplace(path, target);
         folder_ends_.clear();
@@ -33,7 +33,7 @@ public:
         folder_ends_.clear();
     }
 
-    /// Where `path`, taken from the folder `from`, ends up. Nothing if it leaves the prefix or never ends.
+    /// Resolves `path`, relative to the folder `from`. Returns nothing if it leaves the prefix or loops.
     std::optional<RelativePath> follow(const RelativePath& from, std::string_view path);
     /// As `follow`, but a link in the last name is not followed.
     std::optional<RelativePath> locate(const RelativePath& path);
@@ -46,17 +46,17 @@ private:
     bool ignore_case_;
     std::map<RelativePath, std::string> links_;
     std::map<std::string, RelativePath> spellings_;
-    std::map<RelativePath, std::optional<RelativePath>> folder_ends_;  ///< what `locate` has followed
+    std::map<RelativePath, std::optional<RelativePath>> folder_ends_;  ///< a cache for `locate`
 };
 
 struct MergeRules {
-    /// For a toolkit that is for Windows or lies on Windows: its rules for names hold, and a link to a file
-    /// becomes a copy.
+    /// Set for a toolkit that is for Windows or is installed on Windows. Names must then follow Windows'
+    /// rules, and a link to a file becomes a copy.
     bool windows = false;
     LinkFollower::ExistingLink existing_link = [](const RelativePath&) { return std::nullopt; };
 };
 
-/// Something that the user should know of, if one of `components` is new to the prefix.
+/// A warning that is shown only if at least one of `components` is being installed by this change.
 struct MergeWarning {
     std::string text;
     std::vector<std::string> components;  ///< their labels
@@ -67,12 +67,13 @@ struct Merged {
     std::vector<MergeWarning> warnings;
 };
 
-/// Sorts the components and gives each of their entries its path, from its `layout_path`.
-/// The result depends only on the set of components. In it no entry lies below a link or a file, and no link
-/// points out of the prefix. An entry that would have to be written outside is an error.
+/// Sorts the components, and works out each entry's final path from its `layout_path`. The result depends
+/// only on the set of components, and not on their order. In the result, no entry is below a link or a file,
+/// and no link points out of the prefix. Throws if an entry would have to be written outside the prefix.
 Merged merge(InstalledComponents components, const MergeRules& rules);
 
-/// The order in which components win a path, and in which a receipt lists them.
+/// Sorts the components by precedence. When two components have the same path, the earlier component wins. A
+/// receipt lists them in this order.
 InstalledComponents in_precedence(InstalledComponents components);
 
 }  // namespace minictk::layout

@@ -17,7 +17,7 @@ std::string relocate_pkg_config(std::string_view text, const RelativePath& path,
     std::string root = "${pcfiledir}";
     for (auto folder = path.parent(); !folder.empty(); folder = folder.parent()) root += "/..";
     auto result = '\n' + std::string(text) + '\n';
-    // Replaces each `start`, up to the first of `stops` after it.
+    // Replaces each occurrence of `start`, and the text after it up to the next character in `stops`.
     const auto rewrite = [&](std::string_view start, std::string_view stops, std::string_view with) {
         for (auto at = result.find(start); at != std::string::npos; at = result.find(start, at + with.size()))
             result.replace(at, result.find_first_of(stops, at + start.size()) - at, with);

@@ -9,7 +9,8 @@
 namespace minictk::layout {
 namespace {
 
-/// "12" for what lies in `lib/12`, and "11.0" for `lib/11.0`.
+/// Returns the CUDA version that names the entry's library folder: "12" in `lib/12`, and "11.0" in
+/// `lib/11.0`. Returns nothing for any other entry.
 std::optional<std::string> library_series(const Entry& entry) {
     if (entry.path.first() != "lib") return std::nullopt;
     const auto inside = entry.path.without_first();
@@ -36,7 +37,7 @@ Placement::Placement(Platform platform, const Artifact& artifact, std::vector<st
       artifact_(artifact),
       exclude_(std::move(exclude)) {
     for (auto& pattern : exclude_) {
-        // On Linux, `lib/x` is a path in the prefix just as `lib64/x` is.
+        // On Linux, `lib` is a link to `lib64`, so the pattern `lib/x` must exclude `lib64/x`.
         pattern = tidy_glob(pattern);
         if ((pattern + '/').starts_with("lib/") && !platform.is_windows()) pattern.insert(3, "64");
     }
@@ -86,11 +87,12 @@ bool Placement::is_in_file_set(const RelativePath& path) const {
            (!any_glob_matches(leave_out, path.str()) || any_glob_matches(except, path.str()));
 }
 
-/// `path` is where the entry would lie in the target's own toolkit. Only headers and libraries are kept.
+/// Places an entry of a cross-compilation target. `path` is where the entry would be in that target's native
+/// toolkit. Only headers and libraries are kept.
 std::optional<RelativePath> Placement::place_for_target(const RelativePath& path) const {
     const auto inside = path.without_first();
     if (platform_.is_windows()) {
-        // The headers are the same for both processors.
+        // Only import and static libraries are kept, since the headers are the same for both processors.
         if (path.first() != "lib" || !lowercase(path.name()).ends_with(".lib")) return std::nullopt;
         if (inside.first() == rules_.arch) return path;
         return inside.parent().empty() ? std::optional(path.parent() / rules_.arch / inside.str())
@@ -116,7 +118,8 @@ std::vector<PlacedEntry> Placement::place_all(const FileIndex& index) const {
     return placed;
 }
 
-/// `x` for `nsight-compute/2024.1.1/x`, as older archives have it.
+/// Older archives keep their files in a version folder. Returns `x` for `nsight-compute/2024.1.1/x`, and
+/// nothing for a path outside such a folder.
 std::optional<RelativePath> Placement::below_version_folder(const RelativePath& path) const {
     if (own_folder_.empty() || path.first() != rules_.own_folders.at(artifact_.name).folder)
         return std::nullopt;
@@ -178,7 +181,7 @@ bool is_named(const RelativePath& path, const std::string& name) {
     const auto ending = '/' + lowercase(name);
     if (text.find("/stubs/") != std::string::npos && !name.starts_with("stubs/")) return false;
     if (name.find('*') != std::string::npos) return glob_matches('*' + ending, text);
-    // A header is there only where `#include` finds it by that name. nvcc searches include/cccl too.
+    // A header matches only if `#include <name>` would find it. nvcc searches include/cccl too.
     if (text.find("/include/") != std::string::npos)
         return text.ends_with("/include" + ending) || text.ends_with("/include/cccl" + ending);
     return text.ends_with(ending) || text.ends_with(ending + ".exe") || text.ends_with(ending + ".bat");

@@ -1,9 +1,9 @@
 #include "base/text/text.hpp"
 #include "install/layout/generated.hpp"
 
-// A Makefile that names /usr/local/cuda, or a build folder that remembers another compiler, would build with
-// another CUDA than the locked one and report nothing. But every nvcc reads NVCC_APPEND_FLAGS, whoever starts
-// it, so each can be made to include this header.
+// A Makefile that names /usr/local/cuda, or a build folder that remembers another compiler, would silently
+// build with a CUDA other than the locked release. But every nvcc reads NVCC_APPEND_FLAGS, whatever starts
+// it. So that variable can make each nvcc include this header, which stops the build if the version is wrong.
 namespace minictk::layout {
 
 std::string release_header(const Version& cuda) {

@@ -104,7 +104,7 @@ void Disk::find_foreign(const std::string& folder, std::vector<ForeignFile>& fou
         } else if (is_listed_folder(relative)) {
             find_foreign(relative, found);
         } else {
-            // The root of a volume has this folder, which only root can read. It counts as empty.
+            // The root of a volume has `lost+found`, which only the root user can read. It counts as empty.
             const bool is_volumes_own = relative == "lost+found";
             found.push_back({.name = relative,
                              .holds_files = !is_volumes_own && holds_files(root_ / sys::native(relative))});

@@ -13,7 +13,8 @@
 
 namespace minictk::prefix {
 
-/// Something in a prefix that minictk did not put there. A folder stands for all that it holds.
+/// A file, link or folder in a prefix that minictk did not put there. A foreign folder is listed once, and
+/// its contents are not listed.
 struct ForeignFile {
     std::string name;         ///< below the prefix; it need not be a valid `RelativePath`
     bool holds_files = true;  ///< false for a folder with nothing but empty folders in it
@@ -35,17 +36,21 @@ public:
         return keys().folders.contains(key(path));
     }
 
-    /// Forgets what it has seen, for when time has passed.
+    /// Discards the cached statuses and mounts. Call it when the prefix may have changed.
     void look_again();
-    /// What lies behind a link counts as missing, so that nothing outside is ever read, moved or removed.
+    /// Returns the path's status. A path that passes through a link counts as missing, so that nothing
+    /// outside the prefix is ever read, moved or removed.
     sys::Status status(const RelativePath& path);
-    /// Whether the entry is a file that has its size, time and mode.
+    /// Returns true if the entry is a file, and the file on disk has the entry's size, time and mode.
     bool is_untouched(const Entry& entry);
-    /// Whether the entry is on disk. A file with the right size and time is believed without being read.
+    /// Returns true if the entry is on disk and undamaged. A file with the right size, time and mode is
+    /// trusted without being read. A file whose time differs is hashed.
     bool seems_intact(const Entry& entry);
-    /// Whether what is there has the entry's content, whatever its time and mode. Files are hashed.
+    /// Returns true if the entry's path has the entry's content, whatever its time and mode.
+    /// Files are hashed.
     bool has_content(const Entry& entry);
-    /// Where someone else's link really leads, relative to its folder; "/" if that is outside the prefix.
+    /// If a foreign link is at the path, returns its fully resolved target, relative to the link's folder.
+    /// Returns "/" for a target outside the prefix.
     std::optional<std::string> foreign_link(const RelativePath& path);
     [[nodiscard]] std::vector<ForeignFile> foreign_files(const RelativePath& folder = {}) const;
     /// The mount points below the prefix.
@@ -53,7 +58,7 @@ public:
     /// Whether something is mounted at the path, below it, or between it and the prefix.
     bool touches_mount(const std::string& path);
 
-    /// Equal for two paths that name one file on this system.
+    /// Returns a key for comparing paths: in lower case on Windows, and unchanged elsewhere.
     static std::string key(const std::string& path);
 
 private:
@@ -75,7 +80,7 @@ private:
     std::optional<std::vector<std::string>> mounts_;
 };
 
-/// The folders that a tree lists or implies; a folder sorts before what it holds.
+/// Returns the tree's folders, including the parents of all its entries. A folder sorts before its contents.
 std::set<RelativePath> folders_of(const Tree& tree);
 
 Digest hash_file(const sys::Path& path, const Reporter& reporter);

@@ -76,12 +76,13 @@ private:
         for (const auto& file : foreign) {
             if (file.holds_files) moves_.overwrites.push_back(file.name);
         }
-        // A folder with only minictk's files is emptied one by one, because an overlay cannot move a folder
-        // of a lower layer. Any other is moved away whole.
+        // A folder that holds only minictk's files is emptied file by file, because an overlay file system
+        // cannot move a folder of a lower layer. Any other folder is parked whole.
         if (!foreign.empty() || !disk_.is_listed_folder(entry.path.str())) park(entry.path);
     }
 
-    /// Whether zip or `cp -rL` has put a copy of a link's target in its place. Such a copy can go.
+    /// Returns true if zip or `cp -rL` has replaced a link with a copy of its target. Such a copy is
+    /// safe to remove.
     bool is_followed_link(const RelativePath& path) {
         const auto end = links_.follow({}, path.str());
         if (!end || *end == path) return false;

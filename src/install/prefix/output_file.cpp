@@ -22,7 +22,8 @@ std::string OutputFile::read() const {
 }
 
 void OutputFile::write(std::string_view bytes) const {
-    // Containers often mount a single file, and nothing can be renamed onto that.
+    // Containers often bind-mount a single file. A rename cannot replace such a file, so it is
+    // overwritten in place.
     const bool is_mounted = workspace_ && sys::is_present(path_) &&
                             is_among(sys::text(path_.filename()), sys::mounts_below(path_.parent_path()));
     if (workspace_ && !is_mounted) return sys::write_file(path_, bytes, workspace_->stage());

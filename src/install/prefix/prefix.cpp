@@ -14,7 +14,7 @@ sys::Path workspace_beside(const sys::Path& root) {
     return root.parent_path() / sys::native(fmt::format(".{}{}", sys::text(root.filename()), state_folder));
 }
 
-/// Links or copies a kept file into the new tree as it is now, even if someone has edited it.
+/// Hard-links or copies a kept file into the new tree. Any edits that someone has made to the file are kept.
 void carry_over(const Entry& entry, Disk& disk, const sys::Path& to) {
     const auto found = disk.status(entry.path);
     const auto from = sys::below(disk.root(), entry.path);
@@ -123,12 +123,13 @@ void Prefix::lock() {
         } catch (const Error& error) {
             if (error.cause() != ErrorCause::no_permission || !sys::is_present(workspace_beside(root_)))
                 throw;
-            // Another user's killed run has left that folder, so the work is done inside the prefix instead.
+            // Another user's killed run has left the workspace beside the prefix, so the work is done inside
+            // the prefix instead.
             for (const auto& made : sys::make_folders(root_)) made_folders_.push_back(made);
             reporter_.warn(fmt::format("cannot delete {}: it is another user's. minictk no longer needs it",
                                        sys::text(workspace_beside(root_))));
         }
-        beside_.reset();  // every run takes the inner lock before the outer one, so that none can deadlock
+        beside_.reset();  // to avoid deadlock, every run takes the inner lock before the outer lock
     }
     if (!sys::status(root_).is_folder()) {
         throw failed(fmt::format("the prefix {} is not a folder", sys::text(root_)),
@@ -164,7 +165,7 @@ bool Prefix::try_work_beside() {
         return true;
     } catch (const Error& error) {
         if (!is_about_a_file(error)) throw;
-        beside_.reset();  // the parent is not ours to write in
+        beside_.reset();  // the prefix's parent folder is not writable
         return false;
     }
 }
@@ -200,8 +201,8 @@ void Prefix::commit_whole(const Moves& moves, const Tree& next, const std::vecto
     const RelativePath state(state_folder);
     auto folders = folders_of(next);
     folders.insert({RelativePath(), state});
-    // A folder gets the old one's permissions at once, so that new folders in it inherit from them. If they
-    // forbid writing, the folder stays open until it has been filled.
+    // Each new folder gets the old folder's permissions at once, so that its subfolders inherit them. If
+    // those permissions forbid writing, the folder stays writable until it has been filled.
     const auto copy_permissions = [&](const RelativePath& path) {
         sys::copy_permissions(sys::below(root_, path), sys::below(tree, path));
     };
@@ -243,7 +244,8 @@ void Prefix::commit_in_place(const Moves& moves, const std::vector<sys::Path>& s
             {.from = RelativePath(sys::text(sources[i].filename())),
              .to = i < moves.write.size() ? moves.write[i].path : RelativePath(state_folder) / receipt_name});
     }
-    // After a power cut, the journal must not be there without the staged names, nor a moved file without it.
+    // These syncs fix the order in which things reach the disk, in case of a power cut: first the staged
+    // files' names, then the journal, and only then the moves.
     reporter_.step("writing the journal");
     sys::sync_folder(stage_->folder());
     sys::write_file(inside_->journal(), formats::write_journal(journal), stage_->folder());

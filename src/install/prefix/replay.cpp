@@ -22,13 +22,14 @@ void make_folder(const sys::Path& path) {
     if (const auto error = sys::try_make_folder(path)) throw sys::failure("create the folder", path, error);
 }
 
-/// Moves a file into the stage. Windows lets a loaded DLL be moved but not deleted, so one is refused first.
+/// Moves a file into the stage. Throws for a DLL that is loaded on Windows, since it could be moved but
+/// then not deleted.
 void park(const sys::Path& path, const sys::Path& place) {
     sys::require_unused(path);
     if (const auto error = sys::try_move(path, place)) throw sys::failure("replace", path, error);
 }
 
-/// Rewrites the staged receipt so that the files at `paths` are someone else's.
+/// Rewrites the staged receipt so that the files at `paths` count as foreign.
 void disown(const sys::Path& staged_receipt, const std::set<RelativePath>& paths) {
     auto receipt =
         formats::read_receipt(sys::read_file(staged_receipt, limits::index_bytes), sys::text(staged_receipt));
@@ -57,13 +58,15 @@ void roll_forward(const formats::Journal& journal, const sys::Path& root, const 
         reporter.warn(
             fmt::format("leaving {} as it is: someone else wrote it after the change began", path.str()));
     };
-    // Folders go as late as they can, since undoing the change could not give one its mode back.
+    // Folders are removed as late as possible, since a rollback can recreate a folder but cannot
+    // restore its mode.
     auto prune = [&, is_done = false]() mutable {
         if (std::exchange(is_done, true)) return;
         for (const auto& folder : journal.prune) sys::try_remove_empty_folder(step("removing", folder));
     };
 
-    // Once a new file is in place, parking is over, and what lies at a path to be parked may be new too.
+    // Parking is done only while every new file is still in the stage. Once any new file is in place, parking
+    // has already finished, and a path on the parking list may now hold a new file.
     const auto is_staged = [&](const formats::Journal::Move& move) {
         return is_there(sys::below(stage, move.from));
     };

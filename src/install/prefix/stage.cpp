@@ -6,8 +6,8 @@
 namespace minictk::prefix {
 
 sys::Path Stage::next_path() {
-    // A file system may lock and search a whole folder for each new name, so later files take turns among
-    // subfolders. Each subfolder is named after its first file.
+    // A file system may lock and search a whole folder for each new name. So after the first few, files are
+    // spread over subfolders in rotation. Each subfolder is named after its first file.
     constexpr std::uint64_t spread = 32;
     const std::lock_guard guard(mutex_);
     const auto number = count_++;

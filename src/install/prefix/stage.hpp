@@ -17,28 +17,30 @@ public:
 
     [[nodiscard]] const sys::Path& folder() const { return folder_; }
 
-    /// Lets files with this content be hard links to each other, where the file system has those.
+    /// Allows files with this content to be hard links to each other, if the file system supports hard links.
     void share(const Digest& content) { shared_.insert(content); }
 
-    /// Has a staged file copied if it needs another time, since it may be a hard link to the store's.
+    /// From now on, a staged file that needs a different time is copied instead of changed, since it may be a
+    /// hard link to a file in the store.
     void keep_times() { may_change_times_ = false; }
 
-    // Any thread may call these six.
-    /// An empty file, with the entry's mode, that is about to get its content.
+    // The next six functions are thread-safe.
+    /// Creates an empty file with the entry's mode. Write the content, and then pass the file to `add`.
     sys::File create(const Entry& entry);
     /// Closes a file from `create`, which now holds the entry's content.
     void add(sys::File file, const Entry& entry);
     void add(std::string_view content, const Entry& entry);
-    /// `make` puts the entry's file, with its time and mode, at the path that it is given.
+    /// Adds a file by calling `make`, which must create it at the given path with the entry's time and mode.
     void add(const Entry& entry, const std::function<void(const sys::Path&)>& make);
-    /// A file that holds the content, if there is one.
+    /// Returns any staged file with this content.
     [[nodiscard]] std::optional<sys::Path> find(const Digest& content) const;
-    /// A file that has the entry's content, time and mode, if there is one.
+    /// Returns any staged file with the entry's content, time and mode.
     [[nodiscard]] std::optional<sys::Path> find(const Entry& entry) const;
 
-    /// For each entry, a file or link in the stage that is ready to be moved into place. Content that was
-    /// staged once and is needed twice is copied, and so is content that only the prefix has.
-    /// A file dated `now` gets its fraction of a second too, since a build may have ended in that second.
+    /// Returns a path in the stage for each entry: a file or link that is ready to be moved into place.
+    /// Content that was staged once but is needed twice is copied, and so is content that only the prefix
+    /// has. A file whose time is the second of `now` also gets the fraction of that second, so that it is
+    /// newer than a build that ended earlier in the same second.
     std::vector<sys::Path> take(const std::vector<Entry>& entries, Disk& disk, sys::Time now,
                                 const Reporter& reporter);
 

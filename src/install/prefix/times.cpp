@@ -7,7 +7,8 @@
 namespace minictk::prefix {
 namespace {
 
-/// The new targets of links that have changed, as when `libcudart.so` moves on to the next release.
+/// Returns the new target of each link whose target has changed, as when `libcudart.so` comes to point to the
+/// next release's library.
 std::set<RelativePath> new_link_ends(const Tree& next, const Tree& old) {
     layout::LinkFollower new_links(next);
     layout::LinkFollower old_links(old);

@@ -22,7 +22,7 @@ Workspace::Workspace(sys::Path folder, const sys::Path& guarded, const Reporter&
 }
 
 Workspace::~Workspace() {
-    // After a swap this folder is the new tree's, and another run may already be at work in it.
+    // After a swap, this path names the new tree's folder, which another run may already be using.
     if (!lock_ || !lock_->is_current()) return;
     try {
         if (!sys::is_present(journal())) clear_away();
