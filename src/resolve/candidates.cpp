@@ -45,7 +45,7 @@ void Candidates::keep_fitting(const Objection& objection) {
         std::erase_if(untried_, [&](const Version& version) { return objections_.contains(version); });
         return;
     }
-    // CUDA's own misfits are errors, which come later.
+    // For CUDA itself there is no warning here, since a release that does not fit causes an error later.
     if (product_ != cuda_product)
         session_.reporter().warn(
             fmt::format("no release of {} that matches '{}' fits: {}", product_, text_, why_not_newer({})));
@@ -83,7 +83,8 @@ std::optional<formats::Manifest> Candidates::next() {
                                    spec::nearby_releases(product_, release.version, session_.all_pins()),
                 failure->cause());
         }
-        // A gap in one mirror must not move a lock file, which everyone shares, to another release.
+        // Everyone shares the lock file, so it must not move to another release just because one mirror lacks
+        // the locked release.
         if (release.version == preferred_)
             throw Error(ErrorKind::fetch, failure->what(),
                         failure->remedies() | hint::run("leave the locked release with {}", "lock --update"),

@@ -22,7 +22,7 @@ Names listed_for(const std::string& identity, const Catalog::Lists& lists) {
     return lists.contains(identity) ? lists.at(identity) : Names();
 }
 
-/// Throws for the name of a product or a platform that the request is not for.
+/// Throws if the name belongs to a product or a platform that the request does not include.
 void check_fit(const Name& name, const Query& query, const Names& products) {
     if (!name.product.empty() && !is_among(name.product, products)) {
         throw bad_usage(
@@ -47,7 +47,7 @@ void check_fit(const Name& name, const Query& query, const Names& products) {
                         hint::set("use {}", "--target-platform", std::string(name.target->name)));
 }
 
-/// Picks the archives of one platform: the toolkit's own, or a `target`.
+/// Picks the archives for one platform: either the toolkit's own platform, or a cross-compilation `target`.
 class Chooser {
 public:
     Chooser(const Query& query, const std::vector<Manifest>& manifests, std::optional<Platform> target)
@@ -73,10 +73,11 @@ public:
         }
     }
 
-    /// Adds to `choice`, which for a target already has the toolkit's own archives.
+    /// Adds this platform's archives to `choice`. For a target, `choice` must already hold the
+    /// toolkit's own archives.
     void run(Choice& choice) {
         Names skipped;
-        Names marked;  // for another platform
+        Names marked;  // the names whose environment marker excludes this platform
         Names products;
         for (const auto& manifest : manifests_) products.push_back(manifest.release().product);
         std::set<std::string> identities;
@@ -110,7 +111,8 @@ public:
             choice.notes.push_back("skipping a name: " + why);
         }
         if (chosen_.empty() && !target_) throw named.front().origin.locate(nothing_to_install(skipped));
-        // These come last, so that nothing which is required is taken for optional.
+        // Optional components are added last, so that a component which is also required is not
+        // treated as optional.
         for (; !optional_.empty(); optional_.pop_front())
             add(optional_.front().first, optional_.front().second);
 
@@ -118,7 +120,8 @@ public:
             choice.notes.push_back(
                 fmt::format("skipping {}: not in {} for {}", join(skipped, ", "), title(), platform_.name));
         auto& selection = choice.selection;
-        // Another product's build must suit the toolkit as it will be, so CUDA's own components come first.
+        // Another product's build must suit the toolkit's version after this install, so CUDA's own builds
+        // are picked first.
         const auto& version = cuda_.release().version;
         pick_builds(true, version, selection.artifacts);
         const auto toolkit = toolkit_version(after_adding(query_.installed, selection.artifacts),
@@ -140,7 +143,7 @@ private:
         std::set<std::string> optional_for;
         std::set<std::string> named_files;
         std::set<std::string> extra_files;
-        bool is_for_files_only = false;  ///< the component is of no use here, except for those files
+        bool is_for_files_only = false;  ///< the component is wanted only for the files listed above
     };
 
     [[nodiscard]] std::string title() const {
@@ -151,7 +154,7 @@ private:
         return offers_.contains(holder_of(identity));
     }
 
-    /// The components that a name stands for, once its versions have been checked.
+    /// Returns the components that a name stands for. Throws if the name's version constraints are not met.
     [[nodiscard]] Names identities_of(const Name& name) const {
         const auto& release = cuda_.release().version;
         auto meanings = name.meanings;
@@ -193,8 +196,9 @@ private:
         return identities;
     }
 
-    /// Without that package, programs would not start on the old driver for which it is asked. So it is not
-    /// skipped.
+    /// Throws if the release has no `cuda_compat` archive for the request. Other missing components are
+    /// only skipped, but without this package, programs would not start on the old driver that it was
+    /// requested for.
     void require_forward_compatibility(const Name& name) const {
         const auto has_it = [&](Platform platform) { return cuda_.has("cuda_compat", platform); };
         if (target_ || platform_.is_windows() || has_it(platform_) ||
@@ -206,7 +210,8 @@ private:
                 forward_compatibility(cuda_.release().version));
     }
 
-    /// A file that is named is kept whatever the set of files, and so are the headers that it includes.
+    /// Records the files that a name asks for. A named file is kept whatever `--files` says, and so are the
+    /// headers that it includes.
     void note_files(const Name& name, const Names& identities, Names& notes) {
         const auto set = query_.file_set;
         const auto keep = [&](const std::string& identity, const std::set<std::string>& files,
@@ -259,7 +264,8 @@ private:
         }
     }
 
-    /// The component whose archive holds this one: before CUDA 13, `cuda_nvcc` for `cuda_crt`.
+    /// Returns the component whose archive holds `identity`. That is usually `identity` itself, but before
+    /// CUDA 13, for example, it is `cuda_nvcc` for `cuda_crt`.
     [[nodiscard]] std::string holder_of(const std::string& identity) const {
         const auto part = catalog().parts.find(identity);
         return offers_.contains(identity) || part == catalog().parts.end() ? identity : part->second.whole;
@@ -272,7 +278,9 @@ private:
         return data.in_place.contains(identity) ? data.in_place.at(identity) : data.needs;
     }
 
-    /// If the component is of no use here, as a compiler is at run time: those that take its place.
+    /// Some components are useless for the request, such as a compiler with `--files runtime` or for a
+    /// cross-compilation target. For such a component, returns the components to install instead, which may
+    /// be an empty list. For any other component, returns nothing.
     [[nodiscard]] std::optional<Names> substitutes_for(const std::string& identity) const {
         const bool is_runtime = query_.file_set == FileSet::runtime;
         if (is_runtime && catalog().at_run_time.contains(identity)) return catalog().at_run_time.at(identity);
@@ -285,8 +293,9 @@ private:
         return installed_.contains(identity) || installed_.contains(holder_of(identity));
     }
 
-    /// Adds a component and its dependencies. `bringer` is the component that brings an optional one along,
-    /// and is empty for a required one. Returns false if this release lacks the component.
+    /// Adds a component and its dependencies. For an optional component, `bringer` is the component that
+    /// brings it along. For a required component, `bringer` is empty. Returns false if this release lacks
+    /// the component.
     bool add(const std::string& identity, const std::string& bringer) {
         if (const auto others = substitutes_for(identity)) {
             for (const auto& other : *others) {
@@ -358,8 +367,8 @@ private:
     Platform platform_;
     const std::vector<Manifest>& manifests_;
     const Manifest& cuda_;
-    Names keys_;                           ///< of every manifest, for any platform
-    std::map<std::string, Offer> offers_;  ///< by identity: what this platform can have
+    Names keys_;                           ///< every manifest's components, for all platforms
+    std::map<std::string, Offer> offers_;  ///< the components available for this platform, by identity
     std::set<std::string> installed_;
     std::map<std::string, Pick> chosen_;  ///< by the identity of the archive's component
     std::deque<std::pair<std::string, std::string>> optional_;  ///< arguments for `add`

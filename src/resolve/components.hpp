@@ -24,21 +24,21 @@ struct NoBuild : Error {
 /// The version after the last "cuda" in `text`, as in `cuda12` or `x-9.27.0_cuda13.4-archive.zip`.
 std::optional<Version> cuda_named_in(std::string_view text);
 
-/// The build of a component that suits the toolkit `cuda`. The manifest must have it for the platform.
-/// Throws if every build is for another CUDA major.
+/// Returns the component's build that suits the toolkit version `cuda`. The manifest must list the component
+/// for the platform. Throws if every build is for another CUDA major.
 Artifact pick_build(const formats::Manifest& manifest, const std::string& component, Platform platform,
                     const Version& cuda);
 
 struct Query {
     Platform platform;
-    std::vector<spec::Requirement> components;  ///< none means `mini`
+    std::vector<spec::Requirement> components;  ///< empty means `mini`
     bool no_deps = false;
     std::vector<Platform> targets;
     FileSet file_set = FileSet::all;
-    /// When adding to a prefix that has a receipt: its version and its components.
+    /// When adding to a prefix that has a receipt, these two hold that toolkit's version and components.
     std::optional<Version> toolkit;
     std::vector<Artifact> installed;
-    std::vector<Platform> hosts;  ///< all that the request is for, if it is for several
+    std::vector<Platform> hosts;  ///< all the request's host platforms, if it has several
 };
 
 struct Choice {
@@ -46,23 +46,26 @@ struct Choice {
     std::vector<std::string> notes;
 };
 
-/// Picks the archives. `manifests` has CUDA's first; every other adds its product's default components.
-/// Throws `NoBuild` where another release of one of them might do.
+/// Picks the archives. The first of `manifests` is CUDA's, and each further manifest adds its
+/// product's default components. Throws `NoBuild` for a failure that another release of that
+/// manifest's product might avoid.
 Choice components(const Query& query, const std::vector<formats::Manifest>& manifests);
 
-/// Throws for a name that `components` would refuse, as far as that shows with no manifest.
+/// Throws for a name that `components` would refuse, as far as that can be known without a manifest.
 void check_names(const spec::Spec& spec, const Version& release);
 
-/// Those of the platforms in `names` that a `host` toolkit builds for, other than itself. Throws for one
-/// that none of `hosts`, which has all that a lock file or mirror is for, can build for.
+/// Returns the platforms in `names` that a toolkit for `host` can cross-compile for, not counting `host`
+/// itself. `hosts` lists every host platform of the lock file or mirror. Throws for a platform that no host
+/// can build for.
 std::vector<Platform> targets_of(Platform host, const std::vector<Platform>& hosts,
                                  const std::vector<spec::Requirement>& names);
 
-/// A warning if `platform` is for Arm servers and `machine` is a Jetson that has builds of its own.
+/// Returns a warning if `platform` is for Arm servers but `machine` is a Jetson that needs the Tegra builds.
 std::optional<std::string> wrong_arm_builds(Platform platform, std::string_view machine);
 
-/// `mini-ctk-VERSION-PLATFORM-<hash of the components>-m<hash of the manifest>`; see docs/reference/cache.md.
-/// A lock file can be edited apart from its manifests, so with `from_lock` every archive's hashes count too.
+/// Returns `mini-ctk-VERSION-PLATFORM-<hash of the components>-m<hash of the manifest>`; see
+/// docs/reference/cache.md. An edited lock file can differ from its manifests, so with `from_lock` the key
+/// also covers each archive's hash.
 std::string cache_key(const Selection& selection, bool from_lock = false);
 
 }  // namespace minictk::resolve

@@ -8,8 +8,8 @@
 namespace minictk::resolve {
 namespace {
 
-/// The releases that fit the machine, newest first. Throws if none does. `why_not_newer` gets the reason why
-/// the next newer release does not fit.
+/// Returns the releases that fit the machine, newest first. Throws if no release fits. Sets `why_not_newer`
+/// to the reason why the next newer release does not fit.
 std::vector<Version> fitting(const std::vector<Version>& releases, const Machine& machine, Platform host,
                              const Objection& lacks, std::string& why_not_newer) {
     if (!machine.is_known()) {
@@ -21,7 +21,7 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
                               hint::set("describe the machine that will run the code with {}", "--driver")));
     }
     std::vector<Version> fit;
-    std::vector<std::string> reasons;  // one for each run of releases with the same misfit
+    std::vector<std::string> reasons;  // consecutive releases with the same misfit share a reason
     std::string last;
     Hint way_out;
     for (const auto& release : releases) {
@@ -51,7 +51,7 @@ std::string best_release(Session& session, const spec::Spec& spec, const Machine
         return !majors.empty() && std::ranges::count(majors, release.number(0)) == 0;
     });
     auto lacks = lacking_names(spec);
-    // Names that no one release has get their own error later.
+    // If no single release has all the names, they are ignored here, and cause their own error later.
     if (std::ranges::none_of(releases, &std::string::empty, lacks)) lacks = lacking_names({});
     std::string why_not_newer;
     const auto fit = fitting(releases, machine, host, lacks, why_not_newer);
@@ -86,7 +86,7 @@ void add_needed_components(const detect::Needs& needs, spec::Spec& spec) {
     spec.hosts = {spec::platform_named(needs.processor, "linux-64")};
 }
 
-/// The version for a request that names none.
+/// Returns the CUDA version to use when the request does not name a version.
 std::string version_for(const detect::Needs& needs, Session& session) {
     if (needs.majors.empty()) throw no_cuda_in(needs);
     const auto pinned = spec::pinned_versions(cuda_product, session.all_pins());

@@ -10,39 +10,46 @@ namespace minictk::resolve {
 enum class GpuFit { fits, too_old, too_new, miscompiled };
 GpuFit gpu_fit(const Version& release, const Gpu& gpu);
 
-/// Why a release of CUDA does not fit, worded to follow its name; empty if it fits.
+/// Returns why a release of CUDA does not fit the machine, or an empty string if it fits. The text follows
+/// the release's name in a message, as in "needs a newer driver".
 std::string misfit(const Version& release, const Machine& machine);
-/// Likewise for another product's build for CUDA `cuda` on `platform`. A GPU or driver that does not fit that
-/// CUDA either sets no limit, since the toolkit is then meant for another machine.
+/// As `misfit`, for another product's build for CUDA `cuda` on `platform`. A GPU or driver that does not fit
+/// that CUDA either is ignored, since the toolkit is then meant for another machine.
 std::string product_misfit(const Release& release, const Version& cuda, Platform platform,
                            const Machine& machine);
-/// Where to get the package with which a release runs on an older driver.
+/// Returns a hint on where to get the forward-compatibility package, which lets a release run on
+/// an older driver.
 Hint forward_compatibility(const Version& release);
-/// That hint if the machine's driver is too old for the release and its GPUs can use the package; else no
-/// hint.
+/// Returns the same hint if the machine's driver is too old for the release and its GPUs can use the package.
+/// Otherwise returns an empty hint.
 Hint forward_compatibility(const Version& release, Platform platform, const Machine& machine);
-/// Throws, naming a release that can, unless this one builds for all the GPUs.
+/// Throws unless the release can build for all the GPUs. The hint names the nearest release that can.
 void require_buildable(const Version& release, const std::vector<Gpu>& gpus);
-/// CUDA's release comes first.
+/// Warns of each release that does not fit the machine. The first of `releases` must be CUDA's.
 void warn_of_misfits(const std::vector<Release>& releases, Platform platform, const Machine& machine,
                      const Reporter& reporter);
 
-/// Says why a release does not do, worded to follow its name; empty if it does.
+/// Returns why a release is unsuitable, worded to follow the release's name, or an empty string if
+/// it is suitable.
 using Objection = std::function<std::string(const Version&)>;
-/// Objects to the releases of CUDA that lack a file which the spec names, or that a package's name rules out.
+/// Returns an `Objection` that rejects a release of CUDA if it lacks a file that the spec names, or if a
+/// package name in the spec is for another version of CUDA.
 Objection lacking_names(const spec::Spec& spec);
 
-/// Why PyTorch's build cannot run on the machine, and which build to install; nothing if it can, as far as is
-/// known.
+/// Returns why PyTorch's build cannot run on the machine, with a hint on which build to install. Returns
+/// nothing if no problem is known.
 std::optional<std::pair<std::string, Hint>> torch_misfit(const detect::Torch& torch, const Machine& machine);
 
-/// The error for a Python environment that is to give the version, and cannot.
+/// Returns the error for a Python environment that should decide the CUDA version, but has no package
+/// built for CUDA.
 Error no_cuda_in(const detect::Needs& needs);
-/// Items such as `cudnn=9.x` for the supplies' products, except those that are `named`.
+/// Returns an item such as `cudnn=9.x` for each product in `supplies`, except the products that
+/// `named` already has.
 std::vector<std::string> products_of(const detect::Supplies& supplies, const std::string& who,
                                      const spec::Spec& named = {});
 
-/// Puts a release in place of "auto", and adds the version, components and products that `--for` needs.
+/// Returns `spec` with "auto" replaced by a release, and with the version, components and products that
+/// `--for` needs.
 spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts);
 
 }  // namespace minictk::resolve

@@ -18,7 +18,7 @@ GpuFit gpu_fit(const Version& release, const Gpu& gpu) {
     if (const auto bad = compatibility().miscompiles.find(release.label());
         bad != compatibility().miscompiles.end() && std::ranges::count(bad->second, gpu.capability) > 0)
         return GpuFit::miscompiled;
-    // A release that is newer than the table may build for more than its last row does.
+    // A release that is newer than the table may support GPUs that the table's last row does not list.
     return std::ranges::binary_search(gpus, gpu.capability) || release.first(2) > all.back().cuda
                ? GpuFit::fits
                : GpuFit::too_new;
@@ -76,7 +76,7 @@ Hint forward_compatibility(const Version& release, Platform platform, const Mach
 void require_buildable(const Version& release, const std::vector<Gpu>& gpus) {
     const auto why = misfit(release, {.gpus = gpus});
     if (why.empty()) return;
-    // The nearest release that can is the oldest of the newer ones, or else the newest of the older ones.
+    // Suggests the oldest newer release that builds for the GPUs or, failing that, the newest older release.
     std::optional<Version> nearest;
     for (const auto& other : spec::pinned_versions(cuda_product, formats::builtin_pins())) {
         if ((!nearest || *nearest < release) && misfit(other, {.gpus = gpus}).empty()) nearest = other;
@@ -110,7 +110,7 @@ Objection lacking_names(const spec::Spec& spec) {
             names.emplace_back(*name, name->file.empty() ? std::set<Version>() : spec::series_with({*name}));
     }
     return [names, known = spec::series_with({})](const Version& release) -> std::string {
-        // A release that the table lacks is taken to be like the one before it.
+        // A release that is not in the table is assumed to have the same files as the previous release.
         const auto after = known.upper_bound(release.first(2));
         const auto& series = after == known.begin() ? *after : *std::prev(after);
         for (const auto& [name, having] : names) {

@@ -9,8 +9,8 @@ namespace {
 
 using Result = net::Reply::Result;
 
-/// Asks each source for the archive's first byte, which shows whether its size is right. Gives `wrong_size`
-/// only if no source has the right one.
+/// Requests the archive's first byte from each source, since the reply shows the file's size. Returns
+/// `wrong_size` only if some source has a file of another size and no source has the right size.
 Result probe(Session& session, const Artifact& artifact) {
     auto result = Result::not_found;
     for (const auto& folder : session.fetcher().sources().folders(artifact.release.product)) {
@@ -27,7 +27,8 @@ Result probe(Session& session, const Artifact& artifact) {
     return result;
 }
 
-/// The CUDA of the same release's other build, if the sources hold that one.
+/// A release's builds for two majors of CUDA can share one path. If the sources hold the other build at the
+/// artifact's path, returns the CUDA version of that build.
 std::optional<Version> other_build(Session& session, const Artifact& artifact) {
     const auto& [product, version, digest] = artifact.release;
     for (const auto& other : spec::pinned_versions(product, session.all_pins())) {

@@ -6,13 +6,14 @@
 namespace minictk::resolve {
 namespace {
 
-/// Worded to follow the build's name; empty if it fits.
+/// Returns why the build cannot run on the machine, worded to follow the build's name. Returns an empty
+/// string if it can run.
 std::string why_torch_fails(const detect::Torch& torch, const Machine& machine) {
-    // Within a major, PyTorch's kernels run on an older driver too.
+    // Only the major is compared, since PyTorch's kernels also run on an older driver of the same CUDA major.
     if (machine.cuda && machine.cuda->number(0) < torch.cuda.number(0))
         return "needs a newer driver than this one, which supports CUDA " + machine.cuda->label();
     for (const auto& gpu : machine.gpus) {
-        // A kernel runs on later GPUs of its own major, and PTX on all later ones.
+        // A compiled kernel runs on later GPUs with the same major capability. PTX runs on all later GPUs.
         const auto runs = [&](const Gpu& built) {
             if (built.suffix == "a") return built.capability == gpu.capability;
             return built.capability <= gpu.capability &&

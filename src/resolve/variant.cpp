@@ -8,7 +8,8 @@
 namespace minictk::resolve {
 namespace {
 
-/// The CUDA that a build says it is for: by its variant, or else by its file's or its release's name.
+/// Returns the CUDA version that a build is for, from its variant, or else its file's name, or else its
+/// release's label.
 std::optional<Version> built_for(const Artifact& build) {
     if (!build.variant.empty()) return cuda_named_in(build.variant);
     if (build.release.product == cuda_product) return std::nullopt;
@@ -16,7 +17,8 @@ std::optional<Version> built_for(const Artifact& build) {
     return named ? named : cuda_named_in(build.release.version.label());
 }
 
-/// Whether the release came out before that CUDA major. If it names no CUDA, this is all that can be known.
+/// Returns true if the release came out before that CUDA major. For a build that names no CUDA version, the
+/// date is the only evidence of whether it is compatible.
 bool predates(const formats::Manifest& manifest, std::uint64_t major) {
     const auto product = catalog().products.find(manifest.release().product);
     const auto first_day = catalog().cuda_majors.find(major);
@@ -54,7 +56,8 @@ Artifact pick_build(const formats::Manifest& manifest, const std::string& compon
             if (its_cuda) others.push_back(its_cuda->label());
             continue;
         }
-        // Best is a declared variant, then one for no later minor than the toolkit's, then the nearest minor.
+        // In order of importance, prefer a build with a declared variant, a build whose CUDA minor is not
+        // newer than the toolkit's, and the nearest minor.
         const auto behind = static_cast<std::int64_t>(cuda.number(1) - (its_cuda ? its_cuda->number(1) : 0));
         const std::tuple rank(!build.variant.empty(), behind >= 0, behind >= 0 ? -behind : behind);
         if (!best || rank > best_rank) std::tie(best, best_rank) = std::tie(build, rank);
