@@ -15,7 +15,8 @@ std::uint64_t number_at(std::string_view text) {
     return parse_number(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0);
 }
 
-/// "g++" for `g++-13` and `x86_64-conda-linux-gnu-g++`; empty for a compiler that builds for another system.
+/// Strips the version and the target triple from a compiler's file name: returns "g++" for `g++-13` and for
+/// `x86_64-conda-linux-gnu-g++`. Returns an empty string for a cross-compiler.
 std::string driver_name(const std::string& file) {
     auto name = file.substr(0, file.find_last_not_of("-.0123456789") + 1);
     const auto dash = name.rfind('-');
@@ -27,7 +28,8 @@ std::string driver_name(const std::string& file) {
     return name.starts_with(own) && is_for_glibc ? name.substr(dash + 1) : "";
 }
 
-/// The compiler is asked only if its name has no version, since this is done before every command.
+/// Finds a compiler's kind and major version. This happens before every command, so the compiler is run only
+/// if its name has no version.
 Compiler identify(const sys::Path& path, const Variables& environment) {
     const auto real_name = sys::text(sys::real_path(path).filename());
     const auto name = sys::text(path.filename());
@@ -38,7 +40,7 @@ Compiler identify(const sys::Path& path, const Variables& environment) {
     try {
         if (compiler.major == 0)
             compiler.major = number_at(sys::run_captured(path, {"-dumpversion"}, environment).output);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): one that cannot start has no version
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it cannot start, so its version is unknown
     }
     return compiler;
 }
@@ -46,8 +48,9 @@ Compiler identify(const sys::Path& path, const Variables& environment) {
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> twins{
     {{"gcc", "g++"}, {"cc", "c++"}, {"clang", "clang++"}}};
 
-/// The C++ compilers in a value of CXX or CC, which may hold a launcher and flags too. nvcc links with the
-/// driver that it is given, so a C compiler is replaced by its C++ twin.
+/// Returns the C++ compilers in a value of CXX or CC, which may also hold a launcher and flags. nvcc
+/// links with the compiler that it is given, so a C compiler is replaced by the matching C++ compiler,
+/// such as g++ for gcc.
 std::vector<std::string> compilers_named(const std::string& value) {
     std::vector<std::string> names;
     for (auto word : split(value, " ")) {
@@ -61,7 +64,8 @@ std::vector<std::string> compilers_named(const std::string& value) {
     return names;
 }
 
-/// Nothing if there is no such program, or if nvcc cannot be given its path through the environment.
+/// Finds and identifies a compiler. Returns nothing if there is no such program, or if its path has a
+/// character, such as a space or a quote, that cannot be passed to nvcc through the environment.
 std::optional<Compiler> usable(const std::string& name, const Variables& environment) {
     const auto path = sys::find_program(name, environment);
     if (!path || !is_plain_text(sys::text(*path)) ||
@@ -106,7 +110,7 @@ bool links_a_program(const Compiler& compiler, const Variables& environment) try
     sys::write_file(source, "#include <new>\nint main() { delete new int; }\n");
     if (sys::run_captured(compiler.path, {sys::text(source), "-o", output}, environment).exit_code != 0)
         return false;
-    // The temporary folder may be one in which no program can be started.
+    // The temporary folder may be mounted `noexec`. Then the program cannot be run, and linking it is enough.
     const auto program = sys::find_program(output, environment);
     return !program || sys::run_captured(*program, {}, environment).exit_code == 0;
 } catch (const Error&) {

@@ -17,7 +17,8 @@ std::optional<Version> version_after(const std::string& output, std::string_view
     return words.empty() ? std::nullopt : Version::parse(words[0]);
 }
 
-/// Where the driver is too old to know the capability, or answers "[N/A]", the GPU's name decides.
+/// Asks nvidia-smi for the GPUs. If the driver is too old to report a GPU's compute capability, or answers
+/// "[N/A]", the capability is looked up by the GPU's name.
 std::vector<Gpu> gpus_from(const sys::Path& smi, const Variables& environment) {
     std::vector<Gpu> gpus;
     for (const char* query : {"--query-gpu=name,compute_cap", "--query-gpu=name"}) {
@@ -44,7 +45,7 @@ Machine from_nvidia_smi(const sys::Path& smi, const Variables& environment) {
         if (const auto cuda = version_after(output, phrase))
             return {cuda->first(2), gpus_from(smi, environment)};
     }
-    // It has "N/A" there if libcuda is missing.
+    // If libcuda is missing, the banner's CUDA version is "N/A", so it is derived from the driver's version.
     if (const auto driver = version_after(output, "driver version");
         exit_code == 0 && driver && driver->number(0) >= 300) {
         return {.cuda = spec::cuda_for_driver(*driver, Platform::named(sys::host_platform())),
@@ -75,7 +76,8 @@ Machine from_libcuda(const Variables& environment) {
     return {};
 }
 
-/// For a static minictk, which can load no library. The file starts as "# R35 (release), REVISION: 4.1".
+/// Finds a Jetson's CUDA version from its release file, which starts like "# R35 (release), REVISION: 4.1". A
+/// static minictk needs this, since it cannot load libcuda.
 Machine from_jetson_release() {
     const sys::Path file = "/etc/nv_tegra_release";
     for (const auto& word : split(sys::status(file).is_file() ? sys::read_file(file, 1 << 16) : "", " ")) {

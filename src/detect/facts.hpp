@@ -6,30 +6,31 @@
 
 namespace minictk::detect {
 
-/// What is known of the machine, and of what `--for` names. Each is looked at once, when first asked for.
+/// What is known about the machine, and about the paths that `--for` names. Each fact is detected once, when
+/// it is first asked for.
 class Facts {
 public:
     /// `settings` must outlive this.
     explicit Facts(const Settings& settings) : settings_(settings) {}
 
-    /// Says what `needs` is about.
+    /// Sets the paths that `needs` examines.
     void look_at(std::vector<sys::Path> paths, Named named) {
         paths_ = std::move(paths);
         named_ = std::move(named);
         needs_.reset();
     }
 
-    /// What `--gpu` and `--driver` say, which may be nothing.
+    /// Returns the machine that `--gpu` and `--driver` describe, which is unknown if neither was given.
     [[nodiscard]] Machine described(Platform platform) const {
         return spec::machine_named(settings_.gpus, settings_.driver, platform);
     }
-    /// The described machine, or else this one.
+    /// Returns the machine that the flags describe, or else the machine that minictk is running on.
     Machine machine(Platform platform) {
         if (auto named = described(platform); named.is_known()) return named;
         if (!found_) found_ = find_machine(settings_.variables);
         return *found_;
     }
-    /// Null if there is nothing to look at.
+    /// Returns what the paths given to `look_at` need, or null if there are no paths.
     const Needs* needs() {
         if (!needs_ && !paths_.empty()) needs_ = needs_of(paths_, named_, settings_.variables, memory);
         return needs_ ? &*needs_ : nullptr;

@@ -41,7 +41,8 @@ std::optional<std::map<std::string, std::string>> missing_libraries(const sys::P
             const bool is_musls = line.starts_with("Error loading shared library ") && words.size() > 4;
             if (!is_musls && line.find(" => ") == std::string::npos) continue;
             const auto& name = words[is_musls ? 4 : 0];
-            // Another CUDA on this machine does not go along when the toolkit is copied.
+            // A toolkit library that is found only in another CUDA on this machine counts as missing, since
+            // it would be absent if the toolkit were copied elsewhere.
             const bool is_elsewhere =
                 spec::is_toolkit_file(name) && !sys::is_present(root / "lib64" / sys::native(name));
             if ((is_musls || line.ends_with("=> not found") || is_elsewhere) && !spec::is_drivers(name))

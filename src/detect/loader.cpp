@@ -25,7 +25,8 @@ std::optional<Elf> elf_at(const sys::Path& path) {
 }
 
 bool is_nvidias(const std::string& library) {
-    // The system has an OpenCL loader of its own, which says nothing about CUDA.
+    // The toolkit has an OpenCL loader, but so does the system, so using it says nothing about CUDA. These
+    // patterns leave it out.
     return any_glob_matches({"libcal.so*", "libcu*.so*", "libn*.so*"}, library) &&
            !spec::is_drivers(library) && !spec::is_drivers(library + ".1") &&
            (catalog().find_elsewhere(library) != nullptr || spec::read_file_name(library));
@@ -34,7 +35,8 @@ bool is_nvidias(const std::string& library) {
 Loader::Loader(const Variables& environment) {
     for (const auto& folder : split(sys::variable(environment, "LD_LIBRARY_PATH"), ":;"))
         library_path_.push_back(sys::native(folder));
-    // Each format of the cache ends with the libraries' paths, as strings.
+    // Every format of ld.so.cache ends with the libraries' paths as strings, so the format need
+    // not be parsed.
     const auto cache = sys::real_path("/etc/ld.so.cache");
     if (!sys::status(cache).is_file()) return;
     for (const auto& text : split(sys::read_file(cache, limits::index_bytes), std::string(1, '\0'))) {
@@ -67,7 +69,7 @@ std::vector<Loader::Load> Loader::nvidia_libraries(const sys::Path& file,
                                                    const std::function<bool(const sys::Path&)>& follows) {
     std::vector<Load> loads;
     std::set<std::string> seen;
-    // Each file, with the RPATHs of those that led to it.
+    // The files left to read, each with the RPATHs that it inherits from the files that loaded it.
     std::deque<std::pair<sys::Path, std::vector<sys::Path>>> left{{file, {}}};
     for (; !left.empty(); left.pop_front()) {
         const auto& [path, inherited] = left.front();

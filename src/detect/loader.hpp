@@ -8,10 +8,12 @@
 
 namespace minictk::detect {
 
-/// Nothing if the path is no ELF file. A damaged one is a usage error.
+/// Reads the ELF file at the path. Returns nothing for any other kind of file, and throws a usage error for a
+/// damaged ELF file.
 std::optional<Elf> elf_at(const sys::Path& path);
 
-/// Whether a library is the toolkit's or another of NVIDIA's products'. The driver's are the machine's own.
+/// Returns true if the library belongs to the toolkit or to another NVIDIA product. Returns false for the
+/// driver's libraries, which the machine provides.
 bool is_nvidias(const std::string& library);
 
 /// Follows a file's libraries in the order of ld.so(8): RPATH, LD_LIBRARY_PATH, RUNPATH, the loader's cache,
@@ -25,13 +27,13 @@ public:
 
     explicit Loader(const Variables& environment);
 
-    /// NVIDIA's libraries that the file needs, itself or through each other library for which `follows` is
-    /// true.
+    /// Returns the NVIDIA libraries that the file needs, directly or through other libraries. Another
+    /// library's dependencies are searched only if `follows` returns true for it.
     std::vector<Load> nvidia_libraries(const sys::Path& file,
                                        const std::function<bool(const sys::Path&)>& follows);
 
 private:
-    /// Null for a file that the loader would pass over.
+    /// Returns null for a file that the loader would skip.
     const Elf* elf(const sys::Path& path);
     sys::Path find(const std::string& library, std::vector<sys::Path> folders, const std::string& processor);
 

@@ -6,9 +6,10 @@
 
 namespace minictk::detect {
 
-// After a header of 16 bytes, each record is a size and that many bytes. A record with the size's top bit set
-// has an output's number, a time of 8 bytes, and the inputs' numbers. Any other names the next path, padded
-// with zeros and followed by a checksum of 4 bytes. A later record for an output replaces the earlier one.
+// After a header of 16 bytes, each record is a 4-byte size and that many bytes. If the size's top bit is set,
+// the record holds an output's number, a time of 8 bytes, and the numbers of the output's inputs. Otherwise
+// the record holds the path that gets the next number, padded with zeros and followed by a checksum of 4
+// bytes. A later record for an output replaces the earlier record.
 std::vector<std::string> read_ninja_inputs(std::string_view log) {
     const auto number_at = [](std::string_view bytes, std::size_t at) {
         std::uint32_t number = 0;

@@ -61,12 +61,12 @@ private:
             const Segment segment{number(at + 8, 8), number(at + 16, 8), number(at + 32, 8)};
             if (number(at, 4) == dynamic) dynamic_ = segment;
             if (number(at, 4) != load || segment.size == 0) continue;
-            static_cast<void>(number(segment.offset + segment.size - 1, 1));  // it must all be there
+            static_cast<void>(number(segment.offset + segment.size - 1, 1));  // throws if truncated
             loaded_.push_back(segment);
         }
     }
 
-    /// The loader needs no sections, so a file whose sections have been cut off is not damaged.
+    /// The loader does not use sections, so a file without its section table is not treated as damaged.
     [[nodiscard]] bool has_section(const std::string& name) const {
         constexpr std::uint64_t header_size = 64;
         const auto names = number(40, 8) + number(62, 2) * header_size;

@@ -8,8 +8,8 @@
 namespace minictk::detect {
 namespace {
 
-/// Imports nothing of the environment's, and nothing from the working folder. An attachment's finder is
-/// passed over, since asking it loads libraries.
+/// The script that asks Python where its packages are. It imports nothing from the environment or the working
+/// folder. It skips the import finder of a minictk attachment, since calling that finder loads libraries.
 constexpr std::string_view question = R"(
 import sys
 sys.path[:] = [p for p in sys.path if p]
@@ -31,8 +31,8 @@ bool is_named_python(const sys::Path& file) {
     return any_glob_matches({"python", "python[0-9.]*"}, lowercase(sys::text(file.filename())));
 }
 
-/// The Python that a script starts. Where its path is long or has spaces, pip and uv put it on the second
-/// line.
+/// Returns the Python that a script's `#!` line starts. If that path is long or has spaces, pip and uv put it
+/// on the second line instead.
 std::optional<sys::Path> interpreter_of(const sys::Path& script, const Variables& environment) {
     std::string head(4096, '\0');
     head.resize(sys::File(script, sys::File::Access::read).read(head));
@@ -43,7 +43,7 @@ std::optional<sys::Path> interpreter_of(const sys::Path& script, const Variables
     if (is_wrapped && !words.empty() && !trim(words[0]).empty()) words[0] = trim(words[0]);
     for (const auto& word : words) {
         if (!is_plain_text(word) || !is_named_python(sys::native(word))) continue;
-        // A script that can be moved finds the python beside it.
+        // A relocatable script starts the python in its own folder.
         if (is_wrapped && !sys::is_present(sys::native(word)))
             return script.parent_path() / sys::native(word).filename();
         return sys::find_program(word, environment).value_or(sys::native(word));
@@ -70,7 +70,8 @@ std::optional<PythonPlace> python_in(const sys::Path& folder, const Variables& e
     return std::nullopt;
 }
 
-/// Nothing if Python does not run, or no longer fits its environment, as after an upgrade of the system's.
+/// Runs the environment's Python to find its packages. Returns nothing if Python does not run, or no longer
+/// matches its environment, as after an upgrade of the system's Python.
 std::optional<PythonFiles> ask_python(const PythonPlace& place, const Variables& environment) try {
     if (place.interpreter.empty()) return std::nullopt;
     const auto [exit_code, output] =
@@ -92,13 +93,14 @@ std::optional<PythonFiles> ask_python(const PythonPlace& place, const Variables&
     return std::nullopt;
 }
 
-/// Reads a name such as `cupy_cuda12x-13.3.0.dist-info`, or conda's `cuda-version-12.8-h5d125a7_3.json`.
+/// Adds the package named by a folder entry such as `cupy_cuda12x-13.3.0.dist-info`, or conda's
+/// `cuda-version-12.8-h5d125a7_3.json`.
 void add_package(const std::string& entry, bool is_condas, std::vector<Package>& packages) {
     auto words = split(replace_all(entry, ".dist-info", ""), "-");
     if (entry.ends_with(".json") && words.size() > 2) words.pop_back();
     if (words.size() < 2) return;
     const Package package{package_name(join({words.begin(), words.end() - 1}, "-")), words.back(), is_condas};
-    // Python imports the first of a name.
+    // If several packages have the same name, Python imports the first.
     if (std::ranges::count(packages, package.name, &Package::name) == 0) packages.push_back(package);
 }
 
@@ -145,7 +147,8 @@ std::optional<PythonPlace> find_python(const sys::Path& path, const Variables& e
                              : sys::status(real).is_file() ? interpreter_of(real, environment)
                                                            : std::nullopt;
     if (!interpreter) return std::nullopt;
-    // A venv's python is a link to the system's, so the environment is where the link lies.
+    // A venv's python is a link to the system's python, so only its folder is resolved, and not
+    // the link itself.
     const auto folder = sys::real_path(interpreter->parent_path());
     return PythonPlace{
         is_among(sys::text(folder.filename()), {"bin", "Scripts"}) ? folder.parent_path() : folder,

@@ -14,7 +14,8 @@ Words lines_in(const sys::Path& file) {
     return split(decode_text(sys::read_file(file, limits::index_bytes), sys::text(file)), "\r\n");
 }
 
-/// The build that the address of one of PyTorch's indexes or wheels names, such as "+cu126"; else empty.
+/// Returns the build label, such as "+cu126", that the URL of a PyTorch index or wheel names. Returns an
+/// empty string if it names no build.
 std::string label_in(const std::string& address) {
     for (const auto& word : split(replace_all(lowercase(address), "%2b", "+"), "/+-_ \t\\")) {
         if (any_glob_matches({"cu[0-9][0-9][0-9]", "cpu", "rocm*", "xpu"}, word)) return '+' + word;
@@ -22,7 +23,8 @@ std::string label_in(const std::string& address) {
     return {};
 }
 
-/// Reads a list of pip's requirements, and the lists that it names. `label` gets that of an index.
+/// Reads a pip requirements file, and the files that it includes. If an index URL names a PyTorch build, sets
+/// `label` to that build's label.
 void read_requirements(const sys::Path& file, std::set<sys::Path>& seen, std::string& label,
                        std::vector<Package>& packages) {
     if (!seen.insert(sys::real_path(file)).second) return;
@@ -36,8 +38,8 @@ void read_requirements(const sys::Path& file, std::set<sys::Path>& seen, std::st
         } else if (is_among(name, {"-i", "--index-url", "--extra-index-url", "-f", "--find-links"})) {
             if (!label_in(rest).empty()) label = label_in(rest);
         } else if (is_identifier(name) && !name.starts_with('-')) {
-            // Such as `torch[opt] == 2.8.0+cu128 \` or `torch @ ADDRESS`. One that is not pinned has no
-            // version.
+            // A requirement, such as `torch[opt] == 2.8.0+cu128 \` or `torch @ ADDRESS`. An unpinned
+            // requirement gets an empty version.
             const auto pin = split(text.substr(std::min(text.find("=="), text.size())), "= \t\\,");
             packages.push_back({package_name(name), text.find('@') != std::string::npos ? label_in(rest)
                                                     : pin.empty()                       ? ""
@@ -77,7 +79,8 @@ std::vector<Package> locked_packages(const sys::Path& file) {
         }
         return packages;
     }
-    // Each tool writes a table for each package, with a line for each of these two keys.
+    // uv.lock, poetry.lock and pylock.toml all have a table for each package, with `name` and `version` on
+    // lines of their own.
     bool is_in_package = false;
     for (const auto& line : lines_in(file)) {
         if (line.starts_with('[')) {

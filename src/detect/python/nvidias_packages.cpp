@@ -20,8 +20,8 @@ std::set<std::string> components_in(const sys::Path& folder) {
     return components;
 }
 
-/// Whether a wheel's folder is for that major. Wheels for CUDA 13 share `cu13`, those for earlier majors have
-/// a folder each, and so do cuDNN and the like for any major.
+/// Returns true if a wheel's folder suits that CUDA major. The wheels for CUDA 13 share the folder `cu13`.
+/// Each wheel for an earlier major has its own folder, and so do cuDNN and similar products for every major.
 bool is_for_major(const sys::Path& folder, std::uint64_t major) {
     const auto name = sys::text(folder.filename());
     if (glob_matches("cu[0-9][0-9]", name)) return name == fmt::format("cu{}", major);
@@ -34,8 +34,9 @@ bool is_for_major(const sys::Path& folder, std::uint64_t major) {
     return majors.empty() || std::ranges::count(majors, major) > 0;
 }
 
-/// Adds the headers and shared libraries of a folder with `include` and `lib`. Wheels have no `libcublas.so`
-/// to link with, so each library gets that name too.
+/// Adds the headers and shared libraries of a folder that has `include` and `lib`. Wheels lack the
+/// unversioned names that the linker needs, such as `libcublas.so`, so each library is added under
+/// that name too.
 void add_files(const sys::Path& folder, const std::function<bool(const std::string&)>& is_wanted,
                PythonNeeds& python) {
     for (const auto& name : entries_of(folder / "include")) {
@@ -64,7 +65,8 @@ std::optional<Version> release_of(const Package& package) {
     if (!name) return std::nullopt;
     for (const auto& [own, releases] : known_versions(name->meanings.front())) {
         if (own != version) continue;
-        // Only a cudart that one release alone has tells more than the minor.
+        // The patch release is known only from a cudart version that belongs to a single release. Any other
+        // package gives just the major and minor.
         const auto release = Version::parse(releases.back()).value();
         return is_runtime && releases.size() == 1 ? release : release.first(2);
     }
@@ -94,7 +96,8 @@ void find_nvidias_files(const PythonFiles& files, std::uint64_t major, PythonNee
             folder, [](const auto&) { return true; }, python);
         python.components.merge(components_in(folder));
     }
-    // conda has cuDNN and the like, and the libraries of CUDA 11, among everything else.
+    // conda puts cuDNN, similar products and the libraries of CUDA 11 in the environment's common `include`
+    // and `lib`, so they are picked out by name.
     std::vector<std::string> patterns;
     for (const auto& [product, names] : catalog().product_files)
         patterns.insert(patterns.end(), names.begin(), names.end());
@@ -105,7 +108,7 @@ void find_nvidias_files(const PythonFiles& files, std::uint64_t major, PythonNee
                 (libraries.contains(major) && is_among(name, libraries.at(major))));
     };
     if (sys::is_present(root / "conda-meta")) add_files(root, is_nvidias_file, python);
-    // nvcc finds these beside itself, so the toolkit always has its own.
+    // nvcc looks for the compiler's components beside itself, so the toolkit always gets its own copies.
     for (const auto& component : catalog().groups.at("compiler")) python.components.erase(component);
 
     own.insert(own.end(), others.begin(), others.end());

@@ -5,7 +5,7 @@
 // From a Python environment, or its lock file, to what it needs.
 namespace minictk::detect {
 
-/// The entries of a folder, through links; none if it is no folder.
+/// Returns the names in a folder, following links. Returns an empty list if the path is not a folder.
 std::vector<std::string> entries_of(const sys::Path& folder);
 
 // In environment.cpp.
@@ -15,8 +15,8 @@ struct PythonPlace {
     sys::Path interpreter;  ///< empty if there is none
 };
 
-/// The environment that a path stands for: its folder, a project's folder that holds it, its python, or one
-/// of its scripts. Nothing for any other path.
+/// Returns the environment that a path refers to. The path may be the environment's folder, a project's
+/// folder that holds it, its python, or one of its scripts. Returns nothing for any other path.
 std::optional<PythonPlace> find_python(const sys::Path& path, const Variables& environment);
 
 struct Package {
@@ -25,7 +25,7 @@ struct Package {
     bool is_condas = false;
 };
 
-/// What the files of an environment's packages say.
+/// What was found by reading the files of an environment's packages.
 struct Scan {
     struct Link {
         std::string package;
@@ -41,16 +41,16 @@ struct Scan {
 
 /// All that is known of an environment. A lock file gives only `packages`.
 struct PythonFiles {
-    PythonPlace place = {};  ///< its interpreter is empty unless that has run
+    PythonPlace place = {};  ///< its `interpreter` is set only if that Python ran successfully
     sys::Path site = {};
     std::vector<sys::Path> folders = {};  ///< where Python looks for packages, in its order
-    sys::Path torch = {};                 ///< the folder that `import torch` takes, if any
+    sys::Path torch = {};                 ///< the folder that `import torch` loads, if any
     std::vector<Package> packages;
     Scan scan = {};
 };
 
-/// Asks the environment's own Python where its packages are. If that does not run, the usual folders are
-/// taken.
+/// Asks the environment's own Python where its packages are. If that Python does not run, the usual folders
+/// are searched instead.
 PythonFiles read_environment(const PythonPlace& place, const Variables& environment, const Memory& memory);
 /// The usual places of an environment's packages.
 std::vector<sys::Path> package_folders(const sys::Path& root);
@@ -63,24 +63,27 @@ Scan scan_packages(const PythonFiles& files, const Variables& environment, const
 
 // In lock_files.cpp.
 
-/// By its name: uv.lock, poetry.lock, pylock.toml, or a list of requirements.
+/// Returns true if the file's name is that of a Python lock file: uv.lock, poetry.lock, pylock.toml, or a
+/// requirements file.
 bool is_python_lock_file(const sys::Path& file);
-/// The first such file in a project's folder; empty if there is none.
+/// Returns the first Python lock file that a project's folder has, or an empty path.
 sys::Path find_python_lock_file(const sys::Path& folder);
 std::vector<Package> locked_packages(const sys::Path& file);
-/// A name as PEP 503 compares it.
+/// Normalises a package's name, as PEP 503 does.
 std::string package_name(std::string_view text);
 
 // In python_needs.cpp.
 
-/// `major` is taken for the toolkit where no package decides; it may be 0.
+/// Returns what the environment needs. `major` is the CUDA major that the user named, or 0. It is used only
+/// if the packages leave the choice open.
 Needs needs_of_python(const PythonFiles& files, const std::string& shown, std::uint64_t major);
 
 // In nvidias_packages.cpp.
 
-/// The release of CUDA that one of NVIDIA's packages belongs to, as exactly as its name and version tell.
+/// Returns the CUDA release that an NVIDIA package belongs to, as precisely as its name and version allow.
 std::optional<Version> release_of(const Package& package);
-/// Fills in what NVIDIA's packages in the environment offer to a toolkit of that major.
+/// Fills in `python` with the headers, libraries and components that the environment's NVIDIA packages
+/// provide for a toolkit of that major.
 void find_nvidias_files(const PythonFiles& files, std::uint64_t major, PythonNeeds& python);
 
 }  // namespace minictk::detect

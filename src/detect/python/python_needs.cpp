@@ -13,7 +13,7 @@ namespace {
 using Names = std::vector<std::string>;
 using Majors = std::vector<std::uint64_t>;
 
-/// A version without what follows its numbers, as in 2.8.0+cu128 and 2.9.0.dev20250801.
+/// Returns a version's leading numbers: 2.8.0 for 2.8.0+cu128, and 2.9.0 for 2.9.0.dev20250801.
 Version numbers_of(const std::string& text) {
     return Version::parse(join(split(text.substr(0, text.find_first_not_of("0123456789.")), "."), "."))
         .value_or(Version());
@@ -26,10 +26,11 @@ Value value_from(const std::map<Version, Value>& values, const Version& version)
     return after == values.begin() ? Value() : std::prev(after)->second;
 }
 
-/// The CUDA of the PyTorch that a lock file has. Throws if it has several.
+/// Returns the CUDA version of the PyTorch in a lock file, or nothing if it has no PyTorch for CUDA. Throws
+/// if the lock file allows several CUDA versions, or does not show which it uses.
 std::optional<Version> locked_torch(const std::vector<Package>& packages, const std::string& shown) {
-    // A build's own label is the best clue, then the runtime that comes with it, and then what its version
-    // usually has.
+    // The clues, from best to worst: the build's own label, the CUDA runtime package in the lock file, and
+    // the default CUDA of that version of PyTorch.
     std::array<std::set<Version>, 3> clues;
     bool has_default_build = false;
     for (const auto& package : packages) {
@@ -59,13 +60,13 @@ std::optional<Version> locked_torch(const std::vector<Package>& packages, const 
                     "make the environment first, or name a version of CUDA");
 }
 
-/// The libraries that one file or one known package needs, before their major is settled.
+/// The libraries that one file or one known package needs, before their CUDA major has been chosen.
 struct Demand {
     std::string package;
-    Majors majors;  ///< those that have all its libraries
+    Majors majors;  ///< the CUDA majors that have all its libraries
     std::vector<Scan::Link> links = {};
     const PythonRules::Package* rule = nullptr;
-    std::uint64_t cudnn = 0;  ///< the major, if the rule has its own
+    std::uint64_t cudnn = 0;  ///< cuDNN's major, if the rule sets it
 };
 
 std::vector<Demand> demands_of_files(const Scan& scan) {
@@ -82,7 +83,8 @@ std::vector<Demand> demands_of_files(const Scan& scan) {
             demands.push_back({key.first, majors, links});
             continue;
         }
-        // The file mixes majors, or needs one that cannot be installed.
+        // The file mixes libraries of several majors, or needs a major that cannot be installed. So each
+        // library becomes a separate demand.
         for (const auto& link : links) {
             if (auto own = majors_with({link.library}); !own.empty())
                 demands.push_back({key.first, own, {link}});
@@ -95,7 +97,8 @@ void add_known_packages(const std::vector<Package>& packages, std::vector<Demand
     for (const auto& rule : python_rules().packages) {
         const auto package = std::ranges::find_if(
             packages, [&](const Package& one) { return any_glob_matches(rule.names, one.name); });
-        // A version tells only about PyPI's builds. conda's may be for the CPU, and bring what they need.
+        // A package's version implies a CUDA major only for PyPI's builds. A conda build may be for the CPU,
+        // and otherwise brings the libraries that it needs.
         if (package == packages.end() || (package->is_condas && !rule.cuda_from.empty())) continue;
         const auto version = numbers_of(package->version);
         const auto digits =
@@ -114,12 +117,14 @@ void add_known_packages(const std::vector<Package>& packages, std::vector<Demand
     }
 }
 
-/// The toolkit's majors where PyTorch does not decide them, and the package that does.
+/// Returns the possible CUDA majors for an environment without a CUDA build of PyTorch, and the package
+/// that decides them.
 std::pair<Majors, std::string> deciding_majors(const PythonFiles& files, const std::vector<Demand>& demands,
                                                std::uint64_t named) {
     std::vector<std::pair<Majors, std::string>> clues;
     for (const auto& demand : demands) {
-        // A package that compiles as it runs comes first, since only the toolkit has a compiler.
+        // A package that compiles kernels at run time takes priority, since only the toolkit has a compiler,
+        // and runtimes for other majors do not.
         const bool compiles = demand.rule != nullptr && demand.rule->finds_wheels;
         clues.emplace(compiles ? clues.begin() : clues.end(), demand.majors,
                       demand.rule != nullptr ? demand.rule->title : demand.package);
@@ -135,7 +140,8 @@ std::pair<Majors, std::string> deciding_majors(const PythonFiles& files, const s
     return exact != clues.end() ? *exact : clues.empty() ? std::pair<Majors, std::string>() : clues.front();
 }
 
-/// The environment's own copy of a library, which no file's search path leads to.
+/// Looks for the environment's own copy of a library that no file's search path leads to. Returns an empty
+/// path if there is no copy.
 sys::Path own_copy_of(const std::string& library, const PythonFiles& files, const PythonNeeds& python) {
     for (const auto& folder : python.library_folders) {
         if (sys::is_present(folder / library)) return folder / library;
@@ -149,7 +155,8 @@ sys::Path own_copy_of(const std::string& library, const PythonFiles& files, cons
                                                                                    : sys::Path();
 }
 
-/// The links of a known package, with the libraries' names in that major.
+/// Returns the libraries that a known package links or opens, with the file names that they have in
+/// that CUDA major.
 std::vector<Scan::Link> links_of(const Demand& demand, std::uint64_t major) {
     std::vector<Scan::Link> links;
     const auto& libraries = python_rules().libraries;
@@ -169,14 +176,16 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
         if (demand.majors.size() == 1) certain[demand.package].insert(demand.majors[0]);
     }
     auto homes = files.folders;
-    // A conda environment has its libraries above its packages, and may be the base of a venv.
+    // A conda environment keeps its libraries outside its `site-packages`, so its root counts too. The root
+    // is found from each package folder, since the conda environment may be the base of a venv.
     for (const auto& folder : files.folders) {
         const auto root = folder.parent_path().parent_path().parent_path();
         if (sys::is_present(root / "conda-meta")) homes.push_back(root);
     }
     if (!files.torch.empty()) homes.push_back(files.torch);
     for (const auto& demand : demands) {
-        // A package with a build for each of several majors, as bitsandbytes has, uses the toolkit's.
+        // A package that has a build for each of several majors, such as bitsandbytes, uses the build for the
+        // toolkit's major.
         const auto& its = certain[demand.package];
         auto major = its.empty() || its.contains(own_major) ? own_major : *its.rbegin();
         if (std::ranges::count(demand.majors, major) == 0 && its.contains(own_major) &&
@@ -185,7 +194,8 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
         if (std::ranges::count(demand.majors, major) == 0) major = demand.majors.back();
         for (const auto& link : demand.rule != nullptr ? links_of(demand, major) : demand.links) {
             const bool is_elsewhere = catalog().find_elsewhere(link.library) != nullptr;
-            // The machine's own CUDA is not the environment's.
+            // A library that minictk can install counts as found only inside the environment, and not in a
+            // CUDA that is installed on the machine.
             const bool finds_it =
                 !link.found.empty() && (is_elsewhere || std::ranges::any_of(homes, [&](const auto& home) {
                                             return sys::text(link.found).starts_with(sys::text(home / ""));
@@ -204,7 +214,7 @@ void add_wants(const PythonFiles& files, const std::vector<Demand>& demands, Nee
                 needs.wants.push_back(want);
                 continue;
             }
-            // Once one of a package's files has loaded it, the others have it too.
+            // Once one of a package's files has loaded the library, the package's other files can use it too.
             same->finds_it = same->finds_it || want.finds_it;
             same->is_opened = same->is_opened || want.is_opened;
             same->is_optional = same->is_optional && want.is_optional;
@@ -273,7 +283,8 @@ Needs needs_of_python(const PythonFiles& files, const std::string& shown, std::u
     }
     if (sys::on_windows) return needs;
     if (!root.empty()) find_nvidias_files(files, needs.cuda.number(0), python);
-    // What a lock file's packages will lack shows only once they are installed.
+    // A lock file gives no wants, since the libraries that its packages lack are known only after they
+    // are installed.
     if (!root.empty()) add_wants(files, demands, needs);
     return needs;
 }

@@ -7,15 +7,16 @@
 #include "detect/probe.hpp"
 #include "detect/python/python.hpp"
 
-// Reading every library of every package. That takes too long for each run, so the result is kept as rows of
-// text.
+// Scans every library of every package. That is too slow to do in each run, so the result is cached
+// as rows of text.
 namespace minictk::detect {
 namespace {
 
-/// A folder of PYTHONPATH may be a whole checkout, data included.
+/// Limits the scan, since a folder on PYTHONPATH may be a whole checkout, data included.
 constexpr std::size_t most_files = 1'000'000;
 
-/// PyTorch's GPUs are one string in its library, such as "sm_75 sm_80 compute_80".
+/// Returns the GPUs that PyTorch was built for. Its library holds them as one string, such as "sm_75
+/// sm_80 compute_80".
 std::string torch_gpus_in(const sys::Path& library) {
     const auto real = sys::real_path(library);
     if (!sys::status(real).is_file()) return {};
@@ -44,7 +45,8 @@ public:
         if (!files_.torch.empty() && seen.insert("torch").second) read("torch", files_.torch);
         for (const auto& folder : files_.folders) {
             for (const auto& entry : entries_of(folder)) {
-                // A wheel's own copies of libraries lie in `NAME.libs`, and a module may be a single file.
+                // A wheel keeps its bundled libraries in `NAME.libs`, and a module may be a
+                // single `.so` file.
                 const auto name = entry.substr(0, entry.find('.'));
                 const bool is_package = name == entry || entry.ends_with(".libs") || entry.ends_with(".so");
                 if (is_package && !name.empty() && name.find('-') == std::string::npos &&
@@ -83,10 +85,12 @@ private:
             if (words.size() > 1) add({"ptxas", words[1]});
         }
         if (!name.ends_with(".so") && name.find(".so.") == std::string::npos) return;
-        // What NVIDIA's own libraries need comes with them.
+        // The dependencies of NVIDIA's own libraries are not scanned, since they are installed with
+        // those libraries.
         if (is_nvidias(name)) return add({"has", name, sys::text(file)});
         if (package == "nvidia" && file.parent_path().filename() == "lib") return;
-        // A library of another package's counts for that package.
+        // Only dependencies outside the package folders are followed. A library inside them is scanned as
+        // part of its own package.
         const auto is_outside = [&](const sys::Path& library) {
             const auto text = sys::text(library.lexically_normal());
             return std::ranges::none_of(
@@ -103,8 +107,8 @@ private:
     std::size_t count_ = 0;
 };
 
-/// Changes when a package comes, goes or is replaced. Empty if that happened so recently that another change
-/// could still get the same time.
+/// Returns a cache key that changes when a package is added, removed or replaced. Returns an empty string if
+/// the last change was so recent that a further change could get the same modification time.
 std::string fingerprint(const PythonFiles& files) {
     const auto now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
     auto text =
@@ -114,7 +118,9 @@ std::string fingerprint(const PythonFiles& files) {
     for (const auto& folder : folders) {
         text += '\n' + sys::text(folder);
         for (const auto& entry : entries_of(folder)) {
-            // Python changes a package's own folder when it first compiles it, but never its metadata.
+            // Only the times of entries with a dot in their names count, such as `.dist-info` folders.
+            // Python changes a package's own folder when it first compiles the package, but never
+            // changes its metadata.
             const auto status = sys::status(folder / sys::native(entry));
             const bool counts = entry.find('.') != std::string::npos;
             if (entry == "__pycache__") continue;
