@@ -8,26 +8,27 @@
 
 namespace minictk {
 
-/// One thing that a user can do about a failure. A front end words its subject as a flag, an input or a line
-/// of `minictk.toml`, and leaves the remedy out where it cannot be followed. Later releases may add kinds.
+/// One thing that a user can do about a failure. Each front end writes the remedy's subject in its own terms:
+/// as a flag, an input of the GitHub action, or a line of `minictk.toml`. A front end omits any remedy that
+/// its users cannot follow. Later releases may add kinds.
 struct Remedy {
     enum class Kind {
-        say,            ///< it has no subject
+        say,            ///< plain advice, with no subject
         set,            ///< give the option `subject`, such as "--mirror", perhaps with `value`
         change,         ///< change or leave out the option `subject`, which was given
-        add_component,  ///< `subject` has the names, joined by commas
-        run,            ///< `subject` is a command of minictk's, such as "verify --repair"
+        add_component,  ///< add the components in `subject`, separated by commas
+        run,            ///< run the minictk command `subject`, such as "verify --repair"
     };
 
     Kind kind = Kind::say;
-    std::string text;  ///< unless it only says something, `{}` stands for the subject
+    std::string text;  ///< `{}` stands for the subject, in every kind except `say`
     std::string subject = {};
     std::string value = {};
 };
 
 /// What to do about a failure: any one of the remedies.
 struct Hint {
-    /// The words for a remedy's subject, or nothing if the remedy cannot be followed.
+    /// Returns the text for a remedy's subject, or nothing if the user cannot follow the remedy.
     using Wording = std::function<std::optional<std::string>(const Remedy&)>;
 
     Hint() = default;
@@ -35,7 +36,7 @@ struct Hint {
     Hint(const char* text) : Hint(std::string(text)) {}
     explicit Hint(Remedy remedy) : remedies{std::move(remedy)} {}
 
-    /// The wording of `minictk install`.
+    /// The default `Wording`, which uses the flags of `minictk install`.
     static std::optional<std::string> as_flags(const Remedy& remedy);
     [[nodiscard]] std::string text(const Wording& wording = as_flags) const;
 
@@ -66,7 +67,7 @@ inline Hint because(std::string reason, Hint hint) {
 
 }  // namespace hint
 
-/// The remedies of both.
+/// Returns `first` with the remedies of `second` appended.
 inline Hint operator|(Hint first, const Hint& second) {
     first.remedies.insert(first.remedies.end(), second.remedies.begin(), second.remedies.end());
     return first;

@@ -24,7 +24,7 @@ struct Outcome {
     std::vector<Component> components;
     std::vector<std::string> removed;  ///< components that the prefix had and no longer has
     bool changed = false;              ///< in a dry run: would change
-    std::vector<std::string> skipped;  ///< optional components that could not be had
+    std::vector<std::string> skipped;  ///< optional components that were left out
 };
 
 /// Verifies and installs a toolkit. If it throws, it has undone its changes to the prefix. Should undoing
@@ -35,7 +35,8 @@ Outcome install(const Request& request, const Target& target = {}, const Setting
 /// A toolkit that is up to date and in use, as under `minictk run`.
 struct SharedToolkit {
     std::filesystem::path prefix;
-    /// While this lives, the toolkit is not pruned, and only `install` takes components out of it.
+    /// Holds the toolkit's lease. While it exists, the toolkit is not pruned, and only `install` can remove
+    /// components from it.
     std::shared_ptr<void> use;
 };
 
@@ -43,8 +44,8 @@ struct SharedToolkit {
 SharedToolkit project_toolkit(const Request& request, const Target& target, const Settings& settings,
                               const Observer& observer = {});
 
-/// Returns a toolkit in the cache's folder, which is made if this is its first use and repaired if it is
-/// damaged. It lacks the components that the Python environment of `Request::for_path` has.
+/// Returns a toolkit in the cache's folder. The toolkit is installed on first use, and repaired if it is
+/// damaged. Components that the Python environment of `Request::for_path` already has are left out.
 SharedToolkit shared_toolkit(const Request& request, const Settings& settings, const Observer& observer = {});
 
 struct ReleaseFit {
@@ -52,8 +53,9 @@ struct ReleaseFit {
     std::string misfit;  ///< such as "needs a newer driver"; empty if it fits
 };
 
-/// Compares each pinned release of CUDA, oldest first, with the machine of `Settings::gpus` and `driver`, or
-/// else with this machine. Returns none if nothing is known about the machine.
+/// Compares each pinned release of CUDA, oldest first, with the machine that `Settings::gpus` and
+/// `Settings::driver` describe, or else with this machine. Returns an empty list if nothing is known
+/// about the machine.
 std::vector<ReleaseFit> fit_releases(const Settings& settings);
 
 }  // namespace minictk

@@ -18,7 +18,7 @@ struct Lookup {
     Settings settings;
 };
 
-/// Those of the components that the manifest has, in order. A warning names each that is skipped.
+/// Returns the `components` that the manifest has, in order. A warning names each component that is skipped.
 std::vector<std::string> filter_components(const Lookup& lookup, const std::string& cuda_version,
                                            const std::vector<std::string>& components,
                                            const Observer& observer = {});
@@ -27,7 +27,8 @@ std::vector<std::string> filter_components(const Lookup& lookup, const std::stri
 std::string component_field(const Lookup& lookup, const std::string& component, const std::string& field,
                             const Observer& observer = {});
 
-/// Checks the file against its built-in pin. A failed check is an error if `is_public`, and else a warning.
+/// Checks the manifest file against its built-in pin. If the check fails, throws if `is_public` is set, and
+/// otherwise warns.
 void verify_metadata(const std::string& metadata_path, const std::string& cuda_version, bool is_public,
                      const Observer& observer = {});
 

@@ -14,8 +14,8 @@ namespace minictk {
 struct Verification {
     struct Problem {
         std::string path;
-        bool is_missing = false;  ///< or else changed
-        bool is_foreign = false;  ///< someone else's file, which a repair does not overwrite
+        bool is_missing = false;  ///< false if the file exists but has changed
+        bool is_foreign = false;  ///< minictk did not install the file, so a repair does not overwrite it
     };
 
     std::uint64_t checked = 0;
@@ -33,17 +33,18 @@ struct Finding {
     Hint remedies = {};
 };
 
-/// An installed toolkit. Each call looks at the prefix afresh, and throws if that has no receipt.
+/// An installed toolkit. Each call reads the prefix again, and throws if the prefix has no receipt.
 class Toolkit {
 public:
-    /// Of the target, only `prefix` counts.
+    /// Only `target.prefix` is used; the other members of `target` are ignored.
     explicit Toolkit(Target target = {}, Settings settings = {}, Observer observer = {});
 
     /// Returns `variables` as `minictk run` would change them for this toolkit. `for_path` is as in
     /// `Request`.
     [[nodiscard]] Variables environment(const Variables& variables,
                                         const std::filesystem::path& for_path = {}) const;
-    /// Runs nvcc, and nvidia-smi if there is one, in `variables` with the toolkit's changes.
+    /// Checks the toolkit, as `minictk doctor` does. It runs nvcc, and nvidia-smi if that is installed, in
+    /// the environment that `environment` returns for `variables`.
     [[nodiscard]] std::vector<Finding> diagnose(const Variables& variables,
                                                 const std::filesystem::path& for_path = {}) const;
     /// Hashes every file.
