@@ -10,8 +10,13 @@
 namespace minictk::detect {
 
 std::vector<sys::Path> system_library_folders() {
-    return {"/usr/local/lib", "/usr/local/lib64", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
-            "/usr/lib64",     "/usr/lib"};
+    return {"/usr/local/lib",
+            "/usr/local/lib64",
+            "/usr/lib/x86_64-linux-gnu",
+            "/usr/lib/aarch64-linux-gnu",
+            "/usr/lib/powerpc64le-linux-gnu",
+            "/usr/lib64",
+            "/usr/lib"};
 }
 
 bool has_driver_library(const Variables& environment) {

@@ -62,6 +62,17 @@ TEST_CASE_METHOD(Compilers, "the newest accepted compiler is chosen only if the 
     CHECK(seen("13.0.2") == text(box / "bin/g++") + "|none");
 }
 
+TEST_CASE_METHOD(Compilers, "a compiler's failure is seen even if minictk's parent ignores SIGCHLD") {
+    install("12.4.1", 13);
+    compiler("bin/gcc", "14.2.0");
+    compiler("bin/g++-13", "; exit 1");
+    const auto working = compiler("bin/g++-12", "");
+    const auto result =
+        run({"run", "-p", "12.4.1", "--no-cache", "--", "/usr/bin/env", "--ignore-signal=CHLD",
+             text(program()), "run", "-p", "12.4.1", "--no-cache", "--", "/bin/sh", "-c", show});
+    CHECK(result.out == "none|-ccbin=" + working);
+}
+
 TEST_CASE_METHOD(Compilers, "one compiler serves the whole build") {
     install("13.0.2", 15);
     show = R"(printf %s "${NVCC_CCBIN-none}|${CC-none}|${CXX-none}")";

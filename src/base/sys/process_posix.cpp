@@ -92,6 +92,7 @@ const std::atomic<bool>& start_process() {
     struct sigaction hangup {};
     ::sigaction(SIGHUP, nullptr, &hangup);
     if (hangup.sa_handler != SIG_IGN) handle(SIGHUP, on_signal);  // under nohup it stays ignored
+    handle(SIGCHLD, SIG_DFL);  // if the parent ignored it, the exit codes of children would be lost
     handle(SIGPIPE, on_failed_write);
     handle(SIGXFSZ, on_failed_write);
     return interrupted;
@@ -161,13 +162,16 @@ Finished run_captured(const Path& program, const std::vector<std::string>& argum
 
     Finished finished;
     std::array<char, 4096> buffer{};
-    for (ssize_t count = 0; (count = ::read(pipe[0], buffer.data(), buffer.size())) > 0;) {
-        finished.output.append(buffer.data(), static_cast<std::size_t>(count));
+    for (ssize_t count = 0; (count = ::read(pipe[0], buffer.data(), buffer.size())) != 0;) {
+        if (count < 0 && errno != EINTR) break;
+        if (count > 0) finished.output.append(buffer.data(), static_cast<std::size_t>(count));
     }
     ::close(pipe[0]);
     if (error != 0) throw failure("run", program, {error, std::generic_category()});
     int state = 0;
-    ::waitpid(child, &state, 0);
+    while (::waitpid(child, &state, 0) < 0) {
+        if (errno != EINTR) throw failure("wait for", program, last_error());
+    }
     finished.exit_code = WIFEXITED(state) ? WEXITSTATUS(state) : 128 + WTERMSIG(state);
     return finished;
 }

@@ -76,6 +76,10 @@ bool is_among(std::string_view item, const std::vector<std::string>& items) {
     return std::ranges::find(items, item) != items.end();
 }
 
+std::string quoted_for_sh(const std::string& text) {
+    return '\'' + replace_all(text, "'", "'\\''") + '\'';
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
     for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
         text.replace(at, from.size(), to);

@@ -31,6 +31,8 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 /// Joins the first `shown` items, and says how many more there are.
 std::string join_some(const std::vector<std::string>& items, std::size_t shown = 5);
 bool is_among(std::string_view item, const std::vector<std::string>& items);
+/// Returns the text in single quotes, as one word for sh.
+std::string quoted_for_sh(const std::string& text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 /// Decimal digits only: no sign, space or overflow.
 std::optional<std::uint64_t> parse_number(std::string_view text);

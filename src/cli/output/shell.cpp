@@ -97,7 +97,7 @@ std::string extended_value(const environment::Edit& edit, const std::string& sep
 }  // namespace
 
 std::string quote(std::string text, std::string_view shell) {
-    if (shell == "sh") return '\'' + replace_all(text, "'", "'\\''") + '\'';
+    if (shell == "sh") return quoted_for_sh(text);
     if (shell == "fish") return '\'' + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + '\'';
     const auto is_ascii = [](unsigned char c) { return c < 0x80; };
     text = '\'' + replace_all(text, "'", "''") + '\'';

@@ -43,8 +43,8 @@ std::string launcher(const RelativePath& program, Platform platform) {
     if (platform.is_windows())
         return fmt::format("@\"%~dp0..\\{}\" %*\r\n",
                            replace_all(replace_all(program.str(), "/", "\\"), "%", "%%"));
-    return fmt::format("#!/bin/sh\nexec \"$(dirname -- \"$(readlink -f -- \"$0\")\")\"/'../{}' \"$@\"\n",
-                       replace_all(program.str(), "'", "'\\''"));
+    return fmt::format("#!/bin/sh\nexec \"$(dirname -- \"$(readlink -f -- \"$0\")\")\"/{} \"$@\"\n",
+                       quoted_for_sh("../" + program.str()));
 }
 
 class Generator {

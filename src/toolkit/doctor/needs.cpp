@@ -63,7 +63,7 @@ private:
             sys::text(job_.request.for_path.empty() ? needs_.python->root : job_.request.for_path);
         const auto word = path.find_first_of(" \t'\"$`\\;&|<>()*?[]{}!#~") == std::string::npos
                               ? path
-                              : '\'' + replace_all(path, "'", "'\\''") + '\'';
+                              : quoted_for_sh(path);
         const bool can_attach = needs_.python && !needs_.python->interpreter.empty() && !sys::on_windows;
         return (can_attach ? hint::run("run {}", "attach " + word) : Hint()) |
                (is_attached_ ? Hint() : fmt::format("start it with `minictk run --for {} -- COMMAND`", word));
