@@ -189,23 +189,23 @@ void Job::find_project() {
     if (const auto file = project::find_file(inputs_.folder)) load_project(*file);
 }
 
-/// Until the environment has a package for CUDA, its lock file stands for it.
-void Job::follow_python(const std::string& version) {
-    const auto major = major_in(version);
-    if (!project || project->python.empty() || !request.for_path.empty() || followed_major_ == major) return;
-    followed_major_ = major;
+const detect::Needs* Job::read_python(const std::string& version, detect::Facts& into) const {
+    const detect::Needs* needs = nullptr;
     for (const auto& path : {project->folder() / sys::expand_home(sys::text(project->python), target.home),
                              detect::find_python_lock_file(project->folder())}) {
         if (path.empty() || !sys::is_present(path)) continue;
         if (!detect::is_python_lock_file(path) && !detect::find_python(path, settings.variables)) continue;
-        facts.look_at({path}, {major});
-        if (!project->origin("python").within([&] { return facts.needs(); })->majors.empty()) return;
+        into.look_at({path}, {major_in(version)});
+        needs = project->origin("python").within([&] { return into.needs(); });
+        if (!needs->majors.empty()) break;
     }
+    return needs;
 }
 
 const project::Project& Job::project_to_lock() {
-    follow_python(project->request.version);
-    const auto* needs = followed_major_ ? facts.needs() : nullptr;
+    if (project->python.empty() || !request.for_path.empty()) return *project;
+    const auto* needs =
+        std::exchange(has_read_python_, true) ? facts.needs() : read_python(project->request.version, facts);
     if (needs == nullptr || needs->majors.empty()) return *project;
     spec::Spec named;
     for (const auto& item : spec::split_lists(project->request.with))
@@ -217,6 +217,7 @@ const project::Project& Job::project_to_lock() {
         if (!why.empty() && selected == Selected::default_release)
             throw origin.locate(
                 bad_usage(why, "take that line out, and the project follows its environment"));
+        if (!why.empty() && names_own_python_) throw bad_usage(why, "select a release of that major");
         if (!why.empty()) {
             // The command may be the one that installs the packages for this release.
             reporter.warn(fmt::format("leaving out the Python environment: {}", why));
@@ -254,6 +255,7 @@ void Job::choose_basis(bool takes_lone_lock_file) {
             basis = Basis::nothing;
             request.for_path.clear();
             request.version.clear();
+            names_own_python_ = true;
         }
     }
     if (basis == Basis::nothing) find_project();
@@ -294,7 +296,7 @@ void Job::choose_location() {
     }
     find_project();
     if (project) {
-        if (basis == Basis::nothing || basis == Basis::project) select_release();
+        select_release();
         // Only the default release can be the project's own copy.
         location.kind = selected == Selected::unlisted_release                   ? Location::Kind::cached
                         : project->shared || selected == Selected::other_release ? Location::Kind::shared

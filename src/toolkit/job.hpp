@@ -121,7 +121,10 @@ public:
 
 private:
     void load_project(const sys::Path& file);
-    void follow_python(const std::string& version);
+    /// Points `into` at the project's Python environment or, until that has a package for CUDA, at Python's
+    /// lock file. Returns null if there is neither. `version` settles which major is meant if several would
+    /// do.
+    const detect::Needs* read_python(const std::string& version, detect::Facts& into) const;
     void select_release();
     void choose_basis(bool takes_lone_lock_file);
     void choose_location();
@@ -129,7 +132,8 @@ private:
     void choose_sources();
 
     Inputs inputs_;
-    std::optional<std::uint64_t> followed_major_;  ///< for which the project's environment has been read
+    bool has_read_python_ = false;
+    bool names_own_python_ = false;  ///< `--for` named the project's own environment
     bool has_selected_ = false;
     std::optional<std::string> default_version_;
     bool has_noted_gpus_ = false;

@@ -88,10 +88,11 @@ std::vector<ListedRelease> Job::listed_releases() {
 
 ListedRelease Job::default_release() {
     const auto listed = listed_releases();
-    if (listed.size() == 1 || project->python.empty() || !request.for_path.empty()) return listed.front();
+    if (listed.size() == 1 || project->python.empty()) return listed.front();
     if (!default_version_) {
-        follow_python(listed.front().version);
-        const auto* needs = facts.needs();
+        detect::Facts of_python(settings);
+        of_python.memory = facts.memory;
+        const auto* needs = read_python(listed.front().version, of_python);
         // The same minor version as the environment's is best, and the same major comes next.
         const auto distance = [&](const ListedRelease& one) {
             if (needs == nullptr) return 0;
@@ -106,8 +107,8 @@ void Job::select_release() {
     if (std::exchange(has_selected_, true)) return;
     auto& asked = inputs_.selector.version;
     const auto inherited = sys::variable(settings.variables, selected_variable);
-    const bool inherits = asked.empty() && inputs_.inherits_selection &&
-                          inherited.ends_with('@' + project_id(project->folder()));
+    const bool inherits = asked.empty() && inputs_.inherits_selection && request.version.empty() &&
+                          request.lock.empty() && inherited.ends_with('@' + project_id(project->folder()));
     if (inherits) asked = inherited.substr(0, inherited.rfind('@'));
     if (asked.empty() && project->versions.size() == 1) return;
 

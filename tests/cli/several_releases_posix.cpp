@@ -60,6 +60,9 @@ TEST_CASE_METHOD(TwoReleases, "every spelling of a listed release selects it, wi
     CHECK(json(run("p", {"install", "12.8", "--json"})).string_at("version") == "12.8.1");
     CHECK(json(run("p", {"list", "--cuda", "12.8", "--json"})).string_at("version") == "12.8.1");
     CHECK(run("p", {"verify", "--cuda", "12.8"}) == exits(0));
+    put_file(box / "p/build/CMakeCache.txt", "");
+    CHECK_THAT(run("p", {"doctor", "--cuda", "12.8", "--for", "build", "--json"}).out,
+               contains(env({"--cuda", "12.8"}).string_at("CUDA_PATH")));
 
     // The default release is untouched: it is not retired, and the link still leads to it.
     CHECK(run("p", {"verify"}) == exits(0));
@@ -212,6 +215,7 @@ TEST_CASE_METHOD(TwoReleases, "with python, the default is the release that the 
     build_for("12.8");
     CHECK(release() == "12.8.1");
     CHECK(run("p", {"env", "--cuda", "13.0"}) == exits(0, {"leaving out the Python environment"}));
+    CHECK(run("p", {"env", "--cuda", "13.0", "--for", ".venv"}) == exits(2, {"is built for CUDA 12"}));
     build_for("13.0");
     CHECK(release({"--locked"}) == "13.0.2");
     build_for("11.8");
