@@ -21,7 +21,7 @@ include(cmake/sources.cmake)
 minictk_sources(library_sources src/base src/model src/spec src/detect src/fetch src/resolve src/install src/project
                 src/toolkit)
 minictk_embed(embedded_pins pins/manifests.tsv pins/components.json pins/products.json
-              pins/names.json pins/layout.json pins/compatibility.json
+              pins/names.json pins/sources.json pins/layout.json pins/compatibility.json
               pins/files.tsv pins/versions.tsv pins/python.json src/toolkit/python/attachment.py)
 add_library(minictk STATIC ${library_sources} ${embedded_pins})
 add_library(minictk::minictk ALIAS minictk)

@@ -26,6 +26,10 @@ inline constexpr std::size_t name_bytes = 255;
 inline constexpr std::int64_t latest_time = 0xFFFF'FFFF;  // the last that every file system can store
 inline constexpr int link_hops = 40;
 inline constexpr std::uint64_t decoder_memory = 256 * mib;
+inline constexpr std::size_t tree_entries = 1'000'000;  // the files and folders of a source tree
+inline constexpr std::uint64_t source_bytes = 16 * mib;
+inline constexpr std::uint64_t log_bytes = 64 * mib;
+inline constexpr std::size_t log_line_bytes = 4096;
 inline constexpr int redirects = 10;
 inline constexpr std::uint64_t slowest_bytes_per_second = 1000;  // anything slower is a stall
 

@@ -4,6 +4,7 @@
 
 #include "base/sys/folder.hpp"
 #include "detect/python/python.hpp"
+#include "detect/sources/sources.hpp"
 #include "model/catalog/catalog.hpp"
 #include "spec/machine.hpp"
 
@@ -27,6 +28,13 @@ std::vector<sys::Path> binaries_in(const sys::Path& folder, std::string_view pat
     return files;
 }
 
+std::vector<sys::Path> programs_in(const sys::Path& folder) {
+    std::vector<sys::Path> files;
+    for (const auto& place : {folder, folder / "bin", folder / "lib"})
+        std::ranges::copy(binaries_in(place, "*"), std::back_inserter(files));
+    return files;
+}
+
 /// `path` is a program, a library, or a folder of those.
 Needs needs_of_program(const sys::Path& path, const std::string& shown, const Variables& environment) {
     Needs needs{.who = shown};
@@ -46,7 +54,7 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
         }
     };
     if (sys::status(path).is_folder()) {
-        for (const auto& folder : {path, path / "bin", path / "lib"}) read(binaries_in(folder, "*"));
+        read(programs_in(path));
     } else if (elf_at(path)) {
         read({path});
         // A program that links no CUDA may open a plug-in that does.
@@ -56,6 +64,12 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
             shown + " is neither a Python environment nor an ELF program or library",
             "name a venv, a conda environment, its python, one of its scripts or its lock file, or a Linux "
             "binary; for another script, what it starts");
+    }
+    if (libraries.empty() && is_source_tree(path, environment)) {
+        throw bad_usage(
+            shown + " is a source tree, and only `init` and `add` read sources",
+            "write what it needs into minictk.toml with `minictk init VERSION --for PATH`, or in a "
+            "project with `minictk add --for PATH`; then leave out --for");
     }
     if (libraries.empty()) {
         throw bad_usage(
@@ -86,8 +100,9 @@ Needs needs_of_path(const sys::Path& path, std::uint64_t major, const Variables&
     if (!sys::is_present(found)) found = sys::find_program(shown, environment).value_or(found);
     const auto real = sys::real_path(found);
     if (!sys::is_present(real))
-        throw bad_usage(shown + " does not exist",
-                        "name a Python environment or its lock file, or a program or library");
+        throw bad_usage(
+            shown + " does not exist",
+            "name a Python environment or its lock file, a program or library, or for `init` a source tree");
     if (is_python_lock_file(found)) return needs_of_python({.packages = locked_packages(real)}, shown, major);
     if (const auto python = find_python(found, environment))
         return needs_of_python(read_environment(*python, environment, memory), shown, major);
@@ -142,6 +157,13 @@ void plan_supplies(Needs& needs) {
 }
 
 }  // namespace
+
+bool has_cuda_programs(const sys::Path& folder, const Variables& environment) {
+    Loader loader(environment);
+    return std::ranges::any_of(programs_in(folder), [&](const sys::Path& file) {
+        return !loader.nvidia_libraries(file, [](const auto&) { return true; }).empty();
+    });
+}
 
 std::vector<std::uint64_t> majors_with(const std::vector<std::string>& libraries) {
     std::set<std::uint64_t> majors;

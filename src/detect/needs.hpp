@@ -90,6 +90,9 @@ inline constexpr std::string_view named_package = "the command";
 Needs needs_of(const std::vector<sys::Path>& paths, const Named& named, const Variables& environment,
                const Memory& memory);
 
+/// Whether a program or library in the folder, or in its `bin` or `lib`, links one of NVIDIA's libraries.
+bool has_cuda_programs(const sys::Path& folder, const Variables& environment);
+
 /// The majors of CUDA that have all these libraries, oldest first. Other products' libraries suit any.
 std::vector<std::uint64_t> majors_with(const std::vector<std::string>& libraries);
 

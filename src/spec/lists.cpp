@@ -50,19 +50,6 @@ void add_names(std::string line, std::vector<std::string>& names) {
     if (names.size() > first) names.back() += marker;
 }
 
-/// Without the escape sequences by which compilers colour their messages.
-std::string without_colours(const std::string& text) {
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text.compare(at, 2, "\x1B[") == 0) {
-            at = std::min(text.find_first_not_of("0123456789;", at + 2), text.size());
-        } else {
-            plain += text[at];
-        }
-    }
-    return plain;
-}
-
 /// The lines of a list without their comments. PyTorch joins its requirements with a bar.
 std::vector<std::string> lines_of(std::string list) {
     for (const auto& [from, to] :
@@ -76,6 +63,18 @@ std::vector<std::string> lines_of(std::string list) {
 }
 
 }  // namespace
+
+std::string without_colours(const std::string& text) {
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text.compare(at, 2, "\x1B[") == 0) {
+            at = std::min(text.find_first_not_of("0123456789;", at + 2), text.size());
+        } else {
+            plain += text[at];
+        }
+    }
+    return plain;
+}
 
 std::vector<std::string> words_of(const std::string& line) {
     std::vector<std::string> words(1);

@@ -58,6 +58,21 @@ bool is_missing_library(const std::string& word) {
     return name && name->meanings.front() != "all" && !catalog().groups.contains(name->meanings.front());
 }
 
+/// The files and components that a line misses.
+Words missed_in(const std::string& line) {
+    const auto words = suspects_in(line);
+    Words found;
+    std::ranges::copy_if(words, std::back_inserter(found), is_missing_file);
+    if (found.empty()) std::ranges::copy_if(words, std::back_inserter(found), is_missing_library);
+    // CMake's variable for a library that it has not found.
+    if (const auto parts = split(trim(line), "_ ");
+        glob_matches("CUDA_*_LIBRARY (ADVANCED)", trim(line)) && is_missing_file("-l" + parts[1]))
+        found = {"-l" + parts[1]};
+    if (found.empty() && cause_of(line) == nullptr && has_phrase(line, catalog().means_nvcc))
+        found = {"nvcc"};
+    return found;
+}
+
 /// The error for nvcc's refusal of an architecture such as compute_120.
 Error unsupported_gpu(const std::string& architecture) {
     const auto gpu = machine_named({architecture}, "", {}).gpus.at(0);
@@ -81,7 +96,8 @@ Error unsupported_gpu(const std::string& architecture) {
                      able.empty() ? "build for another GPU" : "use such a release, or build for another GPU");
 }
 
-Error nothing_missing(const Words& lines) {
+/// The error for lines that show a cause which no component repairs.
+std::optional<Error> other_cause(const Words& lines) {
     for (const auto& line : lines) {
         if (const auto* known = cause_of(line))
             return bad_usage("the message misses no component: " + known->cause, known->remedy);
@@ -91,6 +107,11 @@ Error nothing_missing(const Words& lines) {
                 return unsupported_gpu(word);
         }
     }
+    return std::nullopt;
+}
+
+Error nothing_missing(const Words& lines) {
+    if (const auto error = other_cause(lines)) return *error;
     const auto way_on =
         hint::because(fmt::format("it knows the files of CUDA up to {}", newest_with_known_files().label()),
                       hint::run("name a component, such as one that {} lists", "components VERSION"));
@@ -132,23 +153,39 @@ Words names_in_log(Words lines) {
         std::erase_if(lines, is_status);
     Words names;
     for (const auto& line : lines) {
-        const auto words = suspects_in(line);
-        Words found;
-        std::ranges::copy_if(words, std::back_inserter(found), is_missing_file);
-        if (found.empty()) std::ranges::copy_if(words, std::back_inserter(found), is_missing_library);
-        // CMake's variable for a library that it has not found.
-        if (const auto parts = split(trim(line), "_ ");
-            glob_matches("CUDA_*_LIBRARY (ADVANCED)", trim(line)) && is_missing_file("-l" + parts[1]))
-            found = {"-l" + parts[1]};
-        if (found.empty() && cause_of(line) == nullptr && has_phrase(line, catalog().means_nvcc))
-            found = {"nvcc"};
-        for (const auto& name : found) {
+        for (const auto& name : missed_in(line)) {
             if (!is_among(name, names)) names.push_back(name);
         }
         require_few(names.size(), limits::list_items);
     }
     if (names.empty()) throw nothing_missing(lines);
     return names;
+}
+
+std::vector<Mention> missed_in_build_log(std::string_view log) {
+    std::vector<Mention> missed;
+    std::set<std::string> names;
+    std::set<std::string> lines;
+    for (std::size_t start = 0, number = 1; start < log.size(); ++number) {
+        const auto length = std::min(log.find('\n', start), log.size()) - start;
+        const auto text = log.substr(start, std::min(length, limits::log_line_bytes));
+        const auto line = replace_all(without_colours(std::string(text)), "\r", " ");
+        start += length + 1;
+        // CMake reports what a project can do without after two dashes. A CI runner puts the time before
+        // those.
+        if ((' ' + line).find(" -- ") != std::string::npos || !lines.insert(line).second) continue;
+        for (const auto& name : missed_in(line)) {
+            if (names.insert(name).second) missed.push_back({name, number});
+        }
+        require_few(missed.size(), limits::list_items);
+    }
+    if (!missed.empty()) return missed;
+    throw other_cause({lines.begin(), lines.end()})
+        .value_or(
+            bad_usage(log.empty() ? "the log is empty, so nothing was added"
+                                  : "the log misses no file of CUDA's, so nothing was added",
+                      "compilers print errors on standard error: put `2>&1` before the pipe or after the "
+                      "log's name"));
 }
 
 }  // namespace minictk::spec

@@ -32,6 +32,16 @@ bool is_message(const std::string& line);
 /// throws a usage error that gives the message's cause, or says that none is known.
 std::vector<std::string> names_in_log(std::vector<std::string> lines);
 
+/// A name, and the number of the line that has it.
+struct Mention {
+    std::string name;
+    std::size_t line = 0;
+};
+/// As `names_in_log`, for all that a build printed, in which most lines are no messages.
+std::vector<Mention> missed_in_build_log(std::string_view log);
+/// The text without the escape sequences by which compilers colour their messages.
+std::string without_colours(const std::string& text);
+
 /// The platforms for which pip's environment marker is false. Conditions on Python count as true. Nothing if
 /// the marker is not valid.
 std::optional<std::vector<Platform>> platforms_ruled_out(const std::string& marker);

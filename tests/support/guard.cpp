@@ -27,9 +27,9 @@ bool may_fetch(const Strings& arguments) {
         std::find_if(arguments.begin(), arguments.end(), [](auto& word) { return !word.starts_with('-'); });
     if (command == arguments.end() || arguments.back() == "--help") return false;
     if (*command == "verify") return has(arguments, "--repair");
-    if (*command == "doctor") return has(arguments, "--for");
-    return !has({"cache", "component-relative-path", "component-sha256", "filter-components", "help", "init",
-                 "list", "owner", "remove", "sbom", "verify-metadata", "versions"},
+    if (*command == "doctor" || *command == "init") return has(arguments, "--for");
+    return !has({"cache", "component-relative-path", "component-sha256", "filter-components", "help", "list",
+                 "owner", "remove", "sbom", "verify-metadata", "versions"},
                 *command);
 }
 

@@ -1,27 +1,101 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "base/limits.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
 namespace {
 
+std::string read_log() {
+    std::string bytes;
+    std::string buffer(64 << 10, '\0');
+    while (const auto count = std::fread(buffer.data(), 1, buffer.size(), stdin)) {
+        if (bytes.append(buffer, 0, count).size() > limits::log_bytes)
+            throw bad_usage(fmt::format("the log is larger than the size limit of {} MiB",
+                                        limits::log_bytes / limits::mib),
+                            "give only its end");
+    }
+    // Any byte may turn up in a log, so only PowerShell's UTF-16 is decoded.
+    return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? decode_text(bytes, "the log")
+                                                                          : bytes;
+}
+
+/// A name that minictk cannot install, such as the driver's, does not keep the others from being added.
+std::vector<detect::Use> missed_in_log(Console& console) {
+    std::vector<detect::Use> uses;
+    std::vector<Error> refusals;
+    for (const auto& [name, line] : spec::missed_in_build_log(read_log())) {
+        try {
+            spec::read_name(name, {});
+            uses.push_back({name, fmt::format("line {}", line)});
+        } catch (const Error& error) {
+            refusals.push_back(error);
+        }
+    }
+    if (uses.empty()) throw Error(refusals.front());
+    for (const auto& error : refusals) console.warn(error.what());
+    return uses;
+}
+
+/// Adds what the project lacks of `uses` to the edit.
+void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, project::Edit& edit,
+              Json& json) {
+    auto spec = job.project_to_lock().spec(job.session().all_pins());
+    spec.products.merge(spec::parse({.with = edit.with}, job.session().all_pins()).products);
+    auto named = spec::texts_of(spec.components);
+    if (named.empty()) named = {"mini"};
+    named.insert(named.end(), edit.add.begin(), edit.add.end());
+    const auto wanted = toolkit::wanted_for(uses, job, spec, named, job.reporter);
+    print_wanted(call, wanted, json);
+    const auto more = toolkit::edit_for(wanted);
+    std::ranges::copy(more.add, std::back_inserter(edit.add));
+    std::ranges::copy(more.with, std::back_inserter(edit.with));
+}
+
 int run_add_components(const Call& call) {
-    const auto names = call.arguments.list("NAME");
-    if (names.empty() && !call.arguments.has("--with"))
+    auto inputs = read_inputs(call);
+    project::Edit edit{.add = call.arguments.list("NAME"), .with = inputs.request.with};
+    const bool has_trees = call.arguments.has("--for");
+    if (edit.add.empty() && edit.with.empty() && !has_trees)
         throw bad_usage("nothing to add", "name a component or a file, such as cublas" |
-                                              hint::set("name another product with {}", "--with"));
-    CommandJob job(call, &Job::to_edit);
+                                              hint::set("name another product with {}", "--with") |
+                                              hint::set("name a source tree with {}", "--for"));
+    auto uses = toolkit::take_source_trees(inputs, false);
+    if (!inputs.request.for_path.empty())
+        throw bad_usage(sys::text(inputs.request.for_path) + " is not a source tree",
+                        "name a folder that has sources or build files");
+    // The log is read before the project is locked, since the build that writes it may still be running.
+    const bool has_log = std::erase(edit.add, "-") > 0;
+    if (has_log) std::ranges::copy(missed_in_log(call.console), std::back_inserter(uses));
+
+    CommandJob job(call, &Job::to_edit, std::move(inputs));
     if (!job.location.is_projects()) {
-        print_outcome(call, job, toolkit::add_components(job, names));
+        if (has_trees)
+            throw bad_usage("`add --for` writes into minictk.toml, and no project is in use",
+                            "make a project with `minictk init VERSION --for PATH`, and name no prefix");
+        std::ranges::transform(uses, std::back_inserter(edit.add), &detect::Use::name);
+        print_outcome(call, job, toolkit::add_components(job, edit.add));
         return 0;
     }
-    const auto synced = toolkit::edit_project(job, {.add = names, .with = job.request.with});
     const auto file = sys::text(job.project->file);
-    const auto& request = job.project->request;
-    auto items = request.components;
-    items.insert(items.end(), request.with.begin(), request.with.end());
+    auto json = Json::object().set("file", file);
+    if (has_trees || has_log) add_uses(call, job, uses, edit, json);
+    auto summary = "Nothing to add, so " + file + " is unchanged";
+    if (!edit.add.empty() || !edit.with.empty()) {
+        const auto synced = toolkit::edit_project(job, edit);
+        auto items = job.project->request.components;
+        std::ranges::copy(job.project->request.with, std::back_inserter(items));
+        summary = fmt::format("{} names {}, and {} is up to date", file, join(items, ", "),
+                              sys::text(synced.toolkit.folder));
+    } else if (has_log) {
+        call.console.note(
+            "start the build with `minictk run`; if it still misses a file, give that file's name to "
+            "`minictk add`");
+    }
     call.report(
-        Json::object().set("file", file).set("components", request.components).set("with", request.with),
-        fmt::format("{} names {}, and {} is up to date", file, join(items, ", "),
-                    sys::text(synced.toolkit.folder)));
+        json.set("components", job.project->request.components).set("with", job.project->request.with),
+        summary);
     return 0;
 }
 
@@ -29,13 +103,15 @@ int run_add_components(const Call& call) {
 
 Command add_command() {
     const Options own{
-        {"NAME", "", "Components, groups, or the files or error that a build reports",
+        {"NAME", "",
+         "Components, groups, the files or error that a build reports, or - for its log on standard input",
          Option::Count::repeated},
+        {"--for", "PATH", "What this source tree needs", Option::Count::repeated},
         {"--with", "PRODUCT=VERSION", "Another product, or another release of it", Option::Count::repeated},
         prefix_option()};
     return {.name = "add",
             .summary = "Add components to the project, or to a toolkit from its own release",
-            .examples = {"add cublas nvml.h", "add --with cudnn=9.x"},
+            .examples = {"add cublas nvml.h", "add --with cudnn=9.x", "add --for .", "add - < build.log"},
             .options = own + fetch_options(),
             .run = run_add_components};
 }

@@ -3,6 +3,7 @@
 #include "cli/invocation/options.hpp"
 #include "cli/output/text.hpp"
 #include "toolkit/environment/activate.hpp"
+#include "toolkit/sources.hpp"
 
 // Each is defined in the file of its name.
 namespace minictk::cli {
@@ -36,6 +37,8 @@ Command versions_command();
 void warn_if_projects(const Job& job);
 /// What `install` and `add` print.
 void print_outcome(const Call& call, const Job& job, const toolkit::Synced& synced);
+/// What `init` and `add` print of a source tree or a log. With `--json` it goes into `json` instead.
+void print_wanted(const Call& call, const std::vector<toolkit::Wanted>& wanted, Json& json);
 /// The environment of `run` and `env`.
 environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit,
                                  bool is_for_a_program = false);

@@ -1,8 +1,35 @@
+#include <algorithm>
+
 #include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
 namespace {
+
+/// Adds what the source trees of `--for` need to the request.
+std::vector<toolkit::Wanted> add_needs_of_sources(toolkit::Inputs& inputs) {
+    const auto uses = toolkit::take_source_trees(inputs, true);
+    if (uses.empty()) return {};
+    // This job only finds the release. It is silent, since the job that writes the project gives the same
+    // notes.
+    auto first = inputs;
+    first.observer.on_event = {};
+    if (const auto versions = spec::split_lists({first.request.version}); !versions.empty())
+        first.request.version = versions.front();
+    Job job(std::move(first));
+    if (job.spec().cuda.text.empty())
+        throw bad_usage("no CUDA version was given, and sources do not tell one",
+                        "name one, such as 13.0 or latest");
+    auto wanted =
+        toolkit::wanted_for(uses, job, job.spec(), inputs.request.components, Reporter(inputs.observer));
+    auto edit = toolkit::edit_for(wanted);
+    // An install skips the components that its release lacks, but fails if that leaves none.
+    const auto is_there = [&](const auto& one) { return is_among(one.name, edit.add) && one.size != 0U; };
+    if (!edit.add.empty() && std::ranges::none_of(wanted, is_there)) edit.add.emplace_back("cuda_cudart");
+    std::ranges::copy(edit.add, std::back_inserter(inputs.request.components));
+    std::ranges::copy(edit.with, std::back_inserter(inputs.request.with));
+    return wanted;
+}
 
 int run_init(const Call& call) {
     const auto& given = call.arguments;
@@ -29,11 +56,13 @@ int run_init(const Call& call) {
     if (sys::is_present(project.file) && !given.has("--force"))
         throw failed(sys::text(project.file) + " already exists", "edit it, or replace it with --force");
 
+    const auto wanted = add_needs_of_sources(inputs);
     Job job(std::move(inputs));
     toolkit::write_project(job, project);
-    call.report(
-        Json::object().set("file", sys::text(project.file)),
-        fmt::format("Wrote {}; `minictk run -- COMMAND` now runs with its toolkit", sys::text(project.file)));
+    auto json = Json::object().set("file", sys::text(project.file));
+    if (given.has("--for")) print_wanted(call, wanted, json);
+    call.report(json, fmt::format("Wrote {}; `minictk run -- COMMAND` now runs with its toolkit",
+                                  sys::text(project.file)));
     return 0;
 }
 
@@ -41,7 +70,9 @@ int run_init(const Call& call) {
 
 Command init_command() {
     const Options own{
-        for_option(),
+        {"--for", "PATH",
+         "What this source tree, Python environment, Python lock file, program or library needs",
+         Option::Count::repeated},
         platform_option(Option::Count::repeated),
         exclude_option(),
         {"--shared", "", "Keep the toolkit in the cache, where projects share its files (the default)"},
@@ -53,7 +84,7 @@ Command init_command() {
     std::erase_if(options, [](const Option& option) { return option.key() == "--no-deps"; });
     return {.name = "init",
             .summary = "Write a minictk.toml, which makes this folder a project",
-            .examples = {"init 12.8 -c nvcc,cublas --gpu a100,h100",
+            .examples = {"init 13.0 --for .", "init 12.8 -c nvcc,cublas --gpu a100,h100",
                          "init 13.x --host-platform linux-64 --host-platform win-64"},
             .options = options,
             .run = run_init};

@@ -9,6 +9,7 @@ extern const std::string_view manifests;
 extern const std::string_view components;
 extern const std::string_view products;
 extern const std::string_view names;
+extern const std::string_view sources;
 extern const std::string_view layout;
 extern const std::string_view compatibility;
 extern const std::string_view files;
