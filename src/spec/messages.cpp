@@ -180,12 +180,12 @@ std::vector<Mention> missed_in_build_log(std::string_view log) {
         require_few(missed.size(), limits::list_items);
     }
     if (!missed.empty()) return missed;
-    throw other_cause({lines.begin(), lines.end()})
-        .value_or(
-            bad_usage(log.empty() ? "the log is empty, so nothing was added"
-                                  : "the log misses no file of CUDA's, so nothing was added",
-                      "compilers print errors on standard error: put `2>&1` before the pipe or after the "
-                      "log's name"));
+    if (const auto error = other_cause({lines.begin(), lines.end()})) throw Error(*error);
+    const bool has_errors =
+        std::ranges::any_of(lines, [](const std::string& line) { return has_phrase(line, {"error:"}); });
+    throw bad_usage(log.empty() ? "the log is empty, so nothing was added"
+                                : "the log misses no file of CUDA's, so nothing was added",
+                    has_errors ? "" : "if the build failed, keep its errors in the log with `2>&1`");
 }
 
 }  // namespace minictk::spec

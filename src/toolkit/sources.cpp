@@ -64,8 +64,8 @@ void ask_sources(std::vector<Wanted>& wanted, const Job& job, const spec::Spec& 
         toolkit = archives_of({.cuda = project.cuda, .components = {{"all"}}});
     } catch (const Error& error) {
         reporter.check();
-        return reporter.note(fmt::format(
-            "sizes are not known, and nor is whether the release has each name: {}", error.what()));
+        return reporter.note(
+            fmt::format("sizes are not known, and products are not checked: {}", error.what()));
     }
     for (auto& one : wanted) {
         if (one.with.empty()) {

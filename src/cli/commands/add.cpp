@@ -48,6 +48,11 @@ void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, 
     named.insert(named.end(), edit.add.begin(), edit.add.end());
     const auto wanted = toolkit::wanted_for(uses, job, spec, named, job.reporter);
     print_wanted(call, wanted, json);
+    if (is_among("-", call.arguments.list("NAME")) &&
+        std::ranges::count(wanted, toolkit::Wanted::Status::present, &toolkit::Wanted::status) > 0)
+        call.console.note(
+            "the log misses what the project has: start the build with `minictk run`, and if a file is still "
+            "missing, give its name to `minictk add`");
     const auto more = toolkit::edit_for(wanted);
     std::ranges::copy(more.add, std::back_inserter(edit.add));
     std::ranges::copy(more.with, std::back_inserter(edit.with));
@@ -88,10 +93,6 @@ int run_add_components(const Call& call) {
         std::ranges::copy(job.project->request.with, std::back_inserter(items));
         summary = fmt::format("{} names {}, and {} is up to date", file, join(items, ", "),
                               sys::text(synced.toolkit.folder));
-    } else if (has_log) {
-        call.console.note(
-            "start the build with `minictk run`; if it still misses a file, give that file's name to "
-            "`minictk add`");
     }
     call.report(
         json.set("components", job.project->request.components).set("with", job.project->request.with),

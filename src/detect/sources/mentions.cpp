@@ -38,7 +38,7 @@ std::vector<Mention> includes_in(std::string_view text) {
 /// What a word of a build file may stand for; empty if nothing. `call` is the function that it is given to.
 std::string name_for(const std::string& word, const std::string& call, const Language& language) {
     const auto lowered = lowercase(word);
-    const auto file = lowered.substr(lowered.rfind('/') + 1);
+    auto file = lowered.substr(lowered.rfind('/') + 1);
     if (word.starts_with("-l:")) return word.substr(3);
     if (word.starts_with("-l")) return word;
     if (const auto at = word.find("CUDA::"); at != std::string::npos) return word.substr(at);
