@@ -162,9 +162,20 @@ LockEntries write_lock_file(Job& job, const sys::Path& output, bool contents) {
     return lockfile::update(job.session(), how).store(job.reporter);
 }
 
+std::vector<std::string> take_version_list(Job& job) {
+    auto versions = split(replace_all(job.request.version, ", ", ","), ",");
+    if (versions.size() < 2) return versions;
+    const auto* needs = job.facts.needs();
+    const auto fitting = std::ranges::find_if(versions, [&](const std::string& version) {
+        return needs == nullptr ||
+               needs->misfit(spec::release_version(cuda_product, version, job.session().all_pins())).empty();
+    });
+    job.request.version = fitting != versions.end() ? *fitting : versions.front();
+    return versions;
+}
+
 void write_project(Job& job, project::Project project) {
-    project.versions = split(replace_all(job.request.version, ", ", ","), ",");
-    if (project.versions.size() > 1) job.request.version = project.versions.front();
+    project.versions = take_version_list(job);
     const auto* needs = job.facts.needs();
     const auto& spec = job.spec();
     auto& request = project.request;

@@ -46,7 +46,7 @@ bool comes_with_python(const std::string& product, Job& job) {
 
 /// Fills in the sizes, and finds out which products cannot be had.
 void ask_sources(std::vector<Wanted>& wanted, const Job& job, const spec::Spec& project,
-                 const Reporter& reporter) {
+                 const std::vector<std::string>& versions, const Reporter& reporter) {
     // The install reports on the sources later, and a size is not worth a long wait.
     auto inputs = job.inputs_for({});
     inputs.observer.on_event = {};
@@ -80,9 +80,15 @@ void ask_sources(std::vector<Wanted>& wanted, const Job& job, const spec::Spec& 
         } else if (one.status != Wanted::Status::present) {
             try {
                 const spec::Requirement version{one.with.substr(one.name.size() + 1)};
-                for (const auto& archive : archives_of({.cuda = project.cuda,
-                                           .components = {{"cuda_cudart"}},
-                                           .products = {{one.name, version}}})) {
+                const auto with_cuda = [&](const spec::Requirement& cuda) {
+                    return archives_of(
+                        {.cuda = cuda, .components = {{"cuda_cudart"}}, .products = {{one.name, version}}});
+                };
+                // A product that one listed release cannot have would keep the whole project from locking.
+                for (const auto& cuda : versions) {
+                    if (versions.size() > 1 && cuda != project.cuda.text) with_cuda({cuda});
+                }
+                for (const auto& archive : with_cuda(project.cuda)) {
                     if (archive.release.product == one.name) one.size = one.size.value_or(0) + archive.size;
                 }
             } catch (const Error& error) {
@@ -124,6 +130,7 @@ std::vector<detect::Use> take_source_trees(Inputs& inputs, bool keeps_rest) {
 }
 
 std::vector<Wanted> wanted_for(const std::vector<detect::Use>& uses, Job& job, const spec::Spec& spec,
+                               const std::vector<std::string>& versions,
                                const std::vector<std::string>& named, const Reporter& reporter) {
     if (uses.empty()) return {};
     const auto release = spec::release_version(cuda_product, spec.cuda.text, job.session().all_pins());
@@ -150,7 +157,7 @@ std::vector<Wanted> wanted_for(const std::vector<detect::Use>& uses, Job& job, c
         }
     }
     std::ranges::sort(wanted, {}, [](const Wanted& one) { return std::pair(!one.with.empty(), one.name); });
-    ask_sources(wanted, job, spec, reporter);
+    ask_sources(wanted, job, spec, versions, reporter);
     return wanted;
 }
 

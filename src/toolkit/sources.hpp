@@ -26,9 +26,11 @@ struct Wanted {
 /// stays if it also holds a Python environment, or programs that tell a version which the request lacks.
 std::vector<detect::Use> take_source_trees(Inputs& inputs, bool keeps_rest);
 
-/// Each component and product behind the uses, once. `spec` is the project's, and `named` are the components
-/// that it has. The job's sources are asked for sizes; if they do not answer, that costs a note.
+/// Each component and product behind the uses, once. `spec` is the project's, `versions` are all that it
+/// lists, and `named` are its components. The job's sources are asked for sizes; if they do not answer, that
+/// costs a note.
 std::vector<Wanted> wanted_for(const std::vector<detect::Use>& uses, Job& job, const spec::Spec& spec,
+                               const std::vector<std::string>& versions,
                                const std::vector<std::string>& named, const Reporter& reporter);
 
 /// The edit that adds those with this status.

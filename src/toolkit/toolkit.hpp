@@ -38,8 +38,11 @@ std::string cache_key(Job& job);
 /// Resolves the job, and writes that to the lock file `output` unless that is empty. A project's own is
 /// written only if the job follows that project. With `contents`, every archive gets a content hash.
 LockEntries write_lock_file(Job& job, const sys::Path& output, bool contents);
+/// Returns the versions of a request that may list several with commas, as that of `init` does. The request
+/// keeps only the first version that suits what `--for` names.
+std::vector<std::string> take_version_list(Job& job);
 /// Checks the job's request, and writes it down as `project`, which has the other keys. The version "auto"
-/// and `--for` are written as what they mean here. The request's version may list several, with commas.
+/// and `--for` are written as what they mean here.
 void write_project(Job& job, project::Project project);
 
 // In sync.cpp.

@@ -146,6 +146,8 @@ TEST_CASE_METHOD(InSourceTree, "a product gets a release that fits, or is left o
     CHECK_THAT(run("install --dry-run").out, contains("9.13.0"));
     REQUIRE(run("init 13.0.2 --for . --force --with cudnn=9.13.0") == exits(0));
     CHECK_THAT(toml(), contains("with = [\"cudnn=9.13.0\"]"));
+    box.publish(MockRelease::toolkit("11.8.0"));
+    CHECK(run("init 13.0.2,11.8.0 --for . --force") == exits(0, {"leaving out cudnn"}));
 }
 
 TEST_CASE_METHOD(InSourceTree, "a component that the release lacks does not break the project",

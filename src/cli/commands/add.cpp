@@ -46,7 +46,7 @@ void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, 
     auto named = spec::texts_of(spec.components);
     if (named.empty()) named = {"mini"};
     named.insert(named.end(), edit.add.begin(), edit.add.end());
-    const auto wanted = toolkit::wanted_for(uses, job, spec, named, job.reporter);
+    const auto wanted = toolkit::wanted_for(uses, job, spec, job.project->versions, named, job.reporter);
     print_wanted(call, wanted, json);
     if (is_among("-", call.arguments.list("NAME")) &&
         std::ranges::count(wanted, toolkit::Wanted::Status::present, &toolkit::Wanted::status) > 0)
@@ -109,7 +109,8 @@ Command add_command() {
          Option::Count::repeated},
         {"--for", "PATH", "What this source tree needs", Option::Count::repeated},
         {"--with", "PRODUCT=VERSION", "Another product, or another release of it", Option::Count::repeated},
-        prefix_option()};
+        prefix_option(),
+        cuda_option()};
     return {.name = "add",
             .summary = "Add components to the project, or to a toolkit from its own release",
             .examples = {"add cublas nvml.h", "add --with cudnn=9.x", "add --for .", "add - < build.log"},

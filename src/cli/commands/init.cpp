@@ -14,14 +14,13 @@ std::vector<toolkit::Wanted> add_needs_of_sources(toolkit::Inputs& inputs) {
     // notes.
     auto first = inputs;
     first.observer.on_event = {};
-    if (const auto versions = spec::split_lists({first.request.version}); !versions.empty())
-        first.request.version = versions.front();
     Job job(std::move(first));
+    const auto versions = toolkit::take_version_list(job);
     if (job.spec().cuda.text.empty())
         throw bad_usage("no CUDA version was given, and sources do not tell one",
                         "name one, such as 13.0 or latest");
-    auto wanted =
-        toolkit::wanted_for(uses, job, job.spec(), inputs.request.components, Reporter(inputs.observer));
+    auto wanted = toolkit::wanted_for(uses, job, job.spec(), versions, inputs.request.components,
+                                      Reporter(inputs.observer));
     auto edit = toolkit::edit_for(wanted);
     // An install skips the components that its release lacks, but fails if that leaves none.
     const auto is_there = [&](const auto& one) { return is_among(one.name, edit.add) && one.size != 0U; };
@@ -84,7 +83,8 @@ Command init_command() {
     std::erase_if(options, [](const Option& option) { return option.key() == "--no-deps"; });
     return {.name = "init",
             .summary = "Write a minictk.toml, which makes this folder a project",
-            .examples = {"init 13.0 --for .", "init 12.8 -c nvcc,cublas --gpu a100,h100",
+            .examples = {"init 13.0 --for .", "init 13.0,12.4 -c nvcc",
+                         "init 12.8 -c nvcc,cublas --gpu a100,h100",
                          "init 13.x --host-platform linux-64 --host-platform win-64"},
             .options = options,
             .run = run_init};
