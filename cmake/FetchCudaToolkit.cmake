@@ -204,7 +204,7 @@ function(_minictk_launch_below folder)
   endforeach()
 endfunction()
 
-# Starts the script with a check that stops a build under `minictk run --cuda` of another release than this folder's.
+# Starts the script with a check that stops the build if `minictk run` or MINICTK_CUDA selects another release.
 function(_minictk_guard_release variable json)
   string(JSON release GET "${json}" MINICTK_RELEASE)
   string(JSON selected ERROR_VARIABLE is_default GET "${json}" MINICTK_SELECTED)
@@ -213,7 +213,13 @@ function(_minictk_guard_release variable json)
   if(is_default)
     string(APPEND condition " && [ -n \"\${MINICTK_SELECTED:-}\" ]")
   endif()
-  set(${variable} "if ${condition}; then
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" minor ${release})
+  string(REGEX MATCH "^[0-9]+" major ${release})
+  set(${variable} "case \${MINICTK_CUDA:-} in
+  '' | latest | auto | ${release} | ${minor} | ${major}.x | \"\${MINICTK_SET_MINICTK_CUDA:-}\") ;;
+  *) MINICTK_RELEASE=$MINICTK_CUDA MINICTK_SELECTED=$MINICTK_CUDA ;;
+esac
+if ${condition}; then
   echo \"error: this build folder is for CUDA ${release}, but minictk has selected $MINICTK_RELEASE.\" \\
     'Use a build folder for each release, or configure this one again.' >&2
   exit 1

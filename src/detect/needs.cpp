@@ -71,6 +71,9 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
             "write what it needs into minictk.toml with `minictk init VERSION --for PATH`, or in a "
             "project with `minictk add --for PATH`; then leave out --for");
     }
+    if (libraries.empty() && sys::status(path).is_folder() && programs_in(path).empty())
+        throw bad_usage(shown + " is a build folder, or has no program, library or source that minictk reads",
+                        "name a program, a folder of programs or, for `init`, the top of a source tree");
     if (libraries.empty()) {
         throw bad_usage(
             shown + " links no library of CUDA's",

@@ -18,7 +18,7 @@ inline constexpr std::string_view lease_name = "use";
 
 /// Rises whenever minictk lays the same archives out in another way, or adds a file of its own. A toolkit
 /// with a lower number is brought up to date at its next change or use. Up to 0.3.0, receipts had none.
-inline constexpr std::uint64_t current_layout = 1;
+inline constexpr std::uint64_t current_layout = 2;
 
 /// An entry of an archive, with its place in the prefix.
 struct PlacedEntry {

@@ -185,7 +185,9 @@ std::vector<Mention> missed_in_build_log(std::string_view log) {
         std::ranges::any_of(lines, [](const std::string& line) { return has_phrase(line, {"error:"}); });
     throw bad_usage(log.empty() ? "the log is empty, so nothing was added"
                                 : "the log misses no file of CUDA's, so nothing was added",
-                    has_errors ? "" : "if the build failed, keep its errors in the log with `2>&1`");
+                    has_errors ? "minictk reads only English messages, which LC_ALL=C gives"
+                               : "if the build failed, keep its errors in the log with `2>&1`, and have them "
+                                 "in English with LC_ALL=C");
 }
 
 }  // namespace minictk::spec

@@ -106,6 +106,9 @@ public:
     ListedRelease default_release();
     /// Throws if the job has this toolkit from MINICTK_PREFIX, and its project or MINICTK_CUDA rules it out.
     void require_allowed_prefix(const Version& release);
+    [[nodiscard]] spec::Origin selector_origin() const {
+        return {inputs_.selector.is_flag ? "" : "MINICTK_CUDA"};
+    }
     /// The variables that make a minictk which runs in the job's environment select the same release.
     [[nodiscard]] Variables selection_variables() const;
     /// The GPUs to build for: those of `--gpu`, or else those of the project's that the release can build

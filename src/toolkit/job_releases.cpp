@@ -116,7 +116,7 @@ void Job::select_release() {
     project->request.version = usual.version;
     if (asked.empty()) return;
     auto listed = listed_releases();
-    std::ranges::stable_partition(listed, [&](const auto& one) { return one.version == usual.version; });
+    std::ranges::stable_sort(listed, std::greater(), &ListedRelease::release);
     const auto word = lowercase(trim(asked));
     auto own = std::ranges::find(listed, word, [](const auto& one) { return lowercase(one.version); });
     if (own == listed.end()) {
@@ -127,11 +127,11 @@ void Job::select_release() {
             return machine.is_known() && resolve::misfit(one.release, machine).empty();
         });
     }
-    selected = own == listed.end()     ? Selected::unlisted_release
-               : own == listed.begin() ? Selected::default_release
-                                       : Selected::other_release;
+    selected = own == listed.end()             ? Selected::unlisted_release
+               : own->version == usual.version ? Selected::default_release
+                                               : Selected::other_release;
     project->request.version = own == listed.end() ? asked : own->version;
-    if (inherits && selected != Selected::default_release) {
+    if (inherits && selected != Selected::default_release && !project_file) {
         reporter.note(
             fmt::format("using CUDA {}, which this environment was set up for; --cuda {} selects the "
                         "project's default",

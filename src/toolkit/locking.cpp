@@ -27,14 +27,19 @@ void require_pinned(Session& session, const std::string& product, const std::str
 LockFile resolve_unlisted(Job& job, const resolve::Options& options) {
     auto& version = job.project->request.version;
     const auto file = sys::text(job.project->file);
+    const bool is_auto = lowercase(trim(version)) == "auto";
+    if (!is_auto)
+        job.selector_origin().within(
+            [&] { spec::release_version(cuda_product, version, job.session().all_pins()); });
     if (job.request.relock == Relock::never) {
         throw Error(ErrorKind::check,
-                    fmt::format("CUDA {} is not locked, since {} does not list it", version, file),
-                    "add it to the list `cuda` there, and run `minictk lock`" |
+                    is_auto ? fmt::format("no release that {} lists is known to fit the machine", file)
+                            : fmt::format("CUDA {} is not locked, since {} does not list it", version, file),
+                    "add the release to the list `cuda` there, and run `minictk lock`" |
                         hint::change("leave out {}", "--locked"));
     }
-    job.project->lines["cuda"] = 0;  // a mistake in the version is not the file's
-    if (lowercase(trim(version)) == "auto") {
+    job.project->lines["cuda"] = 0;  // the version is not the file's
+    if (is_auto) {
         spec::Spec automatic{.cuda = {"auto"}, .hosts = options.platforms};
         version = resolve::fitted(job.session(), std::move(automatic), job.facts).cuda.text;
     }
@@ -183,6 +188,8 @@ void write_project(Job& job, project::Project project) {
                .components = spec::texts_of(spec.components),
                .target_platforms = spec::texts_of(spec.targets),
                .files = job.request.files};
+    if (request.version.empty())
+        throw bad_usage("no CUDA version was given", "name one, such as 13.0 or latest");
     if (project.versions.size() < 2) project.versions = {request.version};
     std::vector<Version> releases;
     for (const auto& version : project.versions) {

@@ -37,6 +37,16 @@ Wanted wanted_by(const detect::Use& use, const Version& release) {
     return {holder != name->meanings.end() ? *holder : name->meanings.front(), "", use};
 }
 
+/// Whether the use names a shared library by a number that this release's library does not have.
+bool is_of_other_release(const detect::Use& use, const Version& release) {
+    const auto name =
+        use.name.find(".so.") != std::string::npos ? spec::read_file_name(use.name) : std::nullopt;
+    const auto series = name && name->product.empty() ? spec::series_with({*name}) : std::set<Version>();
+    return !series.empty() && std::ranges::none_of(series, [&](const Version& one) {
+        return one.number(0) == release.number(0);
+    });
+}
+
 /// A second copy of a product would clash with the one that Python's packages load.
 bool comes_with_python(const std::string& product, Job& job) {
     const auto* needs = job.facts.needs();
@@ -144,6 +154,12 @@ std::vector<Wanted> wanted_for(const std::vector<detect::Use>& uses, Job& job, c
         for (const auto& use : uses) {
             if (use.is_extra != is_extra) continue;
             auto one = wanted_by(use, release);
+            if (is_of_other_release(use, release)) {
+                reporter.warn(
+                    fmt::format("leaving out {}, of {}: CUDA {} has another version of that library",
+                                use.name, use.place, release.label()));
+                continue;
+            }
             if (std::ranges::count(wanted, one.name, &Wanted::name) > 0) continue;
             const bool is_present =
                 one.with.empty() ? present.contains(one.name)

@@ -1,5 +1,6 @@
 #include "fetch/cache/toolkits.hpp"
 #include "install/change/retire.hpp"
+#include "toolkit/builds/builds.hpp"
 #include "toolkit/toolkit.hpp"
 
 // Moving a project from one release to another.

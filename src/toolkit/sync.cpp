@@ -5,6 +5,7 @@
 #include "install/layout/placement.hpp"
 #include "resolve/compatibility.hpp"
 #include "spec/names.hpp"
+#include "toolkit/builds/builds.hpp"
 #include "toolkit/toolkit.hpp"
 
 namespace minictk::toolkit {

@@ -84,15 +84,6 @@ void switch_to(Job& job, const Location& location, const Version& release);
 /// Makes the project's folder `.minictk`, which git ignores. Returns false if a file has that name.
 bool make_state_folder(const sys::Path& project);
 
-// In old_builds.cpp.
-
-/// Gives an early time to the project's built files whose builds would not notice that the project has moved
-/// to another release.
-void outdate_old_builds(const Job& job, const Location& location);
-/// Records that the job's project is about to be built with this release. If it was last built with another,
-/// the built files are marked as out of date until that release is selected again.
-void note_release_in_use(Job& job, const Version& release);
-
 // In open.cpp.
 
 /// Where the job's toolkit lies now. For a shared project, that is the folder of the locked release.

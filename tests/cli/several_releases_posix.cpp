@@ -40,7 +40,10 @@ Launch with(const std::string& name, const std::string& value) {
 
 TEST_CASE_METHOD(TwoReleases, "every spelling of a listed release selects it, with the project's settings") {
     const std::string place = GENERATE(shared, own_copy);
-    list(R"(["13.0", "12.8"])", place + "[env]\nMINE = \"yes\"\nTOOLS = \".minictk/cuda/bin\"\n");
+    list(R"(["13.0", "12.8"])",
+         place + "[env]\nMINE = \"yes\"\nTOOLS = \".minictk/cuda/bin\"\n" +
+             fmt::format("FLAGS = \"-I.minictk/cuda/include -DAT={} x/.minictk/cuda\"\n",
+                         text(box / "p/.minictk/cuda")));
     const auto usual = env();
     CHECK(usual.string_at("MINICTK_RELEASE") == "13.0.2");
     CHECK(locked() == Strings{"13.0.2", "12.8.1"});
@@ -52,6 +55,8 @@ TEST_CASE_METHOD(TwoReleases, "every spelling of a listed release selects it, wi
         CHECK(other.string_at("MINICTK_RELEASE") == "12.8.1");
         CHECK(other.string_at("MINE") == "yes");
         CHECK(other.string_at("TOOLS") == other.string_at("CUDA_PATH") + "/bin");
+        CHECK(other.string_at("FLAGS") ==
+              fmt::format("-I{0}/include -DAT={0} x/.minictk/cuda", other.string_at("CUDA_PATH")));
         CHECK(box.installed(other.string_at("CUDA_PATH")) == Strings{"cuda_nvrtc"});
         CHECK(release({"--locked"}, with("MINICTK_CUDA", version)) == "12.8.1");
     }
@@ -81,6 +86,8 @@ TEST_CASE_METHOD(TwoReleases, "a release that is not listed gets the settings, a
     CHECK(run("p", {"env", "--cuda", "12.4", "--locked"}) == exits(3, {"12.4 is not locked"}));
     CHECK(run("p", {"list", "--cuda", "12.4"}) == exits(2, {"does not list CUDA 12.4"}));
     CHECK(run("p", {"env", "--cuda", "12"}) == exits(2, {"error: '12' is not enough"}));
+    CHECK(run("p", {"env", "--locked"}, with("MINICTK_CUDA", "banana")) ==
+          exits(2, {"MINICTK_CUDA: 'banana' is not"}));
     CHECK(run("p", {"env", "--cuda", "12.4", "-c", "cupti"}) == exits(0, {"not those of"}));
 }
 
@@ -204,6 +211,21 @@ TEST_CASE_METHOD(TwoReleases, "what one release built is out of date for the oth
     REQUIRE(release() == "13.0.2");
     CHECK(time("kept.o") == built);
     CHECK(time("rebuilt.o") < time("kernel.cu"));
+}
+
+TEST_CASE_METHOD(TwoReleases, "a file's stamp tells its release, whichever was selected last") {
+    REQUIRE(release() == "13.0.2");
+    REQUIRE(release({"--cuda", "12.8"}) == "12.8.1");
+    // The stamp lies across the border between two reads.
+    const auto stamped = [](const std::string& release) {
+        return std::string((1 << 20) - 8, 'x') + "minictk: CUDA " + release + '\0';
+    };
+    for (const std::string file : {"shell.o", "build-12.8/wrong.o", "build-13.0/right.o"})
+        put_file(box / "p" / file, stamped("13.0.2"));
+    put_file(box / "p/own.o", stamped("12.8.1"));
+    put_file(box / "p/solver-12.8/source.o", stamped("12.8.1"));
+    CHECK(run("p", {"env", "--cuda", "12.8"}) == exits(0, {"built them: build-12.8/wrong.o, shell.o\n"}));
+    CHECK(run("p", {"env"}) == exits(0, {"built them: own.o, solver-12.8/source.o\n"}));
 }
 
 TEST_CASE_METHOD(TwoReleases, "with python, the default is the release that the environment is for") {

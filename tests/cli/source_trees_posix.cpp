@@ -109,6 +109,10 @@ TEST_CASE_METHOD(TreeInShell, "add - changes nothing for a log that misses nothi
           exits(2, {"nothing was added"}));
     CHECK(add_log("nvcc fatal : Unsupported gpu architecture 'compute_120'\n") ==
           exits(2, {"12.8 or later"}));
+    CHECK(add_log("app: error while loading shared libraries: libcublas.so.12: cannot open\n") ==
+          exits(0, {"CUDA 13.0.2 has another version of that library"}));
+    CHECK(shell("touch a.log; minictk add a.log; code=$?; rm a.log; exit $code") == exits(2, {"add - <"}));
+    CHECK(shell("minictk add --for nope") == exits(2, {"nope does not exist"}));
     CHECK(shell("yes | minictk add -") == exits(2, {"64 MiB"}));
     CHECK(toml() == nvcc_only);
     CHECK(names_in(box.work()) == Strings{"minictk.toml"});

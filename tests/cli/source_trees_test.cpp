@@ -68,6 +68,9 @@ TEST_CASE_METHOD(InSourceTree, "each build system's way to name a library is rea
         {"meson.build", "d = cc.find_library('nvidia-ml')", "cuda_nvml_dev"},
         {"Makefile", "L = -lm -lineinfo -Wl,-lcufft $(H)/lib64/libcublasLt_static.a # -lcurand",
          "libcublas libcufft"},
+        {"make.inc", "L = -lcublas,cufft -l curand", "libcublas libcufft libcurand"},
+        {"a.cc", "#include <cuda/include/cufft.h>", "libcufft"},
+        {"CMakeLists.txt", "CUDA_ADD_CUFFT_TO_TARGET(a)", "libcufft"},
         {"Makefile.linux", "a:\n\t$(H)/bin/nvcc a.cc", "cuda_nvcc"},
         {"build.rs", "// -lcufft\nprintln!(\"cargo:rustc-link-lib=dylib=nvrtc\");\nlet curand = 1;",
          "cuda_nvrtc"},
@@ -153,7 +156,7 @@ TEST_CASE_METHOD(InSourceTree, "a product gets a release that fits, or is left o
 TEST_CASE_METHOD(InSourceTree, "a component that the release lacks does not break the project",
                  "[source trees]") {
     put("a.c", "#include <cudla.h>\n");
-    CHECK_THAT(run("init 13.0.2 --for .").out, contains("not in this release"));
+    CHECK_THAT(run("init 13.0.2 --for .").out, contains("not in the selected release"));
     CHECK(run("install") == exits(0, {"skipping libcudla"}));
 }
 

@@ -75,7 +75,7 @@ TEST_CASE_METHOD(Projects, "a second shared project, and --cuda, take their file
     CHECK(fs::hard_link_count(box / "b/own" / big) == 1);
     CHECK((fs::status(box / "b/own" / big).permissions() & fs::perms::owner_write) != fs::perms::none);
     CHECK(snapshot(box / "b/own").without(".gitignore").files() ==
-          snapshot(second).without(".minictk/release.h").files());
+          snapshot(second).without(".minictk/release.h").without(".minictk/include").files());
 }
 
 TEST_CASE_METHOD(Projects, "a shared project has one path for each release, and going back touches no file",

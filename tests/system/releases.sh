@@ -31,10 +31,24 @@ for release in 13.0 12.4 13.0; do
 done
 expect 0 'up to date' minictk run -- make
 
+say "a build from a shell is not taken for the release that was selected last"
+(eval "$(minictk env -q)" && minictk run -q --cuda 12.4 -- true && make -B > /dev/null)
+minictk run -q --cuda 12.4 -- make > /dev/null
+expect 0 '^runtime 12.4$' ./kernel
+
+say "the default release's headers refuse any compiler while another release is selected"
+echo '#include <cuda_runtime_api.h>' > host.c
+minictk run -q -- cc -std=c11 -pedantic -Werror -I.minictk/cuda/include -c host.c
+expect 1 'headers of CUDA 13.0.2, but minictk has selected another' minictk run --cuda 12.4 -- cc -I.minictk/cuda/include -c host.c
+expect 1 'minictk has selected another' minictk run --cuda 12.4 -- nvcc -I.minictk/cuda/include -c kernel.cu
+cp -rL "$(minictk run -q --cuda 12.4 -- printenv CUDA_HOME)/include" elsewhere
+rm elsewhere/stdc-predef.h
+expect 1 'the headers of another CUDA than 13.0.2' minictk run -- nvcc -Ielsewhere -c kernel.cu
+
 say "a CMake folder stops for the other release, and is still up to date for its own"
 new_project cmake
 minictk run -q -- sh -c 'cmake -B build -G Ninja && cmake --build build' > /dev/null
-expect 1 'nvcc of CUDA 13.0 but minictk has CUDA 12.4.1' minictk run --cuda 12.4 -- cmake --build build
+expect 1 'minictk has selected another release' minictk run --cuda 12.4 -- cmake --build build
 minictk run -q -- cmake --build build > /dev/null
 minictk run -q --cuda 12.4 -- true
 expect 0 'no work to do' minictk run -- cmake --build build
@@ -46,6 +60,7 @@ echo '# a change, so that the build configures itself again' >> minictk.toml
 expect 0 'Configuring done' ninja -C build
 expect 0 '^runtime 12.4$' build/kernel
 expect 1 'this build folder is for CUDA 12.4.1, but minictk has selected 13.0.2' minictk run -- ninja -C build
+expect 1 'but minictk has selected 13.0\. ' env MINICTK_CUDA=13.0 ninja -C build
 minictk run -q -- sh -c 'cmake -B build && ninja -C build' > /dev/null
 expect 0 '^runtime 13.0$' build/kernel
 

@@ -135,7 +135,7 @@ Also read are `CURL_CA_BUNDLE`, `SSL_CERT_DIR`, curl's proxy variables, `XDG_CAC
 - for the GPUs, `CUDAARCHS` and `TORCH_CUDA_ARCH_LIST`
 - against another nvcc, `NVCC_APPEND_FLAGS` and `CCACHE_EXTRAFILES`
 - with no driver, `LDFLAGS`
-- for a release other than the project's default, `MINICTK_SELECTED`
+- in a project that uses several releases, `CPATH` and `MINICTK_SELECTED`
 
 So that the next toolkit or `env --unset` can undo all this, `MINICTK_EDITS` lists the changed variables, and `MINICTK_ADDED_`,
 `MINICTK_SET_` and `MINICTK_OLD_`, in front of each name, record the change. An attachment uses `MINICTK_ATTACHED_` likewise.

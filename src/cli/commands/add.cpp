@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "base/limits.hpp"
+#include "base/sys/folder.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace minictk::cli {
@@ -48,8 +49,10 @@ void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, 
     named.insert(named.end(), edit.add.begin(), edit.add.end());
     const auto wanted = toolkit::wanted_for(uses, job, spec, job.project->versions, named, job.reporter);
     print_wanted(call, wanted, json);
-    if (is_among("-", call.arguments.list("NAME")) &&
-        std::ranges::count(wanted, toolkit::Wanted::Status::present, &toolkit::Wanted::status) > 0)
+    const auto is_installed = [](const toolkit::Wanted& one) {
+        return one.status == toolkit::Wanted::Status::present && one.size != 0U;
+    };
+    if (is_among("-", call.arguments.list("NAME")) && std::ranges::any_of(wanted, is_installed))
         call.console.note(
             "the log misses what the project has: start the build with `minictk run`, and if a file is still "
             "missing, give its name to `minictk add`");
@@ -67,9 +70,15 @@ int run_add_components(const Call& call) {
                                               hint::set("name another product with {}", "--with") |
                                               hint::set("name a source tree with {}", "--for"));
     auto uses = toolkit::take_source_trees(inputs, false);
-    if (!inputs.request.for_path.empty())
-        throw bad_usage(sys::text(inputs.request.for_path) + " is not a source tree",
-                        "name a folder that has sources or build files");
+    if (const auto& path = inputs.request.for_path; !path.empty())
+        throw bad_usage(
+            sys::text(path) + (sys::is_present(path) ? " is not a source tree" : " does not exist"),
+            "name a folder that has sources or build files");
+    for (const auto& name : edit.add) {
+        if (name.ends_with(".log") && sys::is_present(sys::native(name)))
+            throw bad_usage(name + " is a log, and not a component",
+                            "give it on standard input, as in `minictk add - < build.log`");
+    }
     // The log is read before the project is locked, since the build that writes it may still be running.
     const bool has_log = std::erase(edit.add, "-") > 0;
     if (has_log) std::ranges::copy(missed_in_log(call.console), std::back_inserter(uses));

@@ -23,7 +23,9 @@ void print_wanted_rows(Console& console, const std::vector<Wanted>& wanted, Want
     std::vector<std::vector<std::string>> rows;
     for (const auto& one : wanted) {
         if (one.status != status) continue;
-        const auto size = !one.size ? "" : *one.size == 0 ? "not in this release" : human_size(*one.size);
+        const auto size = !one.size        ? ""
+                          : *one.size == 0 ? "not in the selected release"
+                                           : human_size(*one.size);
         rows.push_back({"", one.name, size, one.use.place, one.use.name != one.name ? one.use.name : ""});
     }
     if (!rows.empty()) console.summary(heading);

@@ -28,9 +28,11 @@ std::vector<Mention> includes_in(std::string_view text) {
             if (is_next) line.remove_prefix(token.size());
             return is_next;
         };
-        if (take("#") && take("include") && (take("<") || take("\"")))
-            headers.push_back(
-                {replace_all(std::string(line.substr(0, line.find_first_of(">\""))), "\\", "/"), number});
+        if (!take("#") || !take("include") || !(take("<") || take("\""))) continue;
+        // Bazel's projects reach the toolkit's headers as cuda/include/NAME.
+        take("cuda/include/");
+        headers.push_back(
+            {replace_all(std::string(line.substr(0, line.find_first_of(">\""))), "\\", "/"), number});
     }
     return headers;
 }
@@ -63,6 +65,7 @@ std::vector<Mention> names_in_build_file(std::string_view text, const Language& 
     };
     std::vector<Mention> names;
     std::string call;
+    std::string previous;
     std::ptrdiff_t depth = 0;  // of brackets, from the start of the call
     for (std::size_t at = 0, line = 1; at < text.size();) {
         if (const char c = text[at]; !is_in_word(c)) {
@@ -73,9 +76,11 @@ std::vector<Mention> names_in_build_file(std::string_view text, const Language& 
             ++at;
             continue;
         }
-        std::string word;
+        // nvcc also takes `-l curand` and `-lcublas,cufft`.
+        const bool goes_on = previous.starts_with("-l") && text[at - 1] == (previous == "-l" ? ' ' : ',');
+        std::string word = goes_on && text[at] != '-' ? "-l" : "";
         for (; at < text.size() && is_in_word(text[at]); ++at) word += text[at];
-        const auto lowered = lowercase(word);
+        const auto lowered = lowercase(previous = word);
         const auto method = lowered.substr(lowered.rfind('.') + 1);  // as in Meson's `cc.find_library`
         if (call.empty() &&
             (is_among(method, language.package_calls) || is_among(method, language.library_calls))) {

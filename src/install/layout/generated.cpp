@@ -70,8 +70,9 @@ public:
         for (std::size_t i = 0; i < components_.size(); ++i)
             add_launchers(components_[i], placements_[i].own_folder());
         if (rules_.hides_from_git) offer_text(RelativePath(".gitignore"), "*\n");
-        if (rules_.has_release_header && rules_.links)
-            offer_text(RelativePath(release_header_path), release_header(cuda));
+        if (rules_.has_release_header && rules_.links) {
+            for (const auto& [path, text] : release_headers(cuda, tree_)) offer_text(path, text);
+        }
         for (const auto& [path, text] : math_headers(rules_.platform, components_)) offer_text(path, text);
         add_targets();
         if (!rules_.extends_layout) return std::move(generated_);

@@ -36,7 +36,12 @@ Generated generate(const Version& cuda, const InstalledComponents& components, c
 /// A header that stops the build if nvcc is not of the toolkit's major and minor version. The environment of
 /// a project or of `--cuda` makes every nvcc include it.
 inline constexpr std::string_view release_header_path = ".minictk/release.h";
-std::string release_header(const Version& cuda);
+/// With this folder on CPATH, the headers of the project's other releases refuse to compile, and each object
+/// file gets the text `build_stamp`, followed by the release.
+inline constexpr std::string_view selected_header_folder = ".minictk/include";
+inline constexpr std::string_view build_stamp = "minictk: CUDA ";
+/// Returns the path and content of each header for those checks, in a toolkit with the files of `tree`.
+std::map<RelativePath, std::string> release_headers(const Version& cuda, const Tree& tree);
 
 /// Returns the path and content of each header that lets nvcc compile with a glibc that is newer than its
 /// release. `generate` adds these headers to the toolkit.

@@ -7,6 +7,7 @@
 #include "install/layout/placement.hpp"
 #include "model/catalog/layout_rules.hpp"
 #include "resolve/fit.hpp"
+#include "toolkit/builds/builds.hpp"
 
 namespace minictk::environment {
 namespace {
@@ -72,11 +73,14 @@ void add_link_stubs(Activation& activation, const sys::Path& root, const Variabl
         activation["LDFLAGS"].back = {"-Xlinker -rpath-link=" + *folder};
 }
 
-/// Makes every nvcc include the toolkit's release header.
-void add_release_header(Activation& activation, const sys::Path& root, const Variables& variables) {
+/// Turns on the checks of layout/release_header.cpp. The check for C compilers is only for projects that use
+/// several releases.
+void add_release_checks(Activation& activation, const sys::Path& root, bool has_several,
+                        const Variables& variables) {
     const auto header = root / layout::release_header_path;
     const auto allowed = lowercase(trim(sys::variable(variables, "MINICTK_ALLOW_OTHER_NVCC")));
     if (!sys::is_present(header) || is_among(allowed, {"1", "true", "yes", "on"})) return;
+    if (has_several) activation["CPATH"].back = {sys::text(root / layout::selected_header_folder)};
     const auto value = as_flag_value(header);
     if (!value && !sys::is_present(root / "bin" / "nvcc")) return;
     if (!value) {
@@ -98,14 +102,26 @@ void add_windows_paths(Activation& activation, const sys::Path& root, const Rece
     if (sys::status(libraries).is_folder()) activation["PATH"].front.push_back(sys::text(libraries));
 }
 
-/// A value of the project's `[env]` may be a path into its link or its own copy, which hold the default
-/// release. With any other toolkit, this returns the same path into that toolkit.
-std::string with_selected_toolkit(const std::string& value, const toolkit::Job& job, const sys::Path& root) {
+/// A value of the project's `[env]` may have paths into its link or its own copy, which hold the default
+/// release. With any other toolkit, this returns the value with the same paths into that toolkit.
+std::string with_selected_toolkit(std::string value, const toolkit::Job& job, const sys::Path& root) {
     if (job.location.is_projects() && job.selected == toolkit::Job::Selected::default_release) return value;
-    const auto path = value.starts_with("./") ? value.substr(2) : value;
-    for (const auto& usual : {std::string(state_folder) + "/cuda", sys::text(job.project->prefix)}) {
-        if (path == usual || path.starts_with(usual + '/'))
-            return sys::text(root) + path.substr(usual.size());
+    const auto is_whole_path = [&](std::size_t start, std::size_t end) {
+        const std::string separators = " =:;,\"'";
+        const auto before = ' ' + value.substr(0, start);
+        return (separators.find(before.back()) != std::string::npos || before.ends_with("-I") ||
+                before.ends_with("-L")) &&
+               (end == value.size() || (separators + '/').find(value[end]) != std::string::npos);
+    };
+    const auto selected = sys::text(root);
+    for (const auto& name : {std::string(state_folder) + "/cuda", sys::text(job.project->prefix)}) {
+        for (const auto& usual : {sys::text(job.project->folder() / name), "./" + name, name}) {
+            for (auto at = value.find(usual); at != std::string::npos; at = value.find(usual, at + 1)) {
+                if (!is_whole_path(at, at + usual.size())) continue;
+                value.replace(at, usual.size(), selected);
+                at += selected.size() - 1;
+            }
+        }
     }
     return value;
 }
@@ -163,7 +179,11 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     }
     add_linux_paths(activation, root, receipt, options.stubs, variables);
     add_link_stubs(activation, root, variables);
-    if (job.location.kind != toolkit::Location::Kind::named) add_release_header(activation, root, variables);
+    if (job.location.kind != toolkit::Location::Kind::named)
+        add_release_checks(
+            activation, root,
+            job.project && (job.project->versions.size() > 1 || !job.selection_variables().empty()),
+            variables);
     const bool sets_library_path = options.library_path && (!job.project || job.project->library_path);
     if (needs != nullptr) {
         serve_needs(job, toolkit, options, variables, activation);
