@@ -103,12 +103,12 @@ TEST_CASE_METHOD(TwoReleases, "minictk inside a selected release stays with it, 
     const auto inside = [&](const std::string& script, const Launch& launch = {}) {
         return run("p", {"run", "--cuda", "12.8", "--", "sh", "-c", script, text(program())}, launch).out;
     };
-    const std::string show = " -- printenv MINICTK_RELEASE";
-    CHECK(inside("$0 run --locked" + show) == "12.8.1\n");
-    CHECK(inside("$0 run" + show, with("MINICTK_CUDA", "13.0")) == "12.8.1\n");
-    CHECK(inside("$0 run --cuda 13.0 -- $0 run" + show) == "13.0.2\n");
-    CHECK(inside("cd ../q && $0 run" + show) == "13.0.2\n");
-    CHECK(inside("eval \"$($0 env --unset)\" && $0 run" + show) == "13.0.2\n");
+    const std::string print = " -- printenv MINICTK_RELEASE";
+    CHECK(inside("$0 run --locked" + print) == "12.8.1\n");
+    CHECK(inside("$0 run" + print, with("MINICTK_CUDA", "13.0")) == "12.8.1\n");
+    CHECK(inside("$0 run --cuda 13.0 -- $0 run" + print) == "13.0.2\n");
+    CHECK(inside("cd ../q && $0 run" + print) == "13.0.2\n");
+    CHECK(inside("eval \"$($0 env --unset)\" && $0 run" + print) == "13.0.2\n");
 }
 
 TEST_CASE_METHOD(TwoReleases, "the action's cuda-version selects an entry for the later steps") {
