@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The recipes of docs/guide/editors.md work with the real tools, and the CMake module with real nvcc.
+# The recipes of docs/guide/editors.md and clusters.md work with the real tools, and the CMake module with real nvcc.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 # shellcheck source=tests/system/packaging/support.sh
@@ -22,13 +22,13 @@ for release in 12.4.1 13.0.2; do publish source "$release" libcurand curand; don
 ln -s "$MINICTK" bin/minictk
 export LC_ALL=C.UTF-8 MINICTK_BASE_URL=$work/source HOME=$work/home PATH=$work/bin:/usr/bin:/bin
 
-# follow N: runs the page's Nth block of commands.
+# follow N [clusters]: runs the Nth block of commands of editors.md, or of clusters.md.
 follow() {
   local line
   : > "$work/output"
   while IFS= read -r -u 3 line; do
     eval "$line" &>> "$work/output" || fail "$line: $(tail -n 30 "$work/output")"
-  done 3< <(example guide/editors.md sh "$1")
+  done 3< <(if [[ ${2:-} ]]; then example guide/clusters.md sh "$1"; else example guide/editors.md sh "$1"; fi)
 }
 set_release() { sed -i "s/^cuda = .*/cuda = \"$1\"/" minictk.toml; }
 # builds_for FOLDER SERIES ARCHITECTURE
@@ -139,7 +139,7 @@ minictk env --shell modulefile > ~/modulefiles/project
 variables=(PATH CUDA_HOME CUDAARCHS LDFLAGS LIBRARY_PATH LD_LIBRARY_PATH NVCC_APPEND_FLAGS NVCC_PREPEND_FLAGS ODD)
 show() { for name in "${variables[@]}"; do echo "$name=$(printenv "$name" | tr '\t' ' ' || true)"; done; }
 cd "$work"
-follow 5
+follow 2 clusters
 failures=()
 # same_as FILE WHAT
 same_as() { show | diff "$1" - || fail "$2"; }
@@ -150,7 +150,7 @@ check_modules() {
   source "$1"
   show > before
   (cd project && eval "$(minictk env)" && show) > wanted
-  follow 6
+  follow 3 clusters
   grep -q 'release 12.4' output || fail "the module gave no nvcc: $(< output)"
   module unload cuda/12.4
   same_as before "unloading the toolkit's module left the environment changed"
