@@ -29,6 +29,11 @@ need_packages() {
 # Configures and builds a preset of CMakePresets.json, from the checkout's root. Further words go to the build.
 build_preset() {
   need_packages "${build_packages[@]}"
-  [[ -f build/$1/build.ninja ]] || cmake --preset "$1" --log-level=WARNING >&2
-  cmake --build --preset "$@" >&2
+  mkdir -p build
+  # Several suites may ask for one build at the same time.
+  {
+    ! command -v flock > /dev/null || flock 7
+    [[ -f build/$1/build.ninja ]] || cmake --preset "$1" --log-level=WARNING >&2
+    cmake --build --preset "$@" >&2
+  } 7> "build/$1.lock"
 }

@@ -34,6 +34,17 @@ jobs:
           persist-credentials: false
       - run: scripts/test
 
+  nvidia:
+    strategy:
+      fail-fast: false
+      matrix:
+        suites:
+          - toolkit project releases locked-builds doctor editors names cross cudnn fleet
+          - manual reference recipes action-matrix cmake-module distributions
+    uses: ./.github/workflows/nvidia.yml
+    with:
+      suites: ${{ matrix.suites }}
+
   windows:
     runs-on: windows-2025
     timeout-minutes: 90

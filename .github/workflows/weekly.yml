@@ -1,5 +1,5 @@
 # Notices what changes outside the repository: a new release, a manifest that was published again, archives whose
-# layout has changed, and a source archive that Debian has dropped. No other workflow contacts NVIDIA's server.
+# layout has changed, and a source archive that Debian has dropped.
 name: Weekly
 
 on:
@@ -108,22 +108,15 @@ jobs:
             eval "$PACKAGES"
             for release in $RELEASES; do /mnt/checkout/tests/system/distributions/build.sh /mnt/minictk "/mnt/$release"; done'
 
-  consumers:
+  # The suites that are too slow, or need too many of NVIDIA's files, for every pull request.
+  nvidia:
     strategy:
       fail-fast: false
       matrix:
-        cuda: [12.4.1, 13.0.2]
-    runs-on: ubuntu-24.04
-    timeout-minutes: 120
-    env:
-      CUDA: ${{ matrix.cuda }}
-    steps:
-      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
-        with:
-          persist-credentials: false
-      - name: Get micromamba, for the newest CMake and Meson
-        run: |
-          "$CONDA/bin/conda" create -qy -p "$RUNNER_TEMP/mamba" --override-channels -c conda-forge micromamba
-          echo "$RUNNER_TEMP/mamba/bin" >> "$GITHUB_PATH"
-      - run: scripts/run mirror "$CUDA" -c all -o "$RUNNER_TEMP/mirror"
-      - run: MINICTK_TEST_MIRROR=$RUNNER_TEMP/mirror MINICTK_TEST_RELEASES=$CUDA tests/system/consumers.sh
+        include:
+          - {suites: consumers, large: consumers}
+          - {suites: python container test-mirror, large: python}
+    uses: ./.github/workflows/nvidia.yml
+    with:
+      suites: ${{ matrix.suites }}
+      large: ${{ matrix.large }}

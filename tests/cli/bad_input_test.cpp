@@ -135,17 +135,28 @@ TEST_CASE_METHOD(Installed, "a relative_path cannot lead off the source") {
     put_file(box.source() / "outside.tar.xz", build.bytes());
     const auto outside = text(box.source() / "outside.tar.xz");
 
-    for (const auto& path :
-         Strings{"../outside.tar.xz", "a/../../outside.tar.xz", "..\\outside.tar.xz", "/outside.tar.xz",
-                 outside, "%2e%2e/outside.tar.xz", "..%2foutside.tar.xz", "file://" + outside,
-                 other.url() + "/outside.tar.xz", other.url().substr(5) + "/outside.tar.xz", ""}) {
+    // A path that could lead elsewhere makes the manifest faulty. A percent sign is only part of a name, which
+    // the source does not have.
+    constexpr int faulty_manifest = 1;
+    constexpr int not_found = 4;
+    for (const auto& [path, exit_code] :
+         std::vector<std::pair<std::string, int>>{{"../outside.tar.xz", faulty_manifest},
+                                                  {"a/../../outside.tar.xz", faulty_manifest},
+                                                  {"..\\outside.tar.xz", faulty_manifest},
+                                                  {"/outside.tar.xz", faulty_manifest},
+                                                  {outside, faulty_manifest},
+                                                  {"%2e%2e/outside.tar.xz", not_found},
+                                                  {"..%2foutside.tar.xz", not_found},
+                                                  {"file://" + outside, faulty_manifest},
+                                                  {other.url() + "/outside.tar.xz", faulty_manifest},
+                                                  {other.url().substr(5) + "/outside.tar.xz", faulty_manifest},
+                                                  {"", faulty_manifest}}) {
         CAPTURE(path);
         build.claimed_path = path;
         release.publish(box.source() / "inner");
         for (const auto& source : {server.url() + "/inner", text(box.source() / "inner")}) {
-            const auto result = box.install({"--base-url", source, "--retries", "0"});
-            CAPTURE(result);
-            CHECK((result.exit_code == 1 || result.exit_code == 3 || result.exit_code == 4));
+            CHECK(box.install({"--base-url", source, "--retries", "0"}) ==
+                  exits(exit_code, {exit_code == not_found ? "outside.tar.xz" : "relative_path"}));
         }
     }
     CHECK(box.installed() == Strings{"libcublas"});

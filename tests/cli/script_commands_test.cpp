@@ -128,8 +128,8 @@ TEST_CASE_METHOD(Script,
 }
 
 TEST_CASE_METHOD(Script, "verify-metadata accepts NVIDIA's manifest") {
-    SKIP_WITHOUT_SHARED();
-    const auto path = text(shared_folder() / "manifests" / "cuda" / "redistrib_13.0.2.json");
+    SKIP_WITHOUT_REAL_MANIFEST();
+    const auto path = text(folder_with_real_manifest() / "redistrib_13.0.2.json");
     const auto result = box.run({"verify-metadata", "--cuda-version", "13.0.2", "--metadata-path", path});
     CHECK(result == exits(0));
     CHECK(result.out.empty());

@@ -39,9 +39,9 @@ struct SmallRelease {
 }  // namespace
 
 TEST_CASE("a manifest that matches its built-in pin is used from any source without a warning") {
-    SKIP_WITHOUT_SHARED();
+    SKIP_WITHOUT_REAL_MANIFEST();
     const Sandbox box;
-    const Server server(shared_folder() / "manifests" / "cuda");
+    const Server server(folder_with_real_manifest());
     for (const std::string flag : {"--mirror", "--base-url"}) {
         const auto result =
             box.run({"cache-key", "13.0.2", flag, server.url(), "--require-pin", "--no-cache"});
@@ -105,9 +105,9 @@ TEST_CASE("the user's own pin replaces the built-in one and is enforced for ever
 }
 
 TEST_CASE("the user's pin refuses even the manifest that the built-in pin names") {
-    SKIP_WITHOUT_SHARED();
+    SKIP_WITHOUT_REAL_MANIFEST();
     const Sandbox box;
-    const Strings command{"cache-key", "13.0.2", "--mirror", text(shared_folder() / "manifests" / "cuda")};
+    const Strings command{"cache-key", "13.0.2", "--mirror", text(folder_with_real_manifest())};
     REQUIRE(box.run(command) == exits(0));
     CHECK(box.run(command + Strings{"--manifest-sha256", sha256_hex("other")}) ==
           exits(3, {builtin_pin("13.0.2")}));

@@ -3,7 +3,7 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "$0")/support.sh"
 
-need_packages shellcheck git
+need_packages shellcheck git yq
 need_conda actionlint
 action=$root/action/action.yml
 
@@ -29,6 +29,13 @@ say "other actions are pinned by commit"
 if grep -rhE '^[ -]*uses:' "$action" "$root/.github" | grep -vE 'uses: (\./|[^ ]+@[0-9a-f]{40} )'; then
   fail "these are not pinned"
 fi
+
+say "a workflow runs every suite that needs NVIDIA's files"
+named=" $(yq -r '.jobs.nvidia.strategy.matrix | (.suites // [])[], (.include // [])[].suites' "$root"/.github/workflows/{ci,weekly}.yml | paste -sd ' ') "
+for script in "$root"/tests/system/*.sh; do
+  grep -qE '^ *need_(arm_)?cuda' "$script" || continue
+  [[ ! -x $script || $named == *" $(basename "$script" .sh) "* ]] || fail "no workflow runs $script"
+done
 
 say "both of minictk's steps get every input, under its own name"
 while read -r name; do

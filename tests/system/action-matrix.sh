@@ -8,8 +8,8 @@ source "$root/tests/system/packaging/support.sh"
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH PKG_CONFIG_PATH
 prepare_act
 for release in 12.4.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." "$site"
+  need_cuda "$release"
+  cp -rs "$cuda_source/." "$site"
 done
 serve_isolated
 mkdir bin

@@ -10,8 +10,8 @@ unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH 
 need_dist "linux-$HOSTTYPE"
 mkdir -p site/release on-path
 for release in 12.8.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." site
+  need_cuda "$release"
+  cp -rs "$cuda_source/." site
 done
 asset=site/release/minictk-linux-$HOSTTYPE
 cp "$dist/${asset##*/}" "$asset"

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Every common way to build works with the toolkit, given the components that docs/reference/toolkit.md names for it, and each
-# component is of use on its own. MINICTK_TEST_MIRROR names a mirror folder to use in place of the stand-ins, and
-# MINICTK_TEST_RELEASES the releases in it.
+# component is of use on its own. MINICTK_TEST_RELEASES can name just one of the two releases.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
@@ -13,7 +12,7 @@ project=$root/tests/system/consumers
 # What conda-forge has of each release, apart from the debugger and the profilers.
 common=cuda_cccl,cuda_cudart,cuda_cuobjdump,cuda_cupti,cuda_nvcc,cuda_nvdisasm,cuda_nvrtc,cuda_nvtx,cuda_opencl
 common+=,cuda_profiler_api,libcublas,libcufft,libcufile,libcurand,libcusolver,libcusparse,libnvfatbin,libnvjitlink,libnvjpeg
-declare -A in_standin=(
+declare -A needed=(
   [12.4.1]="$common,cuda_cuxxfilt,cuda_nvml_dev,cuda_nvprune,cuda_sanitizer_api"
   [13.0.2]="$common,cuda_crt,libnvptxcompiler,libnvvm"
 )
@@ -56,7 +55,7 @@ install() {
 }
 # Some of conda-forge's libraries lack theirs.
 add_soname_links() {
-  [[ -n ${MINICTK_TEST_MIRROR:-} || ! -d $toolkit/lib64 ]] || /sbin/ldconfig -n "$toolkit/lib64" 2> /dev/null
+  [[ ! $is_standin || ! -d $toolkit/lib64 ]] || /sbin/ldconfig -n "$toolkit/lib64" 2> /dev/null
 }
 inside() { minictk run -p "$toolkit" -- "$@"; }
 conda_program() { (need_conda "$1" && command -v "$1"); }
@@ -66,7 +65,7 @@ check_alone() {
   install "$component" all
   [[ ! -d $toolkit/driver-stubs ]] || stubs=(--stubs)
   read -r header function shared static <<< "${offers[$component]:-}"
-  if [[ -z ${MINICTK_TEST_MIRROR:-} && $component == cuda_cupti && ! -e $toolkit/include/cupti.h ]]; then
+  if [[ $is_standin && $component == cuda_cupti && ! -e $toolkit/include/cupti.h ]]; then
     # conda-forge has neither the headers nor the link libcupti.so for this build.
     shared=:libcupti.so.${release%%.*}
     printf 'extern "C" int %s();\n' "$function" > alone.cpp
@@ -100,8 +99,8 @@ check_alone() {
 
 for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
   series=${release%.*}
-  [[ -n ${MINICTK_TEST_MIRROR:-} ]] || need_standin "$release" "${in_standin[$release]}"
-  source=${MINICTK_TEST_MIRROR:-$standin}
+  need_cuda "$release" "${needed[$release]}"
+  source=$cuda_source
 
   say "$release: nvcc"
   install nvcc
@@ -173,15 +172,13 @@ for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
   expect 0 '^ok +every library finds' minictk doctor -p "$toolkit"
 
   for component in $(minictk components "$release" --base-url "$source" --json | jq -r '.components[].name'); do
-    # A mirror need not hold all that its manifest lists.
-    [[ -d $source/$component ]] || continue
     say "$release: $component alone"
     check_alone "$component"
   done
   rm -rf "$MINICTK_CACHE_DIR"
 done
 
-if [[ -z ${MINICTK_TEST_MIRROR:-} ]]; then
+if [[ $is_standin ]]; then
   say "Nsight Compute, from conda-forge's files"
   need_conda nsight-compute --no-deps
   tree=$(dirname "$(find "$kept/nsight-compute" -maxdepth 3 -name sections -type d)")

@@ -10,9 +10,9 @@ source "$root/tests/system/packaging/support.sh"
 [[ $HOSTTYPE == x86_64 ]] || skip "the stand-in's nvcc is for x86-64"
 need_rootfs
 need_packages buildah
-need_arm_standin
-arm_standin=$standin
-need_standin 13.0.2
+need_arm_cuda
+arm_source=$cuda_source
+need_cuda 13.0.2
 need_dist linux-x86_64
 (
   flock 9
@@ -56,7 +56,7 @@ files=$(buildah mount tool)
 [[ $(find "$files" ! -type d -printf '%P\n' | sort | xargs) == 'etc/ssl/cert.pem usr/local/bin/minictk' ]] ||
   fail "the image holds: $(find "$files")"
 expect 0 'BEGIN CERTIFICATE' cat "$files/etc/ssl/cert.pem"
-serve "$standin"
+serve "$cuda_source"
 source=(--build-arg "MINICTK_BASE_URL=$url")
 expect 0 cuda_cudart buildah run tool /usr/local/bin/minictk install 13.0.2 -c cudart -p /cuda --base-url "$url"
 
@@ -116,7 +116,7 @@ say "an image for Arm builds with no emulation: its base has no program at all"
 start import scratch
 buildah config --arch arm64 import
 buildah commit --quiet --rm import empty-arm > /dev/null
-serve "$arm_standin"
+serve "$arm_source"
 build -f "$root/packaging/Containerfile" --build-arg TARGETPLATFORM=linux/arm64 --target runtime -t arm \
   --build-arg={BASE=empty-arm,BOOTSTRAP_BASE=bare,CUDA_VERSION=12.4.1,REQUIRE_CUDA=12.4,COMPONENTS=nvcc,"MINICTK_BASE_URL=$url"} context
 expect 0 arm64 buildah inspect --type image --format '{{.OCIv1.Architecture}}' arm

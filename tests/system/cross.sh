@@ -8,9 +8,9 @@ source "$root/tests/system/packaging/support.sh"
 [[ $HOSTTYPE == x86_64 ]] || skip "the stand-in's nvcc is for x86-64"
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH PKG_CONFIG_PATH
 need_packages g++-aarch64-linux-gnu qemu-user
-need_arm_standin
+need_arm_cuda
 project=$root/tests/system/consumers
-export MINICTK_BASE_URL=$standin
+export MINICTK_BASE_URL=$cuda_source
 
 cp "$project"/{kernel.cu,CMakeLists.txt} .
 eval "$(example reference/toolkit.md sh)" > /dev/null

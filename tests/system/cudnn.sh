@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# The real cuDNN, repacked from conda-forge's, installs with a toolkit; the result's SBOM is valid CycloneDX.
+# The real cuDNN, from the mirror or repacked from conda-forge's, installs with a toolkit; the result's SBOM is valid CycloneDX.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
-need_standin 13.0.2
+need_cuda 13.0.2
 version=9.20.0
 repacked=$kept/cudnn-$version
-if [[ ! -f $repacked/redistrib_$version.json ]]; then
+if [[ ${MINICTK_TEST_MIRROR:-} ]]; then
+  repacked=$MINICTK_TEST_MIRROR/cudnn
+  [[ -f $repacked/redistrib_$version.json ]] || mirror_lacks "cuDNN $version"
+elif [[ ! -f $repacked/redistrib_$version.json ]]; then
   command -v micromamba > /dev/null || skip "cuDNN comes through micromamba"
   CONDA_OVERRIDE_CUDA=13 micromamba create -qy --no-deps -p "$work/conda" -c conda-forge \
     "libcudnn=$version" "libcudnn-dev=$version" > /dev/null || fail "conda-forge has no cuDNN $version"
@@ -17,7 +20,7 @@ if [[ ! -f $repacked/redistrib_$version.json ]]; then
   publish "$repacked" "$version" cudnn tree linux-x86_64 cuda13
 fi
 mkdir source
-ln -s "$standin" source/cuda
+ln -s "$cuda_source" source/cuda
 ln -s "$repacked" source/cudnn
 serve "$work/source"
 

@@ -3,15 +3,16 @@
 # are newer than those releases of CUDA know.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
+# shellcheck source=tests/system/rootfs.sh
+source "$root/tests/system/rootfs.sh"
 
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAHOSTCXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH NVCC_CCBIN NVCC_PREPEND_FLAGS
 ((EUID == 0)) || skip "entering a Debian root needs root"
-[[ -x $shared/tools/make-debian-root ]] || skip "there is no make-debian-root in $shared/tools"
 need_packages meson
 releases=(12.4.1 13.0.2)
 for release in "${releases[@]}"; do
-  need_standin "$release"
-  minictk install "$release" --base-url "$standin" -c nvcc --files build -p "$release" --quiet 2> /dev/null
+  need_cuda "$release"
+  minictk install "$release" --base-url "$cuda_source" -c nvcc --files build -p "$release" --quiet 2> /dev/null
   say "$release on this machine"
   "$root/tests/system/distributions/build.sh" "$MINICTK" "$work/$release"
 done
@@ -26,7 +27,7 @@ inside() {
 }
 
 for suite in trixie forky; do
-  "$shared/tools/make-debian-root" "$kept/root-$suite" "$suite" g++-13
+  need_root_with_compilers "$suite"
   for release in "${releases[@]}"; do
     say "$release on $suite"
     inside "checkout/tests/system/distributions/build.sh /mnt/minictk /mnt/$release"

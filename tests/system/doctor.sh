@@ -3,8 +3,8 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
-need_standin 13.0.2
-minictk install 13.0.2 --base-url "$standin" -c nvcc --quiet
+need_cuda 13.0.2
+minictk install 13.0.2 --base-url "$cuda_source" -c nvcc --quiet
 expect 0 '^ok +nvcc compiles and links' minictk doctor
 
 say "a driver that is too old, as a mock of nvidia-smi reports it"
@@ -31,21 +31,21 @@ say "a host compiler that is too new: CUDA 13.0 stops at GCC 15"
 )
 
 say "a driver of an older minor"
-need_standin 12.8.1
-minictk install 12.8.1 --base-url "$standin" -c nvcc --quiet -p twelve
+need_cuda 12.8.1
+minictk install 12.8.1 --base-url "$cuda_source" -c nvcc --quiet -p twelve
 PATH=$work/mock:$PATH expect 0 '^warning +.*but not its PTX' minictk doctor -p twelve
-need_standin 13.0.2
+need_cuda 13.0.2
 
 say "an --exclude that breaks nvcc, and the hint mends it"
-minictk install 13.0.2 --base-url "$standin" -c nvcc --quiet --exclude '*.a'
+minictk install 13.0.2 --base-url "$cuda_source" -c nvcc --quiet --exclude '*.a'
 expect 1 "exclusion '\*.a' left out" minictk doctor
 grep -q 'minictk install 13.0.2 --mode add -c cuda_cudart' output || fail "no hint"
-minictk install 13.0.2 --mode add -c cuda_cudart --base-url "$standin" --quiet
+minictk install 13.0.2 --mode add -c cuda_cudart --base-url "$cuda_source" --quiet
 expect 0 '^ok +nvcc compiles and links' minictk doctor
 
 say "a missing component, and the hint mends it"
 minictk remove libnvvm --force
 expect 1 'missing component: libnvvm \(needed by cuda_nvcc\)' minictk doctor
 grep -q 'minictk add libnvvm' output || fail "no hint"
-minictk add libnvvm --base-url "$standin" --quiet
+minictk add libnvvm --base-url "$cuda_source" --quiet
 expect 0 '^ok +nvcc compiles and links' minictk doctor

@@ -12,8 +12,8 @@ need_packages cmake ninja-build make ccache binutils clangd-19 direnv environmen
 need_conda lmod
 mkdir source bin home
 for release in 12.4.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." source
+  need_cuda "$release"
+  cp -rs "$cuda_source/." source
 done
 # The stand-ins lack cuRAND. Clang includes this header, and uses nothing in it.
 mkdir -p curand/include

@@ -3,23 +3,23 @@
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
-need_standin 13.0.2
+need_cuda 13.0.2
 need_conda rclone
 # Clients take a small archive as it is, so one component is made just large enough for its pack to be used.
-cp -rs "$standin" source
+cp -rs "$cuda_source" source
 mkdir -p nvtx/lib
 head -c 3M /dev/urandom > nvtx/lib/libnvtx.so
 publish source 13.0.2 cuda_nvtx nvtx
-standin=$work/source
+cuda_source=$work/source
 request=(13.0.2 -c 'cuda_profiler_api,cuda_cudart,cuda_nvtx' --no-deps)
-pin=(--manifest-sha256 "$(sha256_of "$standin/redistrib_13.0.2.json")")
-expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
-expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$standin" -o mirror
-minictk install "${request[@]}" --base-url "$standin" -p direct --quiet
+pin=(--manifest-sha256 "$(sha256_of "$cuda_source/redistrib_13.0.2.json")")
+expect 0 'fetched 3 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$cuda_source" -o mirror
+expect 0 'fetched 0 archives' minictk mirror "${request[@]}" "${pin[@]}" --mirror "$cuda_source" -o mirror
+minictk install "${request[@]}" --base-url "$cuda_source" -p direct --quiet
 
 minictk lock "${request[@]}" "${pin[@]}" --mirror mirror --quiet
-expect 0 'packed 3' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$standin" -o mirror --pack
-expect 0 'packed 0' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$standin" -o mirror --pack
+expect 0 'packed 3' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$cuda_source" -o mirror --pack
+expect 0 'packed 0' minictk mirror --lock minictk.lock "${pin[@]}" --mirror "$cuda_source" -o mirror --pack
 
 # all_agree FLAGS: fifty installs at once give the tree of a direct one.
 all_agree() {
@@ -50,9 +50,11 @@ say "nginx"
 serve "$work/mirror"
 fleet_agrees "$url"
 
-say "NVIDIA's own manifest passes the built-in pin from a mirror, and the stand-in's does not"
-cp "$shared/manifests/cuda/redistrib_12.8.1.json" mirror/
-expect 0 "^mini-ctk-12.8.1-.*-m$(sha256_of mirror/redistrib_12.8.1.json)$" minictk cache-key 12.8.1 --mirror "$url"
+say "NVIDIA's own manifest passes the built-in pin from a mirror, and a changed manifest does not"
+if need_pinned_manifest 12.8.1; then
+  cp "$pinned_manifest" mirror/
+  expect 0 "^mini-ctk-12.8.1-.*-m$(sha256_of mirror/redistrib_12.8.1.json)$" minictk cache-key 12.8.1 --mirror "$url"
+fi
 expect 3 'does not match the built-in pin' minictk cache-key 13.0.2 --mirror "$url"
 
 say "S3: uploaded through its API, read as a public bucket"

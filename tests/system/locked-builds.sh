@@ -12,8 +12,8 @@ PATH=$PATH need_conda sccache
 PATH=$PATH need_conda meson
 mkdir source
 for release in 12.4.1 12.8.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." source
+  need_cuda "$release"
+  cp -rs "$cuda_source/." source
 done
 export MINICTK_BASE_URL=$work/source CCACHE_DIR=$work/ccache SCCACHE_DIR=$work/sccache \
   SCCACHE_SERVER_UDS=$work/sccache.socket

@@ -14,8 +14,8 @@ unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH 
 need_packages python3-venv python3-setuptools python3-wheel
 mkdir source bin
 for release in 12.4.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." source
+  need_cuda "$release"
+  cp -rs "$cuda_source/." source
 done
 # The stand-ins lack these, and no example compiles with them.
 for component in cuda_nvtx libcublas libcurand libcusolver libcusparse; do
@@ -33,19 +33,12 @@ has_gpu=$(nvidia-smi -L 2> /dev/null || true)
 prepare() {
   cp "$root"/tests/system/consumers/* "$root/cmake/FetchCudaToolkit.cmake" .
   ln -s "$root"/{scripts,build/release} .
-  [[ $1 == */start.md ]] || PATH=$work/bin:$PATH
+  [[ $1 == */start.md || $1 == README.md ]] || PATH=$work/bin:$PATH
   case $1 in
-    */start.md) mkdir build && mv release build ;;
+    */start.md | README.md) mkdir build && mv release build ;;&
     */choosing.md) minictk run -q --cuda 13.0 -c nvcc -- nvcc -cudart shared kernel.cu -o app ;;
     */image.md | */mirror.md) minictk pins add 13.0.2 --pins pins.tsv -q && minictk init 13.0 -c nvcc --pins pins.tsv -q && minictk lock -q ;;
-    README.md | */pytorch.md)
-      /usr/bin/python3 -m venv --system-site-packages .venv
-      mkdir "$(echo .venv/lib/*/site-packages)/torch"
-      touch "$(echo .venv/lib/*/site-packages)/torch/__init__.py"
-      echo "cuda = '13.0'" > "$(echo .venv/lib/*/site-packages)/torch/version.py"
-      printf '%s\n' 'import subprocess, setuptools' 'subprocess.run(["nvcc", "-c", "kernel.cu"], check=True)' \
-        'setuptools.setup(name="extension", version="1", py_modules=[])' > setup.py
-      ;;
+    README.md | */python.md) make_venv_with_torch ;;
   esac
 }
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Naming any header, library or program of a stand-in installs it, even where --files would leave it out. The files
-# come in batches, in an order that MINICTK_TEST_SEED decides. MINICTK_TEST_MIRROR names other archives to try.
+# Naming any header, library or program of a real release installs it, even where --files would leave it out. The files
+# come in batches, in an order that MINICTK_TEST_SEED decides. MINICTK_TEST_COMPONENTS names more components than the default ones.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 for release in ${MINICTK_TEST_RELEASES:-12.4.1 13.0.2}; do
-  [[ -n ${MINICTK_TEST_MIRROR:-} ]] || need_standin "$release"
-  install=(minictk install "$release" --base-url "${MINICTK_TEST_MIRROR:-$standin}" --quiet)
+  need_cuda "$release" "${MINICTK_TEST_COMPONENTS:-}"
+  install=(minictk install "$release" --base-url "$cuda_source" --quiet)
   "${install[@]}" -c all -p whole 2> /dev/null
   # A component's own name, such as nvcc, means the component, so a program goes by its path.
   (cd whole && find include lib64 bin nvvm ! -type d ! -path '*/stubs/*' ! -path '*/cmake/*' ! -path '*/bits/mathcalls.h') |

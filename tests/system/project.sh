@@ -7,8 +7,8 @@ unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH 
 need_packages git
 mkdir source
 for release in 12.4.1 13.0.2; do
-  need_standin "$release"
-  cp -rs "$standin/." source
+  need_cuda "$release"
+  cp -rs "$cuda_source/." source
 done
 serve "$work/source"
 export MINICTK_BASE_URL=$url

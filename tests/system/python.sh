@@ -3,12 +3,14 @@
 # builds on Debian 13, whose default GCC is too new for its CUDA.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
+# shellcheck source=tests/system/rootfs.sh
+source "$root/tests/system/rootfs.sh"
 
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH CC CXX VIRTUAL_ENV CONDA_PREFIX
 command -v micromamba > /dev/null || skip "the environments need micromamba"
-need_standin 12.6.3 cuda_nvcc,cuda_cudart,cuda_nvrtc,cuda_cccl,cuda_cupti,libnvjitlink,libcublas,libcurand,libcusolver,libcusparse,libcufft,cuda_nvtx
+need_cuda 12.6.3 cuda_nvcc,cuda_cudart,cuda_nvrtc,cuda_cccl,cuda_cupti,libnvjitlink,libcublas,libcurand,libcusolver,libcusparse,libcufft,cuda_nvtx
 mkdir source
-cp -rs "$standin/." source
+cp -rs "$cuda_source/." source
 export MINICTK_BASE_URL=$work/source CONDA_OVERRIDE_CUDA=12.9
 
 # conda COMMAND FOLDER WORDS...
@@ -58,8 +60,7 @@ say "JAX finds cuDNN"
 served jax '^cuDNN 91002$' 'import jax; from jax_cuda12_plugin import _versions; print("cuDNN", _versions.cudnn_get_version())' --cuda 12.6.3
 
 say "an extension builds on Debian 13"
-((EUID == 0)) || skip "entering a Debian root needs root"
-"$shared/tools/make-debian-root" "$kept/root-trixie" trixie g++-13
+need_root_with_compilers trixie
 "$root/tests/system/distributions/carry.sh" "$MINICTK"
 cat > extension.cu << 'END'
 #include <ATen/cuda/CUDAContext.h>
@@ -82,6 +83,6 @@ expect 0 '^built by 1206$' unshare --mount sh -c 'mount --rbind /proc "$0/proc" 
   mount -t tmpfs none "$0/tmp" && for to in /mnt "$PWD" "$1"; do mkdir -p "$0$to"; done &&
   mount --bind . "$0/mnt" && mount --bind . "$0$PWD" && mount --bind "$1" "$0$1" &&
   exec chroot "$0" env -i -C "$PWD" PATH=/usr/bin:/mnt MINICTK_BASE_URL="$PWD/source" MINICTK_CACHE_DIR="$PWD/cache" HOME="$PWD" \
-    minictk run --for torch -- python build.py' "$kept/root-trixie" "$standin"
+    minictk run --for torch -- python build.py' "$kept/root-trixie" "${MINICTK_TEST_MIRROR:-$cuda_source}"
 grep -q '^for 5.0;.*9.0+PTX$' output || fail "the GPUs are not those of PyTorch's build: $(< output)"
 grep -q 'nvcc will use /usr/bin/g++-13' output || fail "the default GCC was not replaced"

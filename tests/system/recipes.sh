@@ -8,8 +8,8 @@ source "$root/tests/system/packaging/support.sh"
 unset CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT LIBRARY_PATH LD_LIBRARY_PATH CPATH PKG_CONFIG_PATH
 need_packages python3-venv yq
 need_dist "linux-$HOSTTYPE"
-need_standin 13.0.2
-serve "$standin"
+need_cuda 13.0.2
+serve "$cuda_source"
 export MINICTK_BASE_URL=$url WHEELS=$dist PIP_DISABLE_PIP_VERSION_CHECK=1
 mkdir origin
 cp "$root/tests/system/consumers/kernel.cu" origin

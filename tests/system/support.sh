@@ -7,10 +7,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/packages.sh
 source "$root/scripts/packages.sh"
 
-# NVIDIA's manifests, and the tool that makes a stand-in server of its binaries, are not part of the project.
-shared=${MINICTK_SHARED:-$root/../shared}
 # Stand-ins and tools that are slow to make stay here between runs.
 kept=${MINICTK_TEST_CACHE:-$root/build/test-cache}
+# shellcheck source=tests/system/nvidia.sh
+source "$root/tests/system/nvidia.sh"
 work=$(mktemp -d)
 servers=()
 
@@ -25,7 +25,7 @@ if [[ -z ${MINICTK:-} ]]; then
   MINICTK=$root/build/release/minictk
 fi
 export MINICTK_CACHE_DIR=$work/cache
-unset MINICTK_MIRROR MINICTK_BASE_URL MINICTK_OFFLINE MINICTK_JOBS MINICTK_PREFIX MINICTK_EDITS
+unset MINICTK_MIRROR MINICTK_BASE_URL MINICTK_OFFLINE MINICTK_JOBS MINICTK_PREFIX MINICTK_CUDA MINICTK_EDITS
 cd "$work"
 
 minictk() { "$MINICTK" "$@"; }
@@ -52,45 +52,24 @@ expect() {
   fi
 }
 
-# manifest_from_table VERSION: prints the names, versions and paths of a release's components, with no hashes.
-manifest_from_table() {
-  need_packages jq
-  jq -Rn --arg release "$1" '[inputs | split("\t") | select(.[2] // "" | split(" ") | index($release)) | {(.[0]): {
-      name: .[0], license: "CUDA Toolkit", version: .[1],
-      "linux-x86_64": {relative_path: "\(.[0])/linux-x86_64/\(.[0])-linux-x86_64-\(.[1])-archive.tar.xz"}}}] | add' "$root/pins/versions.tsv"
-}
-
-# need_standin VERSION [COMPONENTS]: sets `standin` to a folder that serves that CUDA release, made of NVIDIA's real
-# binaries: the default components, or else the listed ones.
-need_standin() {
-  standin=$kept/standin-$1${2:+-whole}
-  [[ ! -f $standin/redistrib_$1.json ]] || return 0
-  [[ -x $shared/tools/make-standin ]] || skip "there is no make-standin in $shared/tools"
-  command -v micromamba > /dev/null || skip "make-standin needs micromamba"
-  need_packages xz-utils patch
-  local tool=$shared/tools/make-standin
-  if [[ ! -f $shared/manifests/cuda/redistrib_$1.json ]]; then
-    # The tool starts from the manifest beside it. Where NVIDIA's is not at hand, a copy gets one made from the table of versions.
-    tool=$work/standin-tool/tools/make-standin
-    install -D "$shared/tools/make-standin" "$tool"
-    manifest_from_table "$1" | install -D /dev/stdin "$work/standin-tool/manifests/cuda/redistrib_$1.json"
-  fi
-  "$tool" "$standin" "$1" --fast ${2:+--components "$2"} > /dev/null
-}
-
-# As need_standin 12.4.1, with archives for Arm servers too.
-need_arm_standin() {
-  need_standin 12.4.1
-  grep -q linux-sbsa "$standin/redistrib_12.4.1.json" || "$shared/tools/add-arm-standin" "$standin"
+# one_at_a_time NAME COMMAND...: runs a command that makes something in $kept, which other suites may want at the same time.
+one_at_a_time() {
+  mkdir -p "$kept"
+  {
+    flock 8
+    "${@:2}"
+  } 8> "$kept/$1.making"
 }
 
 # need_conda PACKAGE [FLAGS]: puts a conda-forge package's programs on PATH.
 need_conda() {
-  if [[ ! -d $kept/$1/bin ]]; then
-    command -v micromamba > /dev/null || skip "$1 needs micromamba"
-    micromamba create -qy -p "$kept/$1" -c conda-forge "$@" > /dev/null
-  fi
+  one_at_a_time "$1" make_conda_environment "$@"
   PATH=$kept/$1/bin:$PATH
+}
+make_conda_environment() {
+  [[ ! -d $kept/$1/bin ]] || return 0
+  command -v micromamba > /dev/null || skip "$1 needs micromamba"
+  micromamba create -qy -p "$kept/$1" -c conda-forge "$@" > /dev/null
 }
 
 # Prints a loopback port on which nothing listens, below the range that the kernel hands out.
@@ -159,3 +138,15 @@ publish() {
 }
 
 sha256_of() { sha256sum < "$1" | cut -c 1-64; }
+
+# Makes ./.venv with a made-up PyTorch for CUDA 13.0, and a setup.py that compiles ./kernel.cu as an extension's would.
+make_venv_with_torch() {
+  /usr/bin/python3 -m venv --system-site-packages .venv
+  local torch
+  torch=$(echo .venv/lib/*/site-packages)/torch
+  mkdir "$torch"
+  touch "$torch/__init__.py"
+  echo "cuda = '13.0'" > "$torch/version.py"
+  printf '%s\n' 'import subprocess, setuptools' 'subprocess.run(["nvcc", "-c", "kernel.cu"], check=True)' \
+    'setuptools.setup(name="extension", version="1", py_modules=[])' > setup.py
+}

@@ -15,8 +15,8 @@ compiles() {
 
 for release in ${MINICTK_TEST_RELEASES:-13.2.0 13.0.2 12.8.1}; do
   series=${release%.*}
-  need_standin "$release"
-  serve "$standin"
+  need_cuda "$release"
+  serve "$cuda_source"
 
   say "$release: the default components, then moved"
   minictk install "$release" --base-url "$url" --quiet

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tests/system/workflows.sh [ci-debian | ci-ubuntu | weekly | release]...
 # Runs the workflows' own Linux steps on the last commit, each job in a bare Debian root. Debian 13 with GCC 13 stands in
-# for Ubuntu 24.04. The jobs that need NVIDIA's archives are the suites `action`, `consumers` and `new-pins`.
+# for Ubuntu 24.04. What the jobs that need NVIDIA's server do is tried by the suites `action`, `new-pins` and `test-mirror`.
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 # shellcheck source=tests/system/rootfs.sh

@@ -45,7 +45,7 @@ prepare_act() {
   need_packages iproute2 nginx-light jq xz-utils zstd curl git
   mkdir -p "$kept" "$checkout" "$site" "$work/project"
   need_conda act
-  need_cache_action
+  one_at_a_time cache-action need_cache_action
   exec {holder}< <(exec unshare --net bash -c 'ip link set lo up && echo $$ && exec sleep infinity')
   read -r -u "$holder" namespace
   servers+=("$namespace")

@@ -24,7 +24,8 @@ check_toolkit() {
 }
 
 # need_dist TARGET...: sets `dist` to a folder with those release binaries. MINICTK_DIST names one that is ready.
-need_dist() {
+need_dist() { one_at_a_time dist make_dist "$@"; }
+make_dist() {
   dist=${MINICTK_DIST:-$root/dist}
   local target binary stale=()
   for target in "$@"; do
