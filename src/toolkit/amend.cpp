@@ -4,12 +4,13 @@
 #include "spec/names.hpp"
 #include "toolkit/toolkit.hpp"
 
-// Changing a toolkit that is there: repair, add and remove.
+// Changing an installed toolkit: repair, add and remove.
 namespace minictk::toolkit {
 namespace {
 
-/// Deletes the files that no kept component has, ahead of the change that removes them, and returns whether
-/// there were any. That frees the room for a new receipt. Edited ones wait, so that the change names them.
+/// Frees room for a new receipt on a full disk, by deleting the files that no kept component has before the
+/// change starts. Returns true if it deleted any. Edited files are left for the change itself, which reports
+/// them.
 bool delete_outgoing_files(const change::Plan& plan, prefix::Disk& disk) {
     std::set<Digest> needed;
     for (const auto& [path, entry] : tree_of(plan.kept)) needed.insert(entry.sha256);
@@ -36,7 +37,7 @@ std::vector<std::string> take_out(const std::vector<std::string>& names, change:
         for (const auto& identity : name.file.empty() ? name.meanings : std::vector{name.meanings.front()}) {
             if (!keys.contains(identity))
                 throw bad_usage(fmt::format("{} is not installed in {}", identity, sys::text(root)),
-                                hint::run("{} shows what is", "list"));
+                                hint::run("{} shows what is installed", "list"));
             const auto& artifact = std::ranges::find(goal.components, keys.at(identity), [](const auto& one) {
                                        return one.artifact.name;
                                    })->artifact;
@@ -56,13 +57,13 @@ std::vector<std::string> take_out(const std::vector<std::string>& names, change:
         }
         if (!needing.empty() && !force)
             throw failed(fmt::format("{} is needed by {}", key, join(needing, ", ")),
-                         "remove those too" | hint::set("pass {}", "--force"));
+                         "remove those components too" | hint::set("pass {}", "--force"));
         removed.push_back(key);
     }
     return removed;
 }
 
-/// Throws if something that was taken out of the project's file still comes with the rest.
+/// Throws if a component that was removed from minictk.toml is still brought in by the remaining components.
 void require_gone(const std::vector<std::string>& names, const Selection& selection) {
     for (const auto& name : spec::split_names(names)) {
         const auto gone = project::meanings_of(name);
@@ -70,12 +71,13 @@ void require_gone(const std::vector<std::string>& names, const Selection& select
             if (!artifact.parts.empty() || !is_among(catalog().identity(artifact.name), gone)) continue;
             throw failed(
                 fmt::format("{} would still come with the project's other components", artifact.name),
-                "remove those that bring it too, or leave its files out with the key `exclude`");
+                "also remove the components that bring it in, or leave its files out with the key `exclude`");
         }
     }
 }
 
-/// A location whose toolkit exists, and the lock that keeps that from being pruned.
+/// Returns the job's location, with the lock that keeps its toolkit from being pruned. Throws if there is no
+/// toolkit there.
 std::pair<Location, std::optional<sys::FileLock>> existing(Job& job) {
     const auto location = locate(job);
     prefix::require_state_folder(location.folder);
@@ -118,7 +120,7 @@ Synced add_components(Job& job, const std::vector<std::string>& names) {
     std::vector<std::string> products;
     for (const auto& item : spec::split_lists(request.with))
         products.push_back(lowercase(item.substr(0, item.find_first_of("=@"))));
-    if (names.empty()) request.components = {"cudart"};  // with none, the default ones would come
+    if (names.empty()) request.components = {"cudart"};  // an empty list would mean the defaults
     for (const auto& item : spec::products_for(spec::split_names(names), products)) {
         // A product that is installed keeps its release.
         const auto product = item.substr(0, item.find('='));
@@ -129,8 +131,8 @@ Synced add_components(Job& job, const std::vector<std::string>& names) {
     }
     request.host_platform = receipt.platform.name;
     for (const auto platform : receipt.targets()) request.target_platforms.emplace_back(platform.name);
-    // What is added gets the installed components' file set, or all files if those differ, and the exclusions
-    // that they all share.
+    // New components get the installed components' file set, or all files if the installed sets differ. They
+    // also get the exclusions that all installed components share.
     auto& patterns = job.target.exclude;
     if (!receipt.components.empty()) patterns = receipt.components.front().exclude;
     for (const auto& component : receipt.components) {
@@ -181,12 +183,14 @@ Synced edit_project(Job& job, const project::Edit& edit) {
                                                                 {job.platform()}, {.expects_change = true}));
         for (const auto& entry : pending.entries) require_gone(edit.remove, selection_for(job, entry));
         auto synced = sync(job, job.use_entries(pending.entries));
-        // After a checkout of another branch, the lock file is that branch's.
+        // If another branch was checked out meanwhile, the lock file is that branch's and must not be
+        // overwritten.
         if (file.read() == job.project->bytes) {
             std::move(pending).store(job.reporter);
         } else {
-            job.reporter.warn(sys::text(before.file) +
-                              " has been changed meanwhile; the next `run` or `install` will follow it");
+            job.reporter.warn(
+                sys::text(before.file) +
+                " has been changed meanwhile; the next `run` or `install` will use the changed file");
         }
         return synced;
     } catch (...) {

@@ -10,7 +10,7 @@
 namespace minictk::toolkit {
 namespace {
 
-/// The first option given that chooses what to install; empty if there is none.
+/// Returns the name of the first given option that chooses what to install, or an empty string.
 std::string choosing_option(const Request& request, bool counts_files = true) {
     return !request.components.empty()              ? "--components"
            : !request.with.empty()                  ? "--with"
@@ -31,14 +31,14 @@ std::vector<std::string> mirrors_of(const project::Project& project, const sys::
     return settings.mirrors;
 }
 
-/// The major in a version as people write it; 0 if it has none.
+/// Returns the major number of a version as people write it, or 0 if it has no number.
 std::uint64_t major_in(const std::string& version) {
     const auto start = std::min(version.find_first_of("0123456789"), version.size());
     return parse_number(version.substr(start, 2)).value_or(0);
 }
 
-/// The command may be about to install the lock file's PyTorch, and to build for it with the toolkit of the
-/// old one.
+/// Warns if Python's lock file has PyTorch for a different CUDA than the installed PyTorch. The command may
+/// be about to install the locked PyTorch, and would then build for it with the wrong toolkit.
 void warn_if_python_lock_differs(const project::Project& project, const detect::Needs& needs,
                                  const Reporter& reporter) try {
     const auto file = detect::find_python_lock_file(project.folder());
@@ -46,11 +46,11 @@ void warn_if_python_lock_differs(const project::Project& project, const detect::
         return;
     const auto locked = detect::needs_of({file}, {}, {}, {}).python->torch;
     if (!locked || locked->cuda == needs.python->torch->cuda) return;
-    reporter.warn(fmt::format(
-        "{} has PyTorch for CUDA {}, but the toolkit follows the installed one, for {}; to build for the "
-        "lock file's, first delete {}",
-        sys::text(file.filename()), locked->cuda.label(), needs.python->torch->cuda.label(),
-        sys::text(project.python)));
+    reporter.warn(
+        fmt::format("{} has PyTorch for CUDA {}, but the toolkit follows the installed PyTorch, which is for "
+                    "{}; to build for the lock file's PyTorch, first delete {}",
+                    sys::text(file.filename()), locked->cuda.label(), needs.python->torch->cuda.label(),
+                    sys::text(project.python)));
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lock file that allows several does not differ
 }
 
@@ -86,7 +86,8 @@ Job::Job(Inputs inputs)
     if (!request.version.empty()) selector = {};
     if (!request.project.empty() && !request.version.empty())
         selector = {.version = std::exchange(request.version, ""), .is_flag = true};
-    // With flags that say what to install, the version is theirs, and no project's.
+    // If flags say what to install, the selector is the version of that request, and does not select a
+    // project's release.
     const bool is_narrowing = lowercase(request.files) == "runtime" && !target.prefix.empty();
     if (!selector.version.empty() && request.project.empty() &&
         (!request.for_path.empty() || !request.lock.empty() ||
@@ -129,7 +130,7 @@ Job& Job::to_select() {
 }
 
 Job& Job::to_run() {
-    find_project();  // its variables apply whatever the toolkit
+    find_project();  // its [env] applies to any toolkit
     yields_to_commands = true;
     if (!target.prefix.empty() && request.project.empty() &&
         (!request.version.empty() || inputs_.selector.is_flag))
@@ -149,7 +150,8 @@ Job& Job::to_edit() {
     if (const auto file = target.prefix.empty() ? project::find_file(inputs_.folder) : std::nullopt) {
         project_file.emplace(*file, reporter);
         load_project(*file);
-        // An edit is for the listed releases, so with any other selected it installs the default release.
+        // An edit applies to the listed releases, so if an unlisted release is selected, the default release
+        // is installed instead.
         select_release();
         if (selected == Selected::unlisted_release) {
             selected = Selected::default_release;
@@ -161,7 +163,7 @@ Job& Job::to_edit() {
 }
 
 Job& Job::to_repair() {
-    inputs_.active.clear();  // only a command that changes nothing takes the active toolkit
+    inputs_.active.clear();  // only read-only commands use the active toolkit
     to_inspect();
     choose_sources();
     return *this;
@@ -215,9 +217,10 @@ const project::Project& Job::project_to_lock() {
         const auto why = needs->misfit(origin.within(
             [&] { return spec::release_version(cuda_product, version, session().all_pins()); }));
         if (!why.empty() && selected == Selected::default_release)
-            throw origin.locate(
-                bad_usage(why, "take that line out, and the project follows its environment"));
-        if (!why.empty() && names_own_python_) throw bad_usage(why, "select a release of that major");
+            throw origin.locate(bad_usage(
+                why,
+                "remove that line, so that the project uses the release that its Python environment needs"));
+        if (!why.empty() && names_own_python_) throw bad_usage(why, "select a release of that major version");
         if (!why.empty()) {
             // The command may be the one that installs the packages for this release.
             reporter.warn(fmt::format("leaving out the Python environment: {}", why));
@@ -242,7 +245,7 @@ Inputs Job::inputs_for(Request other) const {
 }
 
 void Job::choose_basis(bool takes_lone_lock_file) {
-    // To name the project's own environment is to follow the project.
+    // `--for` with the project's own Python environment means the same as using the project.
     const auto& selector = inputs_.selector;
     if (basis == Basis::request && !request.for_path.empty() && request.version == selector.version &&
         request.more_for_paths.empty() && choosing_option(request).empty()) {
@@ -319,11 +322,11 @@ void Job::choose_cache() {
     auto& folder = settings.cache_dir;
     const bool is_shared = location.kind == Location::Kind::shared;
     if (folder.empty() && location.is_in_cache()) {
-        throw bad_usage(is_shared
-                            ? sys::text(project->file) + " keeps its toolkit in the cache, and there is none"
-                            : "there is no cache to keep the toolkit in",
-                        hint::change("leave out {}", "--no-cache") | "name one with MINICTK_CACHE_DIR" |
-                            (is_shared ? "name a folder for the toolkit with MINICTK_PREFIX" : ""));
+        throw bad_usage(
+            is_shared ? sys::text(project->file) + " keeps its toolkit in the cache, and there is none"
+                      : "there is no cache to keep the toolkit in",
+            hint::change("leave out {}", "--no-cache") | "name a cache folder with MINICTK_CACHE_DIR" |
+                (is_shared ? "name a folder for the toolkit with MINICTK_PREFIX" : ""));
     }
     std::error_code ignored;
     if (!location.is_in_cache() && !std::filesystem::is_directory(folder, ignored)) return;
@@ -365,8 +368,8 @@ const spec::Spec& Job::spec() {
         std::erase_if(spec_->components,
                       [&](const spec::Requirement& component) { return component.text == want.library; });
     }
-    // A cached toolkit serves one command: it goes without what the Python environment has, and for a program
-    // it has only the files for running.
+    // A cached toolkit is made for one command. It leaves out the components that the Python environment has,
+    // and for a program it has only the runtime files.
     if (const auto* needs = location.kind == Location::Kind::cached ? facts.needs() : nullptr) {
         if (!needs->python && request.components.empty() && request.files.empty())
             spec_->file_set = FileSet::runtime;

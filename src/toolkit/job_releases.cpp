@@ -9,13 +9,13 @@
 namespace minictk::toolkit {
 namespace {
 
-/// Holds "VERSION@PROJECT" in the environment of a release that is not its project's default. A build that
-/// runs minictk again, as the CMake module does, would otherwise get the default release. The project is
+/// This variable holds "VERSION@PROJECT" when the activated release is not the project's default. Without it,
+/// a build that runs minictk again, as the CMake module does, would get the default release. The project is
 /// part of the value so that other projects ignore it.
 constexpr const char* selected_variable = "MINICTK_SELECTED";
 
-/// The newest release with a built-in pin that the version includes. For any other version, such as one that
-/// only the user's own pins have, this returns the version's numbers.
+/// Returns the newest release with a built-in pin that matches the version. If there is no such release, as
+/// when only the user's own pins have it, returns the version's own numbers.
 Version newest_release_of(const std::string& version) try {
     return spec::release_version(cuda_product, version, formats::builtin_pins());
 } catch (const Error&) {
@@ -55,7 +55,8 @@ const LockFile& Job::stored_entry() {
 LockFile Job::use_entries(LockEntries entries) {
     stored_entries_ = std::move(entries);
     const auto& entry = stored_entry();
-    // The entry was selected before it was locked, and its source may have lacked the expected release.
+    // The entry was selected before it was locked, so check its release: the source may have lacked the
+    // expected release.
     if (const auto& asked = inputs_.selector.version;
         !asked.empty() && lowercase(asked) != "auto" && !spec::includes(asked, entry.cuda())) {
         throw Error(ErrorKind::check,
@@ -132,10 +133,9 @@ void Job::select_release() {
                                                : Selected::other_release;
     project->request.version = own == listed.end() ? asked : own->version;
     if (inherits && selected != Selected::default_release && !project_file) {
-        reporter.note(
-            fmt::format("using CUDA {}, which this environment was set up for; --cuda {} selects the "
-                        "project's default",
-                        asked, usual.is_locked ? usual.release.label() : usual.version));
+        reporter.note(fmt::format(
+            "using CUDA {}, which this environment was set up for; --cuda {} selects the project's default",
+            asked, usual.is_locked ? usual.release.label() : usual.version));
     }
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 using toolkit::Job;
 
-/// Calls `operation` with a new job, and lets no exception but `Error` out of the standard library.
+/// Calls `operation` with a new job, and turns the standard library's system and memory errors into `Error`.
 template <class Operation>
 auto with_job(toolkit::Inputs inputs, Operation operation) try {
     Job job(std::move(inputs));

@@ -10,7 +10,8 @@
 namespace minictk::toolkit {
 namespace {
 
-/// A hash of all that decides a cached toolkit's files. Its lock file has one platform.
+/// Returns a hash of everything that decides a cached toolkit's files. `lock_file` must have only one
+/// platform.
 std::string selection_key(const LockFile& lock_file) {
     const auto selection = lock_file.selection(Platform::named(lock_file.artifacts.begin()->first));
     auto text = resolve::cache_key(selection);

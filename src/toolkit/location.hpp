@@ -5,21 +5,22 @@
 
 namespace minictk::toolkit {
 
-/// A short hash that stands for the project in this folder. The platform counts, since machines of several
-/// kinds may share a home folder.
+/// Returns a short hash that identifies the project in this folder. The hash includes the platform, since
+/// machines of several kinds may share a home folder.
 std::string project_id(const sys::Path& project);
 
-/// Where a toolkit lies. Its kind is decided once, from what was asked, and is never read from a path.
+/// Where a toolkit is. The kind is decided once, from the inputs, and is never inferred from a path.
 struct Location {
     enum class Kind {
         named,     ///< a folder that the user named, or ./cuda_toolkit
-        own_copy,  ///< a project's, inside the project
-        shared,    ///< a project's, in the cache, with a folder for each release
-        cached,    ///< no project's, in the cache, with a folder for each selection
+        own_copy,  ///< a project's toolkit, inside the project
+        shared,    ///< a project's toolkit in the cache, with a folder for each release
+        cached,    ///< a toolkit in the cache that belongs to no project, with a folder for each selection
     };
 
     Kind kind = Kind::named;
-    /// With links resolved. For a toolkit in the cache, it is empty until `holding` has chosen it.
+    /// The toolkit's folder, with links resolved. For a toolkit in the cache, it is empty until `holding` has
+    /// chosen it.
     sys::Path folder;
     bool is_default = false;  ///< it is ./cuda_toolkit, which needs no flag
     sys::Path project;        ///< the folder of the project, if there is one
@@ -29,16 +30,18 @@ struct Location {
     [[nodiscard]] bool is_projects() const { return kind == Kind::own_copy || kind == Kind::shared; }
     [[nodiscard]] bool is_in_cache() const { return kind == Kind::shared || kind == Kind::cached; }
     [[nodiscard]] bool lies_in_project() const;
-    /// The cache whose store the toolkit shares its files with; empty if it has its own.
+    /// Returns the cache whose store shares its files with the toolkit, or an empty path if the toolkit has
+    /// its own copies.
     [[nodiscard]] sys::Path store() const { return is_in_cache() ? cache : sys::Path(); }
 
-    /// This location, with the folder in which the lock file's toolkit belongs.
+    /// Returns this location with `folder` set to where the lock file's toolkit belongs.
     [[nodiscard]] Location holding(const LockFile& lock_file) const;
-    /// As `holding`, but in the read-only cache if only that has such a toolkit.
+    /// As `holding`, but returns the folder in the read-only cache if only that cache has the toolkit.
     [[nodiscard]] Location already_holding(const LockFile& lock_file) const;
-    /// The project's shared toolkits of all releases but these.
+    /// Returns the folders of the project's shared toolkits, except the toolkits for `releases`.
     [[nodiscard]] std::vector<sys::Path> other_releases(const std::vector<Version>& releases) const;
-    /// The lock that keeps a toolkit in the cache from being pruned; nothing for any other.
+    /// Takes the lock that keeps a toolkit in the cache from being pruned. Returns nothing for a toolkit
+    /// elsewhere.
     [[nodiscard]] std::optional<sys::FileLock> keep_from_pruning(const Reporter& reporter) const;
 };
 

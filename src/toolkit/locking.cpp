@@ -38,20 +38,21 @@ LockFile resolve_unlisted(Job& job, const resolve::Options& options) {
                     "add the release to the list `cuda` there, and run `minictk lock`" |
                         hint::change("leave out {}", "--locked"));
     }
-    job.project->lines["cuda"] = 0;  // the version is not the file's
+    job.project->lines["cuda"] = 0;  // errors must not point at a line of minictk.toml
     if (is_auto) {
         spec::Spec automatic{.cuda = {"auto"}, .hosts = options.platforms};
         version = resolve::fitted(job.session(), std::move(automatic), job.facts).cuda.text;
     }
     auto lock_file = lockfile::resolve_project(job.session(), job.project_to_lock(), options);
     job.reporter.note(
-        fmt::format("{} does not list CUDA {}; using the project's other settings with it, and "
-                    "leaving the lock file as it is",
+        fmt::format("{} does not list CUDA {}; using the project's other settings with it, and leaving the "
+                    "lock file as it is",
                     file, lock_file.cuda().label()));
     return lock_file;
 }
 
-/// Warns of what does not fit the machine that the flags describe or, for other products, the project's GPUs.
+/// Warns of releases that do not fit the machine that the flags describe. If the flags name no GPU, a project
+/// with other products is checked against the project's GPUs.
 void warn_of_misfits(Job& job, const LockFile& lock_file) {
     auto machine = job.facts.described(job.platform());
     if (job.basis == Job::Basis::project && lock_file.releases.size() > 1 && machine.gpus.empty())
@@ -85,7 +86,8 @@ Resolution resolve_job(Job& job, resolve::Options options, lockfile::Update for_
         resolved.selected = resolved.entries.front();
     } else {
         if (options.platforms.empty()) options.platforms = {job.platform()};
-        // A lock file or a mirror is for other machines too, so this one counts there only with `auto`.
+        // A lock file or a mirror is for other machines too, so this machine affects it only if the version
+        // is `auto`.
         const bool counts_this_machine =
             job.platform().name == sys::host_platform() &&
             (job.installs_here || lowercase(trim(job.request.version)) == "auto");
@@ -96,8 +98,8 @@ Resolution resolve_job(Job& job, resolve::Options options, lockfile::Update for_
         auto [lock_file, manifests] = resolve::from_manifests(session, job.spec(), options);
         resolved = {.selected = lock_file, .entries = {lock_file}, .manifests = std::move(manifests)};
     }
-    // A `run` that has nothing to install uses no source, so it judges the manifests only if asked to. If it
-    // does install, `sync` judges them.
+    // A `run` that has nothing to install uses no source, so it checks the manifests against their pins only
+    // if a flag asks for that. If it does install, `sync` checks them.
     const auto& settings = job.settings;
     if (!job.yields_to_commands || settings.require_pin || !settings.manifest_sha256.empty()) {
         for (const auto& entry : job.installs_here ? LockEntries{resolved.selected} : resolved.entries)
@@ -147,7 +149,8 @@ LockEntries write_lock_file(Job& job, const sys::Path& output, bool contents) {
     if (const auto owner = output.parent_path() / project::file_name;
         !is_projects_own && output.filename() == "minictk.lock" && sys::is_present(owner)) {
         throw bad_usage(
-            fmt::format("{} is the lock file of the project beside it, and follows only that",
+            fmt::format("{} is the lock file of the project beside it, and can be written only from that "
+                        "project's minictk.toml",
                         sys::text(file)),
             hint::set("name another file with {}", "--output") |
                 ("change " + sys::text(std::filesystem::absolute(owner)) + " and name no version"));
@@ -215,7 +218,8 @@ void write_project(Job& job, project::Project project) {
     if (releases.size() > 1) machine.gpus.clear();
     resolve::warn_of_misfits({{.product = std::string(cuda_product), .version = releases.front()}},
                              job.platform(), machine, job.reporter);
-    // The project follows a Python environment, so the file has only what was said beside that.
+    // The project reads its needs from a Python environment, so minictk.toml gets only what the user named in
+    // addition.
     if (needs != nullptr && needs->python && job.request.more_for_paths.empty()) {
         const auto& root = needs->python->root;
         project.python = root.empty()                           ? ".venv"
@@ -225,7 +229,8 @@ void write_project(Job& job, project::Project project) {
         request.components = spec::split_names(job.request.components);
         request.with = spec::split_lists(job.request.with);
     }
-    // Reading the text back refuses what no later command would accept, such as a version listed twice.
+    // Parsing the text before it is written catches what later commands would refuse, such as a version
+    // listed twice.
     prefix::OutputFile(project.file, job.reporter)
         .write(project::parse(project::to_toml(project), project.file).bytes);
 }

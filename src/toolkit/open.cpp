@@ -7,7 +7,8 @@
 namespace minictk::toolkit {
 namespace {
 
-/// `path` as a receipt would spell it: below the prefix, with links resolved except in its last name.
+/// Returns `path` as a receipt would spell it: relative to the prefix, with links resolved except in its last
+/// part.
 std::string in_prefix(const sys::Path& path, const sys::Path& root) {
     const auto resolved = sys::real_path(path.has_parent_path() ? path.parent_path() : ".") / path.filename();
     const auto text = sys::text(resolved.lexically_relative(root));
@@ -49,7 +50,8 @@ Ownership owner(const OpenToolkit& toolkit, const sys::Path& file) {
         add_owners([&](const PlacedEntry& placed) { return placed.entry.path.str() == found.path; });
         for (const auto& entry : receipt.generated) {
             if (entry.path.str() != found.path) continue;
-            // A second path for a component's file counts as the component's.
+            // A link to a component's file, or a copy of it, that minictk generated counts as the
+            // component's.
             add_owners([&](const PlacedEntry& placed) {
                 return entry.is_link() ? entry.target.ends_with("../" + placed.entry.path.str())
                                        : entry.same_content(placed.entry) && !entry.path.parent().empty();
@@ -59,8 +61,8 @@ Ownership owner(const OpenToolkit& toolkit, const sys::Path& file) {
         if (!found.owners.empty()) return found;
     }
     throw failed(
-        fmt::format("no component in {} brought a file {}", sys::text(toolkit.folder), sys::text(file)),
-        "name a file, not a folder, by its path from the prefix or from here");
+        fmt::format("no component in {} installed a file {}", sys::text(toolkit.folder), sys::text(file)),
+        "name a file, not a folder, by its path relative to the toolkit's folder or to the working folder");
 }
 
 std::vector<std::string> users_files(const sys::Path& folder) try {

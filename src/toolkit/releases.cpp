@@ -36,7 +36,7 @@ Hashes hashes_to_check(const formats::Pins& pins, const std::string& product,
     return versions.empty() ? all : named;
 }
 
-/// The hash of the manifest that the sources serve; empty if they have none.
+/// Returns the hash of the manifest that the sources serve, or an empty string if they lack the release.
 std::string served_hash(Session& session, const spec::ReleaseName& release) {
     const auto fetched = acquire::fetch_manifest(session.fetcher(), release, nullptr);
     const auto* failure = std::get_if<Error>(&fetched);

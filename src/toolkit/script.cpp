@@ -54,7 +54,7 @@ std::optional<JsonView> component_in(const JsonView& metadata, const std::string
     return component && component->is_object() ? component : std::nullopt;
 }
 
-/// `name`, or its newer name where the manifest has only that.
+/// Returns `name`, or the component's newer name if the manifest has only the newer name.
 std::string key_of(const JsonView& metadata, const std::string& name) {
     for (const auto& [newer, older] : catalog().renamed) {
         if (older == name && !component_in(metadata, name) && component_in(metadata, newer)) return newer;
@@ -81,7 +81,7 @@ std::vector<std::string> filter_components(const Lookup& lookup, const std::stri
         const auto key = key_of(metadata, name);
         if (const auto component = component_in(metadata, key); component && component->find(platform.key)) {
             keys.push_back(key);
-        } else {  // with a reporter of its own, since a name that is repeated is warned of again
+        } else {  // a new reporter each time, so that a repeated name gives a repeated warning
             Reporter(observer).warn(fmt::format(
                 "Skipping unsupported CTK component '{}' for host-platform '{}'", name, platform.name));
         }

@@ -11,7 +11,7 @@
 namespace minictk::toolkit {
 namespace {
 
-/// Adds the components of a name, with all that they cannot do without.
+/// Adds the components that a name stands for, and all their dependencies.
 void add_with_needs(const std::string& name, std::set<std::string>& components) {
     if (!components.insert(name).second) return;
     for (const auto* lists : {&catalog().groups, &catalog().needs}) {
@@ -21,7 +21,8 @@ void add_with_needs(const std::string& name, std::set<std::string>& components) 
     if (name == "all") components.insert(catalog().toolkit.begin(), catalog().toolkit.end());
 }
 
-/// Some files have moved from one component to another.
+/// Returns the component or product that provides the used name. The release matters, because some files have
+/// moved from one component to another.
 Wanted wanted_by(const detect::Use& use, const Version& release) {
     auto name = spec::read_file_name(use.name, release);
     if (!name) name = spec::read_name(use.name, {}, release);
@@ -37,7 +38,8 @@ Wanted wanted_by(const detect::Use& use, const Version& release) {
     return {holder != name->meanings.end() ? *holder : name->meanings.front(), "", use};
 }
 
-/// Whether the use names a shared library by a number that this release's library does not have.
+/// Returns true if the use names a shared library with a version number that this release's library does not
+/// have.
 bool is_of_other_release(const detect::Use& use, const Version& release) {
     const auto name =
         use.name.find(".so.") != std::string::npos ? spec::read_file_name(use.name) : std::nullopt;
@@ -47,17 +49,19 @@ bool is_of_other_release(const detect::Use& use, const Version& release) {
     });
 }
 
-/// A second copy of a product would clash with the one that Python's packages load.
+/// Returns true if the Python environment already has the product. A second copy would clash with the copy
+/// that Python's packages load.
 bool comes_with_python(const std::string& product, Job& job) {
     const auto* needs = job.facts.needs();
     return needs != nullptr && needs->python &&
            needs->python->components.contains(catalog().products.at(product).defaults.front());
 }
 
-/// Fills in the sizes, and finds out which products cannot be had.
+/// Fills in the download sizes, and marks the products that are unavailable.
 void ask_sources(std::vector<Wanted>& wanted, const Job& job, const spec::Spec& project,
                  const std::vector<std::string>& versions, const Reporter& reporter) {
-    // The install reports on the sources later, and a size is not worth a long wait.
+    // This job is silent and does not retry: the install reports problems with the sources later, and a size
+    // is not worth a long wait.
     auto inputs = job.inputs_for({});
     inputs.observer.on_event = {};
     inputs.settings.retries = 0;
@@ -94,7 +98,7 @@ void ask_sources(std::vector<Wanted>& wanted, const Job& job, const spec::Spec& 
                     return archives_of(
                         {.cuda = cuda, .components = {{"cuda_cudart"}}, .products = {{one.name, version}}});
                 };
-                // A product that one listed release cannot have would keep the whole project from locking.
+                // If the product is unavailable for any listed release, the whole project would fail to lock.
                 for (const auto& cuda : versions) {
                     if (versions.size() > 1 && cuda != project.cuda.text) with_cuda({cuda});
                 }
@@ -131,7 +135,7 @@ std::vector<detect::Use> take_source_trees(Inputs& inputs, bool keeps_rest) {
                                                detect::has_cuda_programs(path, environment);
             const bool stays = keeps_rest && has_more;
             if (own.empty() && !stays)
-                reporter.note(fmt::format("the sources in {} use nothing of CUDA's", sys::text(path)));
+                reporter.note(fmt::format("the sources in {} do not use CUDA", sys::text(path)));
             if (!stays) continue;
         }
         (request.for_path.empty() ? request.for_path : request.more_for_paths.emplace_back()) = path;
@@ -156,7 +160,7 @@ std::vector<Wanted> wanted_for(const std::vector<detect::Use>& uses, Job& job, c
             auto one = wanted_by(use, release);
             if (is_of_other_release(use, release)) {
                 reporter.warn(
-                    fmt::format("leaving out {}, of {}: CUDA {} has another version of that library",
+                    fmt::format("leaving out {}, which {} uses: CUDA {} has another version of that library",
                                 use.name, use.place, release.label()));
                 continue;
             }

@@ -7,7 +7,8 @@
 namespace minictk::toolkit {
 namespace {
 
-/// The project's shared toolkits of releases that it no longer lists, and that builds could still use.
+/// Returns the project's shared toolkits that are not yet retired, although the project no longer lists their
+/// releases.
 std::vector<sys::Path> to_retire(Job& job) {
     if (job.basis != Job::Basis::project) return {};
     std::vector<Version> releases;
@@ -27,13 +28,13 @@ sys::FileLock take_turn(const sys::Path& folder, const Reporter& reporter) {
 
 enum class Link { unchanged, made, moved };
 
-/// Points the project's link at the toolkit. A checkout that cannot be written to goes without.
+/// Points the project's link `.minictk/cuda` at the toolkit. A read-only checkout gets no link.
 Link point_link(const Location& location, const Reporter& reporter) {
     const auto folder = location.project / state_folder;
     const auto link = folder / "cuda";
     const auto found = sys::status(link);
-    // An own copy has a steady path already, and only takes over the link of a project that was shared
-    // before.
+    // A project's own copy already has a stable path, so it needs no link. An existing link, from when the
+    // project was shared, is pointed at the copy.
     if (sys::on_windows || (found.is_link() ? sys::read_link(link) == sys::text(location.folder)
                                             : found.exists() || location.kind != Location::Kind::shared))
         return Link::unchanged;
@@ -55,7 +56,8 @@ Link point_link(const Location& location, const Reporter& reporter) {
 
 bool make_state_folder(const sys::Path& project) {
     const auto folder = project / state_folder;
-    // Root, in a container, leaves a folder that the checkout's owner can go on using.
+    // The folder gets the project's permissions, so that the checkout's owner can still use it after root has
+    // made it in a container.
     if (!sys::make_folders(folder).empty()) sys::copy_permissions(project, folder);
     if (!sys::status(folder).is_folder()) return false;
     if (!sys::is_present(folder / ".gitignore")) sys::write_file(folder / ".gitignore", "*\n");

@@ -20,7 +20,7 @@ void refuse_inputs_inside(const sys::Path& root, Job& job) {
     const auto refuse = [&](const sys::Path& path, std::string_view what,
                             const Hint& hint = "move it out of the prefix") {
         if (path.empty() || !sys::lies_in(path, root)) return;
-        throw bad_usage(fmt::format("{} {} lies inside the prefix {}, which is to be replaced", what,
+        throw bad_usage(fmt::format("{} {} is inside the prefix {}, which is to be replaced", what,
                                     sys::text(path), sys::text(root)),
                         hint | hint::set("choose another {}", "--prefix"));
     };
@@ -41,7 +41,7 @@ void refuse_inputs_inside(const sys::Path& root, Job& job) {
     }
 }
 
-/// With `may_be_lost`, a receipt that cannot be read counts as none.
+/// Reads the prefix's receipt. With `may_be_lost`, a receipt that cannot be read counts as missing.
 std::optional<Receipt> read_receipt(const sys::Path& root, bool may_be_lost) try {
     return prefix::read_receipt(root);
 } catch (const Error& error) {
@@ -57,7 +57,7 @@ void require_same_platform(const Receipt& onto, Platform platform, const sys::Pa
                         hint::set("choose another {}", "--prefix"));
 }
 
-/// What the location is to hold. `onto` is its receipt, if it is being added to.
+/// Returns what the location should contain afterwards. In add mode, `onto` is its current receipt.
 change::Goal goal_of(const Job& job, const Location& location, const LockFile& lock_file, Selection selection,
                      const Receipt* onto = nullptr) {
     change::Goal goal{
@@ -80,7 +80,7 @@ change::Goal goal_of(const Job& job, const Location& location, const LockFile& l
     return goal;
 }
 
-/// Throws, or warns, if the toolkit's components will not fit together or not link.
+/// Throws, or warns, if the toolkit's components will not fit together or nvcc will not be able to link.
 void judge(const change::Goal& goal, const Receipt* onto, const Reporter& reporter) {
     std::vector<Artifact> added;
     for (const auto& [artifact, exclude] : goal.components) {
@@ -94,7 +94,7 @@ void judge(const change::Goal& goal, const Receipt* onto, const Reporter& report
     if (onto == nullptr) return;
     const auto toolkit = resolve::after_adding(artifacts_of(onto->components), added);
     const auto version = resolve::toolkit_version(toolkit, onto->cuda);
-    // A product that is already there is judged again only if the toolkit's major changes under it.
+    // An installed product is checked again only if the toolkit's major version changes.
     resolve::require_products_fit(version.number(0) != onto->cuda.number(0) ? toolkit : added, version);
     const auto warning = resolve::mixed_majors(toolkit);
     if (warning && std::ranges::any_of(added, resolve::must_match_major)) reporter.warn(*warning);
@@ -104,8 +104,8 @@ void hold(OpenToolkit& toolkit, std::optional<sys::FileLock> lease) {
     if (lease) toolkit.leases.push_back(std::move(*lease));
 }
 
-/// Compares a toolkit with its goal, by its files' sizes and times. Unless they differ, `toolkit` gets the
-/// receipt and the leases.
+/// Compares a toolkit with its goal, by its files' sizes and times. Fills `toolkit` with the receipt and the
+/// leases, unless the result is `Standing::differs`.
 Standing try_using(const Location& location, const change::Goal& goal, const Reporter& reporter,
                    OpenToolkit& toolkit) {
     const auto& root = location.folder;
@@ -164,13 +164,14 @@ Synced sync(Job& job, std::optional<LockFile> resolved) {
     prefix::Disk disk(root, read_receipt(root, may_start_afresh && !is_add), reporter);
     if (location.is_in_cache() && !is_add && !disk.receipt() && !disk.foreign_files().empty()) {
         reporter.warn(
-            fmt::format("deleting all in {} and making it again: its receipt is lost", sys::text(root)));
+            fmt::format("deleting everything in {} and installing the toolkit again: its receipt is lost",
+                        sys::text(root)));
         policy.action = Action::remove;
     }
     const auto* onto = is_add && disk.receipt() ? &*disk.receipt() : nullptr;
     if (onto != nullptr) require_same_platform(*onto, job.platform(), root);
     if (!resolved) resolved = lock_file_for(job, onto);
-    // In a dry run an unfinished change stays so, and its half-moved files would pass for someone else's.
+    // A dry run does not finish an interrupted change, whose half-moved files would look like foreign files.
     if (locked || !prefix::warn_if_unfinished(root, reporter)) change::refuse_foreign_files(disk, policy);
 
     synced.selection = selection_for(job, *resolved, onto);
@@ -206,7 +207,7 @@ OpenToolkit use_toolkit(Job& job) {
     auto lock_file = lock_file_for(job);
     const auto location = job.location.already_holding(lock_file);
     const auto release = lock_file.cuda();
-    // A program that only runs needs no release that can build for its GPU.
+    // A program that only runs does not need a release that can build for its GPU.
     if (const auto* needs = job.facts.needs(); !job.is_for_running && (needs == nullptr || needs->python))
         job.gpus_for(release);
     require_free_to_switch(job);
@@ -216,7 +217,8 @@ OpenToolkit use_toolkit(Job& job) {
         location, goal_of(job, location, lock_file, selection_for(job, lock_file)), job.reporter, toolkit);
     if (standing != Standing::differs) switch_to(job, location, release);
     if (standing == Standing::current) return toolkit;
-    // A toolkit that lacks only extras works, so the command neither waits for retries nor fails for them.
+    // A toolkit that lacks only extras still works, so fetching them is not retried, and a failure does not
+    // stop the command.
     if (standing == Standing::lacks_extras) job.session().stop_retrying();
     try {
         auto synced = sync(job, std::move(lock_file));
@@ -224,7 +226,8 @@ OpenToolkit use_toolkit(Job& job) {
         return std::move(synced.toolkit);
     } catch (const Error& error) {
         if (standing == Standing::differs || error.cause() == ErrorCause::cancelled) throw;
-        job.reporter.warn(fmt::format("going on without bringing the toolkit up to date: {}", error.what()));
+        job.reporter.warn(
+            fmt::format("continuing without bringing the toolkit up to date: {}", error.what()));
         return toolkit;
     }
 }

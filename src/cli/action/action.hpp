@@ -4,8 +4,8 @@
 
 namespace minictk::cli::action {
 
-/// Where the action keeps the cache between its restore and save steps, from the workspace. GitHub hashes
-/// this string into each entry's identity, so it must be the same on every runner.
+/// The folder, relative to the workspace, in which the action keeps the cache between its restore and save
+/// steps. GitHub hashes this string into each entry's identity, so it must be the same on every runner.
 inline constexpr std::string_view cache_folder = ".minictk-action-cache";
 
 /// The job that the action's inputs describe. action.yml passes them as INPUT_CUDA_VERSION and so on.
@@ -25,15 +25,16 @@ struct Inputs {
 /// Turns Git Bash's /c/folder into c:/folder.
 std::string from_git_bash(const std::string& path);
 
-// The entry in GitHub's cache. Entries cannot be overwritten, so each key ends in a generation: a run
-// restores the newest, and one that had to mend it saves the next.
+// The action's entry in GitHub's cache. Entries cannot be overwritten, so each key ends in a generation
+// number. A run restores the newest generation, and a run that had to repair the entry saves the next.
 
-/// The stored key up to its generation.
+/// Returns the entry's key without its generation number.
 std::string key_prefix(const std::string& cache_key, const Inputs& inputs);
-/// The key to save under, given the newest that exists, if any does.
+/// Returns the key of the next generation. `newest` is the newest existing key, or empty if there is none.
 std::string next_key(const std::string& prefix, const std::string& newest);
 
-/// Leaves only this call's components in the cache's folder, and returns whether all of them are there.
+/// Removes all components but `artifacts` from the cache's folder. Returns true if the folder has all of
+/// them.
 bool trim_to(const std::vector<Artifact>& artifacts, const Settings& settings);
 
 }  // namespace minictk::cli::action

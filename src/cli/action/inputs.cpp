@@ -9,7 +9,7 @@
 namespace minictk::cli::action {
 namespace {
 
-/// As action.yml has it.
+/// The default of `cuda-components`, which must match action.yml.
 constexpr std::string_view default_components =
     "cuda_nvcc,cuda_cudart,cuda_crt,libnvvm,cuda_nvrtc,cuda_profiler_api,cuda_cccl,cuda_cupti,libnvjitlink,"
     "libcufile,libnvfatbin,libcudla";
@@ -24,7 +24,7 @@ void choice(const Call& call, std::string_view name, const std::string& usual, c
     throw bad_usage(fmt::format("{} must be '{}' or '{}', not '{}'", name, usual, other, value));
 }
 
-/// The input for each of `install`'s options that has one.
+/// Maps each option of `install` to the action's input for it, if there is such an input.
 const std::map<std::string, std::string> inputs_by_flag{{"VERSION", "cuda-version"},
                                                         {"--allow-unpinned", "allow-unpinned"},
                                                         {"--base-url", "redist-base-url"},
@@ -46,8 +46,8 @@ const std::map<std::string, std::string> inputs_by_flag{{"VERSION", "cuda-versio
                                                         {"--target-platform", "target-platforms"},
                                                         {"--with", "products"}};
 
-/// Whether `cuda-version` selects a release of the checkout's project, since no other input says what to
-/// install.
+/// Returns true if `cuda-version` selects a release of the checkout's project. That is the case when there is
+/// a project and no other input says what to install.
 bool selects_in_project(const Call& call) {
     const auto is_given = [&](const char* name) { return !input(call, name).empty(); };
     return is_given("cuda-version") && input(call, "install-mode") != "add" &&
@@ -56,14 +56,15 @@ bool selects_in_project(const Call& call) {
            project::find_file(".");
 }
 
-/// The inputs as the flags of `install`, so that both mean the same.
+/// Converts the action's inputs to the flags of `install`, so that both mean the same.
 Arguments as_arguments(const Call& call) {
     Arguments arguments;
     const auto options = install_command().options;
     arguments.declare(options);
     choice(call, "install-mode", "replace", "add");
     choice(call, "cache-form", "packed", "original");
-    // The runner fills in two defaults, which give way to a lock file and to a project.
+    // The runner always fills in the defaults of `cuda-components` and `cuda-path`. Those values count as not
+    // given, so that a lock file or a project can decide instead.
     const bool selects = selects_in_project(call);
     const bool may_be_a_project =
         selects || (input(call, "cuda-version").empty() && input(call, "lock-file").empty());
@@ -83,7 +84,8 @@ Arguments as_arguments(const Call& call) {
                 arguments.add(flag, is_path ? from_git_bash(value) : std::string(trim(value)));
         }
     }
-    // An empty input, as from a variable that is not set, means the default and not a project's folder.
+    // An empty `cuda-path`, such as one from an unset variable, means ./cuda_toolkit and not a project's
+    // folder.
     if (!may_be_a_project && !arguments.has("--prefix") &&
         variable(call.environment, "MINICTK_PREFIX").empty())
         arguments.add("--prefix", "./cuda_toolkit");
@@ -91,8 +93,8 @@ Arguments as_arguments(const Call& call) {
     return arguments;
 }
 
-/// An option is worded as its input or its variable, and left out if it has neither. What a project decides,
-/// and commands, are worded as on the command line.
+/// Returns the wording of hints for the action. An option is shown as its input or its variable, and is left
+/// out if it has neither. Commands, and settings that a project decides, are worded as on the command line.
 Hint::Wording as_inputs(const Hint::Wording& as_for_install) {
     return [as_for_install](const Remedy& remedy) -> std::optional<std::string> {
         static const std::map<std::string, std::string> variables{
@@ -130,7 +132,7 @@ Inputs::Inputs(const Call& call)
     const auto arguments = as_arguments(call);
     const Call as_install{.arguments = arguments, .environment = call.environment, .console = call.console};
     job.emplace(as_install, &Job::to_install);
-    job->find_project();  // its variables apply whatever the toolkit
+    job->find_project();  // its [env] applies to any toolkit
     const auto& target = job->target;
     auto& settings = job->settings;
     call.console.wording = as_inputs(call.console.wording);
@@ -144,7 +146,7 @@ Inputs::Inputs(const Call& call)
                         "use up to 100 letters, digits and _ . + -");
     }
     if (!is_plain_text(sys::text(target.prefix)))
-        throw bad_usage("cuda-path has a line end or another control character");
+        throw bad_usage("cuda-path contains a line break or another control character");
     const auto named =
         target.prefix.has_filename() ? target.prefix : target.prefix.parent_path();  // "link/" too
     if (target.mode == Mode::replace && !named.empty() && sys::status(named).is_link()) {
@@ -154,16 +156,18 @@ Inputs::Inputs(const Call& call)
     }
     if (target.mode == Mode::add && stubs) {
         throw bad_usage("stubs cannot be set with install-mode 'add', which leaves the environment as it is",
-                        "set it on the call that made the toolkit");
+                        "set stubs on the earlier call of the action that installed the toolkit");
     }
     if (target.mode == Mode::add) require_exported_prefix(call, toolkit::locate(*job).folder);
 
-    // Without GitHub's cache there is none, unless a self-hosted runner sets MINICTK_CACHE_DIR.
+    // If GitHub's cache is not used, no cache is, unless a self-hosted runner sets MINICTK_CACHE_DIR.
     if (uses_githubs_cache()) {
-        // The last name is not resolved: a link there, from the checkout, must be removed and not followed.
+        // The last part of the path is not resolved: if the checkout has a link there, the link must be
+        // removed and not followed.
         settings.cache_dir =
             sys::real_path(sys::native(variable(call.environment, "GITHUB_WORKSPACE"))) / cache_folder;
-        // The entry's key depends on `files`, so no run that restores it wants the other files.
+        // The entry's key depends on `files`, so a run that restores the entry never needs the files that
+        // were left out.
         if (settings.cache_form == CacheForm::packed) settings.cache_form = CacheForm::trimmed;
     } else if (variable(call.environment, "MINICTK_CACHE_DIR").empty()) {
         settings.cache_dir.clear();

@@ -14,8 +14,9 @@ std::string_view kind_kept(const Settings& settings) {
 }  // namespace
 
 std::string key_prefix(const std::string& cache_key, const Inputs& inputs) {
-    // GitHub restores by the start of a key. No suffix can hold '@', so other suffixes' entries never match.
-    // Every release reads the entries of those before it, so "v1" stays, and those entries are found.
+    // GitHub restores an entry by the start of its key. A suffix cannot contain '@', so entries with other
+    // suffixes never match. Every version of minictk can read the entries of earlier versions, so "v1" stays
+    // the same and those entries are still found.
     return fmt::format("{}-{}-v1{}{}@", cache_key, kind_kept(inputs.job->settings),
                        inputs.key_suffix.empty() ? "" : "-", inputs.key_suffix);
 }

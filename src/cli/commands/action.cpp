@@ -7,12 +7,12 @@
 #include "toolkit/python/runtimes.hpp"
 
 namespace minictk::cli {
-// The two steps of action/action.yml, on either side of its cache restore.
+// The two steps of action/action.yml: `plan` runs before the cache is restored, and `install` after.
 namespace {
 
 int run_action_plan(const Call& call) {
     call.console.annotate();
-    call.console.set_verbosity(Console::Verbosity::errors_only);  // the next step says all else again
+    call.console.set_verbosity(Console::Verbosity::errors_only);  // `install` repeats the rest
     action::Inputs inputs(call);
     if (inputs.uses_githubs_cache()) sys::remove_tree(inputs.job->settings.cache_dir);
     const auto key = toolkit::cache_key(*inputs.job);
@@ -24,7 +24,8 @@ int run_action_plan(const Call& call) {
     return 0;
 }
 
-/// In replace mode a link at `cuda-path` goes and its target stays, but only if the install succeeds.
+/// Installs the toolkit. In replace mode, a link at `cuda-path` is replaced and the link's target is left
+/// alone. If the install fails, the link is put back.
 toolkit::Synced install_over_link(Job& job, const sys::Path& link) {
     if (link.empty()) return toolkit::sync(job);
     const sys::Temporary aside(link.parent_path() / sys::unique_name());
@@ -37,7 +38,8 @@ toolkit::Synced install_over_link(Job& job, const sys::Path& link) {
     }
 }
 
-/// Empty if there is nothing to save.
+/// Trims the cache's folder, and returns the key to save it under. Returns an empty string if there is
+/// nothing to save.
 std::string key_to_save(const Call& call, const action::Inputs& inputs, const std::string& cache_key,
                         const std::vector<Artifact>& artifacts, bool is_hit) {
     const auto newest = variable(call.environment, "NEWEST_CACHE_KEY");
@@ -86,7 +88,8 @@ int run_action_install(const Call& call) {
     std::ranges::copy(toolkit::locked_runtime_archives(job, synced.selection.platform),
                       std::back_inserter(archives));
     if (job.target.mode == Mode::replace) {
-        // Unlike `env`, a later call leaves an earlier one's toolkit on the paths: jobs use two side by side.
+        // Unlike `env`, a later call of the action leaves an earlier call's toolkit on the search paths,
+        // because some jobs use two toolkits side by side.
         auto variables = call.environment;
         std::erase_if(variables, [](const auto& one) {
             return glob_matches(environment::record::added + "*PATH", one.first);

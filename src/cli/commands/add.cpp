@@ -15,14 +15,15 @@ std::string read_log() {
         if (bytes.append(buffer, 0, count).size() > limits::log_bytes)
             throw bad_usage(fmt::format("the log is larger than the size limit of {} MiB",
                                         limits::log_bytes / limits::mib),
-                            "give only its end");
+                            "pass only the end of the log");
     }
-    // Any byte may turn up in a log, so only PowerShell's UTF-16 is decoded.
+    // A log may contain any byte, so it is decoded only if it is UTF-16, as PowerShell writes it.
     return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? decode_text(bytes, "the log")
                                                                           : bytes;
 }
 
-/// A name that minictk cannot install, such as the driver's, does not keep the others from being added.
+/// Returns the names that the build log on standard input reports as missing. A name that minictk cannot
+/// install, such as the driver's library, gives a warning, or an error if no other name is left.
 std::vector<detect::Use> missed_in_log(Console& console) {
     std::vector<detect::Use> uses;
     std::vector<Error> refusals;
@@ -39,7 +40,7 @@ std::vector<detect::Use> missed_in_log(Console& console) {
     return uses;
 }
 
-/// Adds what the project lacks of `uses` to the edit.
+/// Adds to `edit` the components and products that `uses` need and the project lacks, and prints them.
 void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, project::Edit& edit,
               Json& json) {
     auto spec = job.project_to_lock().spec(job.session().all_pins());
@@ -54,8 +55,8 @@ void add_uses(const Call& call, Job& job, const std::vector<detect::Use>& uses, 
     };
     if (is_among("-", call.arguments.list("NAME")) && std::ranges::any_of(wanted, is_installed))
         call.console.note(
-            "the log misses what the project has: start the build with `minictk run`, and if a file is still "
-            "missing, give its name to `minictk add`");
+            "the log reports missing files of components that the project already has: start the build with "
+            "`minictk run`, and if a file is still missing, give its name to `minictk add`");
     const auto more = toolkit::edit_for(wanted);
     std::ranges::copy(more.add, std::back_inserter(edit.add));
     std::ranges::copy(more.with, std::back_inserter(edit.with));
@@ -114,14 +115,17 @@ int run_add_components(const Call& call) {
 Command add_command() {
     const Options own{
         {"NAME", "",
-         "Components, groups, the files or error that a build reports, or - for its log on standard input",
+         "A component, a group, the name of a missing file, or a build's error message; - reads a build log "
+         "from standard input",
          Option::Count::repeated},
-        {"--for", "PATH", "What this source tree needs", Option::Count::repeated},
-        {"--with", "PRODUCT=VERSION", "Another product, or another release of it", Option::Count::repeated},
+        {"--for", "PATH", "Add the components and products that this source tree needs",
+         Option::Count::repeated},
+        {"--with", "PRODUCT=VERSION", "Add another NVIDIA product, such as cudnn=9.x, or change its version",
+         Option::Count::repeated},
         prefix_option(),
         cuda_option()};
     return {.name = "add",
-            .summary = "Add components to the project, or to a toolkit from its own release",
+            .summary = "Add components to the project or to an installed toolkit, from the same release",
             .examples = {"add cublas nvml.h", "add --with cudnn=9.x", "add --for .", "add - < build.log"},
             .options = own + fetch_options(),
             .run = run_add_components};

@@ -7,10 +7,11 @@ namespace minictk::cli {
 namespace {
 
 Option environment_option() {
-    return {"ENVIRONMENT", "", "A venv or conda environment (default: the project's, or else .venv)"};
+    return {"ENVIRONMENT", "",
+            "The venv or conda environment (default: the project's Python environment, or else .venv)"};
 }
 
-/// The named environment, or else the project's, or else ./.venv.
+/// Returns the environment named on the command line, or else the project's environment, or else ./.venv.
 sys::Path named_environment(const Call& call) {
     if (call.arguments.has("ENVIRONMENT")) return read_path(call, call.arguments.text("ENVIRONMENT"));
     Job job(read_inputs(call));
@@ -38,7 +39,8 @@ int run_detach(const Call& call) {
     const auto path = std::filesystem::absolute(named_environment(call)).lexically_normal();
     const auto python = detect::find_python(path, call.environment);
     if (!python)
-        throw bad_usage(sys::text(path) + " is no Python environment", "name a venv or a conda environment");
+        throw bad_usage(sys::text(path) + " is not a Python environment",
+                        "name a venv or a conda environment");
     bool was_attached = false;
     for (const auto& folder : detect::package_folders(python->root))
         was_attached = toolkit::detach(folder) || was_attached;
@@ -54,16 +56,17 @@ Command attach_command() {
     std::erase_if(options, [](const Option& option) {
         return is_among(option.key(), {"--for", "--stubs", "--no-library-path"});
     });
-    return {.name = "attach",
-            .summary = "Give a Python environment the CUDA that it lacks, with no need for run",
-            .examples = {"attach .venv"},
-            .options = Options{environment_option()} + options,
-            .run = run_attach};
+    return {
+        .name = "attach",
+        .summary = "Give a Python environment the CUDA that it lacks, so that it works without minictk run",
+        .examples = {"attach .venv"},
+        .options = Options{environment_option()} + options,
+        .run = run_attach};
 }
 
 Command detach_command() {
     return {.name = "detach",
-            .summary = "Undo attach",
+            .summary = "Remove what minictk attach added to a Python environment",
             .examples = {"detach .venv"},
             .options = {environment_option()},
             .run = run_detach};

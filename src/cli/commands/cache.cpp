@@ -11,7 +11,8 @@ namespace {
 sys::Path cache_folder(const Call& call) {
     const auto folder = read_cache_dir(call);
     if (folder.empty())
-        throw bad_usage("there is no cache, since there is no home folder", "name one with --cache-dir");
+        throw bad_usage("there is no cache, since there is no home folder",
+                        "name a cache folder with --cache-dir");
     return std::filesystem::absolute(folder);
 }
 
@@ -27,7 +28,8 @@ int run_dir(const Call& call) {
     return 0;
 }
 
-/// Where a toolkit's files lie, even if it is retired.
+/// Returns the folder that has a toolkit's files. A retired toolkit's files have been moved to another
+/// folder.
 sys::Path files_of(const cache::Item& item) {
     const auto folder = cache::toolkit_prefix(item.path);
     return sys::is_present(change::retired_folder(folder)) ? change::retired_folder(folder) : folder;
@@ -41,7 +43,8 @@ bool is_wanted(const cache::Item& item) {
     return !owner.empty() && files_of(item) == folder && sys::is_present(owner / project::file_name);
 }
 
-/// Such as "CUDA 13.0.2 of /src/app"; empty if the item is no whole toolkit.
+/// Returns a title such as "CUDA 13.0.2 of /src/app", or an empty string if the item is not a complete
+/// toolkit.
 std::string title_of(const cache::Item& item) try {
     const auto owner = cache::project_of(cache::toolkit_prefix(item.path));
     return fmt::format("CUDA {} {} {}", prefix::require_receipt(files_of(item)).cuda.label(),
@@ -50,7 +53,7 @@ std::string title_of(const cache::Item& item) try {
     return {};
 }
 
-/// Also adds a row for each.
+/// Returns the toolkits as JSON, and adds a row for each toolkit to `rows`.
 Json describe_toolkits(const std::vector<cache::Item>& toolkits,
                        std::vector<std::vector<std::string>>& rows) {
     auto json = Json::array();
@@ -96,7 +99,8 @@ int run_info(const Call& call) {
     return 0;
 }
 
-/// A toolkit into which the user has put files is kept, unless `is_clean`.
+/// Removes the cache items for which `is_unwanted` is true, and reports them. A toolkit into which the user
+/// has put files is kept, unless `is_clean` is set.
 int remove_where(const Call& call, const std::function<bool(const cache::Item&)>& is_unwanted,
                  bool is_clean) {
     std::map<sys::Path, std::string> titles;
@@ -139,40 +143,40 @@ int run_prune(const Call& call) {
 
 Command cache_command() {
     const auto folder = cache_dir_option();
-    const Option age{"--older-than", "DAYS", "How long an entry must have gone unused (default: 30)"};
-    return {
-        .name = "cache",
-        .summary = "Show or empty the cache",
-        .examples = {"cache info", "cache prune --older-than 7"},
-        .options = {folder},
-        .children = {
-            {.name = "dir",
-             .summary = "Print the cache's folder",
-             .examples = {"cache dir"},
-             .options = {folder},
-             .run = run_dir},
-            {.name = "info",
-             .summary = "Show what the cache holds",
-             .examples = {"cache info --json"},
-             .options = {folder},
-             .run = run_info},
-            {.name = "prune",
-             .summary = "Remove unfinished downloads and entries that have gone unused, but no toolkit that "
-                        "a project "
-                        "or an attached environment has",
-             .examples = {"cache prune --older-than 7"},
-             .options = {folder,
-                         age,
-                         {"--ci", "", "Also remove what is unpacked, before a CI system saves the cache"}},
-             .run = run_prune},
-            {.name = "clean",
-             .summary = "Remove every entry",
-             .examples = {"cache clean"},
-             .options = {folder},
-             .run = [](const Call& call) {
-                 return remove_where(
-                     call, [](auto&) { return true; }, true);
-             }}}};
+    const Option age{"--older-than", "DAYS",
+                     "Remove entries that have not been used for this many days (default: 30)"};
+    return {.name = "cache",
+            .summary = "Show or empty the cache",
+            .examples = {"cache info", "cache prune --older-than 7"},
+            .options = {folder},
+            .children = {{.name = "dir",
+                          .summary = "Print the cache's folder",
+                          .examples = {"cache dir"},
+                          .options = {folder},
+                          .run = run_dir},
+                         {.name = "info",
+                          .summary = "Show what the cache holds",
+                          .examples = {"cache info --json"},
+                          .options = {folder},
+                          .run = run_info},
+                         {.name = "prune",
+                          .summary = "Remove unfinished downloads and unused entries, but keep the current "
+                                     "toolkits of projects and attached environments",
+                          .examples = {"cache prune --older-than 7"},
+                          .options = {folder,
+                                      age,
+                                      {"--ci", "",
+                                       "Also remove the unpacked files and toolkits, to shrink the cache "
+                                       "before a CI system saves it"}},
+                          .run = run_prune},
+                         {.name = "clean",
+                          .summary = "Remove every entry",
+                          .examples = {"cache clean"},
+                          .options = {folder},
+                          .run = [](const Call& call) {
+                              return remove_where(
+                                  call, [](auto&) { return true; }, true);
+                          }}}};
 }
 
 }  // namespace minictk::cli

@@ -24,7 +24,8 @@ Command cache_key_command() {
         platform_option(),
         prefix_option(),
         mode_option(),
-        {"--exclude", "GLOB", "Accepted, and without effect: the cache holds excluded files too",
+        {"--exclude", "GLOB",
+         "Accepted as for install, but has no effect on the key, because the cache also holds excluded files",
          Option::Count::repeated}};
     return {.name = "cache-key",
             .summary = "Print a CI cache key for what install would fetch",

@@ -5,7 +5,7 @@
 #include "toolkit/environment/activate.hpp"
 #include "toolkit/sources.hpp"
 
-// Each is defined in the file of its name.
+// Each command is defined in the file that is named after it.
 namespace minictk::cli {
 
 Command action_command();
@@ -33,13 +33,15 @@ std::vector<Command> script_commands();
 Command verify_command();
 Command versions_command();
 
-/// For a change that the project's file does not know of.
+/// Warns that the next `run` or `env` will undo a change, if the job changed a project's toolkit without
+/// changing minictk.toml.
 void warn_if_projects(const Job& job);
-/// What `install` and `add` print.
+/// Prints the result of `install` or `add`.
 void print_outcome(const Call& call, const Job& job, const toolkit::Synced& synced);
-/// What `init` and `add` print of a source tree or a log. With `--json` it goes into `json` instead.
+/// Prints what `init` or `add` found in a source tree or a build log. With `--json`, it only adds the
+/// findings to `json`.
 void print_wanted(const Call& call, const std::vector<toolkit::Wanted>& wanted, Json& json);
-/// The environment of `run` and `env`.
+/// Returns the changes that `run` and `env` make to the environment.
 environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolkit& toolkit,
                                  bool is_for_a_program = false);
 

@@ -11,7 +11,7 @@ std::vector<std::string> shown_children(const Command& command) {
     return names;
 }
 
-/// Calls `visit` for every command that is shown, with the words that lead to it.
+/// Calls `visit` for every command that is not hidden, with the words that name the command.
 void walk(const Command& command, const std::vector<std::string>& path,
           const std::function<void(const Command&, const std::vector<std::string>&)>& visit) {
     visit(command, path);
@@ -115,7 +115,8 @@ Command completions_command() {
     return {.name = "completions",
             .summary = "Print completions for a shell",
             .examples = {"completions bash > ~/.local/share/bash-completion/completions/minictk"},
-            .options = {{"SHELL", "bash|zsh|fish", "The shell", Option::Count::required}},
+            .options = {{"SHELL", "bash|zsh|fish", "The shell to print completions for",
+                         Option::Count::required}},
             .run = [](const Call& call) {
                 const auto shell = call.arguments.text("SHELL");
                 call.console.print(shell == "bash"  ? bash_script()

@@ -28,8 +28,9 @@ int run_components(const Call& call) {
 }  // namespace
 
 Command components_command() {
-    const Options own{
-        {"VERSION", "", "The release", Option::Count::required}, platform_option(), product_option()};
+    const Options own{{"VERSION", "", "The release whose components to list", Option::Count::required},
+                      platform_option(),
+                      product_option()};
     return {.name = "components",
             .summary = "List a release's components, with versions, sizes and licences",
             .examples = {"components 13.0.2", "components 9.14.0 --product cudnn --host-platform win-64"},

@@ -10,9 +10,10 @@ namespace {
 
 int run_doctor(const Call& call) {
     CommandJob job(call, &Job::to_inspect);
-    job.facts.memory = {};  // every file is read again
+    job.facts.memory = {};  // ignore cached facts, and read every file again
     const auto* needs = doctor::is_build_folder(job.request.for_path) ? nullptr : job.facts.needs();
-    // An attached environment has its own toolkit. With none at hand, what is named is judged as it stands.
+    // An attached environment has its own toolkit. If there is no toolkit to check, the environment or
+    // program that `--for` names is checked on its own.
     const auto attached = needs != nullptr && needs->python && !call.arguments.has("--prefix")
                               ? toolkit::attached_toolkits(needs->python->site)
                               : std::vector<sys::Path>();
@@ -47,13 +48,13 @@ int run_doctor(const Call& call) {
 
 Command doctor_command() {
     return {.name = "doctor",
-            .summary = "Compile a small kernel with the toolkit, and name what is wrong",
+            .summary = "Compile a small kernel with the toolkit, and report any problems",
             .examples = {"doctor", "doctor -p ~/cuda-12", "doctor --for .venv", "doctor --for build"},
             .options = Options{prefix_option(),
                                cuda_option(),
                                {"--for", "PATH",
-                                "Also check that it suits this Python environment or program, or that this "
-                                "build folder uses no other CUDA",
+                                "Also check that the toolkit suits this Python environment or program, or "
+                                "that this build folder uses no other CUDA",
                                 Option::Count::repeated}} +
                        fetch_options(),
             .run = run_doctor};

@@ -47,16 +47,17 @@ environment::Activation activate(const Call& call, Job& job, toolkit::OpenToolki
 }
 
 Command env_command() {
-    return {.name = "env",
-            .summary = "Print the toolkit's environment, for a shell to evaluate",
-            .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github",
-                         "env --cuda 12.8", "env --shell modulefile > ~/modulefiles/cuda"},
-            .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github|modulefile",
-                                "The syntax (default: sh, or on Windows powershell); in a workflow, github "
-                                "exports to later steps"},
-                               {"--unset", "", "Undo all that the last `env` changed"}} +
-                       on_demand_options(),
-            .run = run_env};
+    return {
+        .name = "env",
+        .summary = "Print the toolkit's environment, for a shell to evaluate",
+        .examples = {"env > cuda.sh && . ./cuda.sh", "env --shell fish | source", "env --shell github",
+                     "env --cuda 12.8", "env --shell modulefile > ~/modulefiles/cuda"},
+        .options = Options{{"--shell", "sh|bash|zsh|fish|powershell|pwsh|github|modulefile",
+                            "The syntax to print (default: sh, or powershell on Windows); in a GitHub "
+                            "workflow, github exports the variables to later steps"},
+                           {"--unset", "", "Print code that undoes the changes of the last `minictk env`"}} +
+                   on_demand_options(),
+        .run = run_env};
 }
 
 }  // namespace minictk::cli

@@ -10,19 +10,20 @@ namespace {
 std::vector<toolkit::Wanted> add_needs_of_sources(toolkit::Inputs& inputs) {
     const auto uses = toolkit::take_source_trees(inputs, true);
     if (uses.empty()) return {};
-    // This job only finds the release. It is silent, since the job that writes the project gives the same
+    // This job only finds the release. It is silent, since the job that writes the project would repeat its
     // notes.
     auto first = inputs;
     first.observer.on_event = {};
     Job job(std::move(first));
     const auto versions = toolkit::take_version_list(job);
     if (job.spec().cuda.text.empty())
-        throw bad_usage("no CUDA version was given, and sources do not tell one",
+        throw bad_usage("no CUDA version was given, and source files do not determine a version",
                         "name one, such as 13.0 or latest");
     auto wanted = toolkit::wanted_for(uses, job, job.spec(), versions, inputs.request.components,
                                       Reporter(inputs.observer));
     auto edit = toolkit::edit_for(wanted);
-    // An install skips the components that its release lacks, but fails if that leaves none.
+    // An install skips the components that its release lacks, but fails if no component is left. So cudart is
+    // added if the release has none of the wanted components.
     const auto is_there = [&](const auto& one) { return is_among(one.name, edit.add) && one.size != 0U; };
     if (!edit.add.empty() && std::ranges::none_of(wanted, is_there)) edit.add.emplace_back("cuda_cudart");
     std::ranges::copy(edit.add, std::back_inserter(inputs.request.components));
@@ -43,13 +44,14 @@ int run_init(const Call& call) {
     if (given.has("--prefix")) project.prefix = inputs.target.prefix;
     project.shared = !given.has("--prefix");
     if (given.has("--shared") && given.has("--prefix"))
-        throw bad_usage("a shared project's toolkit lies in the cache, and has no prefix",
+        throw bad_usage("a shared project's toolkit is in the cache, and has no prefix",
                         "leave out --prefix or --shared");
     for (const auto& mirror : project.mirrors) {
         if (may_be_an_address(mirror) && mirror.find_first_of("@?") != std::string::npos &&
             !sys::is_present(sys::native(mirror))) {
-            throw bad_usage("a mirror's address has a password or token, and the file is for committing",
-                            "put that address in MINICTK_MIRROR instead");
+            throw bad_usage(
+                "a mirror's address has a password or token, and minictk.toml is meant to be committed",
+                "put that address in MINICTK_MIRROR instead");
         }
     }
     if (sys::is_present(project.file) && !given.has("--force"))
@@ -70,15 +72,18 @@ int run_init(const Call& call) {
 Command init_command() {
     const Options own{
         {"--for", "PATH",
-         "What this source tree, Python environment, Python lock file, program or library needs",
+         "Set the project up with the CUDA that this source tree, Python environment, Python lock file, "
+         "program or library needs",
          Option::Count::repeated},
         platform_option(Option::Count::repeated),
         exclude_option(),
         {"--shared", "", "Keep the toolkit in the cache, where projects share its files (the default)"},
-        {"-p,--prefix", "DIR", "Give the project a copy of its own, in this folder inside it"},
-        {"--mirror", "SOURCE", "A URL or folder with NVIDIA's releases", Option::Count::repeated},
+        {"-p,--prefix", "DIR",
+         "Give the project its own copy of the toolkit, in this folder inside the project"},
+        {"--mirror", "SOURCE", "A URL or folder that mirrors NVIDIA's releases, to record in minictk.toml",
+         Option::Count::repeated},
         pins_option(),
-        {"--force", "", "Replace a minictk.toml that is already there"}};
+        {"--force", "", "Replace an existing minictk.toml"}};
     auto options = selection_options() + own;
     std::erase_if(options, [](const Option& option) { return option.key() == "--no-deps"; });
     return {.name = "init",

@@ -74,8 +74,8 @@ int run_install(const Call& call) {
     if (const auto* needs = job.facts.needs(); needs != nullptr && job.basis != Job::Basis::project) {
         for (const auto& [major, supplies] : needs->other_majors) {
             job.reporter.warn(
-                fmt::format("a toolkit holds one major, so it lacks {} of CUDA {}; `minictk run --for` and "
-                            "`minictk attach` supply those too",
+                fmt::format("a toolkit holds one major version, so it lacks {} of CUDA {}; `minictk run "
+                            "--for` and `minictk attach` supply those too",
                             join_some(supplies.components), major));
         }
     } else if (job.location.is_projects() && !job.target.dry_run) {
@@ -106,18 +106,19 @@ void print_outcome(const Call& call, const Job& job, const Synced& synced) {
 }
 
 Command install_command() {
-    const Options own{cuda_option(),
-                      for_option(),
-                      lock_option(),
-                      locked_option(),
-                      platform_option(),
-                      prefix_option(),
-                      mode_option(),
-                      exclude_option(),
-                      {"--force", "", "Delete or overwrite files that minictk did not install"},
-                      {"--dry-run", "", "Show what would be installed, and change nothing"}};
+    const Options own{
+        cuda_option(),
+        for_option(),
+        lock_option(),
+        locked_option(),
+        platform_option(),
+        prefix_option(),
+        mode_option(),
+        exclude_option(),
+        {"--force", "", "Delete or overwrite files in the toolkit's folder that minictk did not install"},
+        {"--dry-run", "", "Show what would be installed, and change nothing"}};
     return {.name = "install",
-            .summary = "Install a toolkit, or add to one",
+            .summary = "Install a toolkit, or add components to an existing toolkit",
             .examples = {"install 13.0.2", "install 12.8 -c nvcc,cublas -p ~/cuda-12 --files build",
                          "install 12.8 -c nvcc --target-platform linux-aarch64",
                          "install latest -c sanitizer --mode add", "install 13.0.2 --with cudnn=9.14.0",

@@ -5,7 +5,7 @@
 namespace minictk::cli {
 namespace {
 
-/// The project's releases, from which a CI matrix can be made. None if the toolkit is no project's.
+/// Returns the project's releases, from which a CI matrix can be made. The list is empty outside a project.
 Json entries_of(Job& job) {
     auto entries = Json::array();
     if (!job.project) return entries;
@@ -80,7 +80,7 @@ int run_list(const Call& call) {
 
 Command list_command() {
     return {.name = "list",
-            .summary = "List what a toolkit holds, with origins and sizes",
+            .summary = "List a toolkit's components, with their releases and sizes",
             .examples = {"list", "list -p ~/cuda-12 --json"},
             .options = {prefix_option(), cuda_option()},
             .run = run_list};

@@ -13,7 +13,7 @@ int run_lock(const Call& call) {
     const bool is_projects = job.basis == Job::Basis::project;
     if (given.has("--update") && (checks || !is_projects)) {
         throw bad_usage(checks ? "--check and --update cannot be combined" : "--update is for a project",
-                        "use it alone, with no version, in a folder that has a minictk.toml");
+                        "use --update alone, with no version, in a folder that has a minictk.toml");
     }
     if (is_projects && given.has("--exclude"))
         throw bad_usage("a project's file says what to exclude",
@@ -23,7 +23,7 @@ int run_lock(const Call& call) {
         given.text("--output", is_projects ? sys::text(job.project->lock_file()) : "minictk.lock");
     const bool is_stdout = output == "-" || output == "/dev/stdout";
     if (checks && is_stdout && job.basis == Job::Basis::request)
-        throw bad_usage("there is no lock file to check", "name one with -o");
+        throw bad_usage("there is no lock file to check", "name the lock file with -o");
     if (output.empty()) throw bad_usage("--output is empty", "name a file, or - for stdout");
     const auto entries = toolkit::write_lock_file(job, is_stdout ? sys::Path() : read_path(call, output),
                                                   given.has("--contents"));
@@ -44,13 +44,15 @@ int run_lock(const Call& call) {
 }  // namespace
 
 Command lock_command() {
-    const Options own{platform_option(Option::Count::repeated),
-                      exclude_option(),
-                      locked_option(),
-                      {"--check", "", "The same as --locked"},
-                      {"--update", "", "In a project, move to the newest versions that minictk.toml allows"},
-                      {"--contents", "", "Also hash each archive's unpacked files, which fetches them all"},
-                      {"-o,--output", "FILE", "Where to write it; - for stdout (default: minictk.lock)"}};
+    const Options own{
+        platform_option(Option::Count::repeated),
+        exclude_option(),
+        locked_option(),
+        {"--check", "",
+         "Exit with 3 if the lock file is not up to date, and do not change it; the same as --locked"},
+        {"--update", "", "In a project, move to the newest versions that minictk.toml allows"},
+        {"--contents", "", "Also record a hash of each archive's unpacked files; this fetches every archive"},
+        {"-o,--output", "FILE", "The lock file to write, or - for standard output (default: minictk.lock)"}};
     return {.name = "lock",
             .summary = "Write a lock file with every archive's hash",
             .examples = {"lock 13.0.2 --host-platform linux-64 --host-platform win-64",

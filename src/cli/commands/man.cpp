@@ -38,7 +38,7 @@ minictk \- {}
 .SH SYNOPSIS
 \fBminictk\fR \fICOMMAND\fR [\fIOPTION\fR]...
 .SH OPTIONS
-Every command takes these, but run, completions and the script's subcommands ignore --json. A name in brackets below is the environment variable that gives the default.
+Every command takes these options, but run, completions and the subcommands that replace fetch_ctk_redistrib.py ignore --json. A name in brackets below is the environment variable that gives the default.
 {}.SH COMMANDS
 {}.SH EXIT STATUS
 0 done, 1 other failure, 2 wrong usage, 3 a check failed, 4 something could not be fetched.

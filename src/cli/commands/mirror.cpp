@@ -48,14 +48,14 @@ int run_mirror(const Call& call) {
 }  // namespace
 
 Command mirror_command() {
-    const Options own{
-        lock_option(),
-        locked_option(),
-        platform_option(Option::Count::repeated),
-        {"-o,--output", "DIR", "The mirror's folder", Option::Count::required},
-        {"--pack", "",
-         "Also write packs, which install several times as fast, and record them in the lock file"},
-        {"--dry-run", "", "Show how much would be fetched, and change nothing"}};
+    const Options own{lock_option(),
+                      locked_option(),
+                      platform_option(Option::Count::repeated),
+                      {"-o,--output", "DIR", "The folder to write the mirror to", Option::Count::required},
+                      {"--pack", "",
+                       "Also write packs, which are recompressed archives that install several times as "
+                       "fast, and record their hashes in the lock file"},
+                      {"--dry-run", "", "Show how much would be fetched, and change nothing"}};
     return {
         .name = "mirror",
         .summary = "Copy verified manifests and archives into a folder that any web server can serve",

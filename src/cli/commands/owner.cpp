@@ -15,13 +15,15 @@ int run_owner(const Call& call) {
 }  // namespace
 
 Command owner_command() {
-    return {.name = "owner",
-            .summary = "Name the component that brought a file",
-            .examples = {"owner include/cuda_runtime.h"},
-            .options = {{"PATH", "", "A file, from the prefix or from here", Option::Count::required},
-                        prefix_option(),
-                        cuda_option()},
-            .run = run_owner};
+    return {
+        .name = "owner",
+        .summary = "Print the component that installed a file",
+        .examples = {"owner include/cuda_runtime.h"},
+        .options = {{"PATH", "", "The file's path, relative to the toolkit's folder or to the working folder",
+                     Option::Count::required},
+                    prefix_option(),
+                    cuda_option()},
+        .run = run_owner};
 }
 
 }  // namespace minictk::cli

@@ -48,7 +48,7 @@ int run_add(const Call& call) {
     const auto& given = call.arguments;
     const auto file = given.has("--pins") ? read_path_flag(call, "--pins") : "minictk-pins.tsv";
     CommandJob job(call, &Job::to_look_up);
-    job.settings.pins.clear();  // it need not exist yet
+    job.settings.pins.clear();  // the pins file need not exist yet
     const auto [pin, is_new] =
         toolkit::add_pin(job.session(), given.text("--product", "cuda"), given.text("VERSION"), file);
     if (call.wants_json()) {
@@ -71,23 +71,25 @@ int run_add(const Call& call) {
 Command pins_command() {
     const Options check{{"VERSION", "", "The releases to check (default: all)", Option::Count::repeated},
                         product_option(),
-                        {"--pins", "FILE", "Check these pins, not the built-in ones"}};
+                        {"--pins", "FILE", "Check the pins in this file instead of the built-in pins"}};
     const Options add{{"VERSION", "", "The release to pin", Option::Count::required},
                       product_option(),
-                      {"--pins", "FILE", "The file to add to (default: minictk-pins.tsv)"}};
-    return {.name = "pins",
-            .summary = "Check pins against a server, or add one",
-            .examples = {"pins check", "pins add 13.9.0 --pins pins.tsv"},
-            .children = {{.name = "check",
-                          .summary = "Compare the pins with a server's manifests",
-                          .examples = {"pins check", "pins check 13.0.2 --mirror /srv/cuda"},
-                          .options = check + source_options(),
-                          .run = run_check},
-                         {.name = "add",
-                          .summary = "Fetch a manifest on trust, and write its hash to a pins file",
-                          .examples = {"pins add 13.9.0 --pins pins.tsv"},
-                          .options = add + source_options(),
-                          .run = run_add}}};
+                      {"--pins", "FILE", "The pins file to add the hash to (default: minictk-pins.tsv)"}};
+    return {
+        .name = "pins",
+        .summary = "Check the pinned hashes of manifests against a server, or add a pin",
+        .examples = {"pins check", "pins add 13.9.0 --pins pins.tsv"},
+        .children = {
+            {.name = "check",
+             .summary = "Compare the pins with a server's manifests",
+             .examples = {"pins check", "pins check 13.0.2 --mirror /srv/cuda"},
+             .options = check + source_options(),
+             .run = run_check},
+            {.name = "add",
+             .summary = "Fetch a release's manifest without verifying it, and write its hash to a pins file",
+             .examples = {"pins add 13.9.0 --pins pins.tsv"},
+             .options = add + source_options(),
+             .run = run_add}}};
 }
 
 }  // namespace minictk::cli

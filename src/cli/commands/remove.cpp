@@ -27,8 +27,8 @@ Command remove_command() {
                                prefix_option(),
                                cuda_option(),
                                {"--force", "",
-                                "Even if another component needs one, or a command is running; a project's "
-                                "file is then left as it is"}} +
+                                "Remove a component even if another component needs it or a command is using "
+                                "the toolkit; in a project, minictk.toml is then not changed"}} +
                        fetch_options(),
             .run = run_remove};
 }

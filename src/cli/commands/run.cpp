@@ -29,15 +29,16 @@ int run_run(const Call& call) {
     const auto& first = activation.edits.front().front;
     if (is_among(words.front(), {"nvcc", "nvcc.exe"}) &&
         program->parent_path() != sys::native(first.front())) {
-        throw failed(fmt::format("the toolkit has no nvcc, and {} is another CUDA's", sys::text(*program)),
+        throw failed(fmt::format("the toolkit has no nvcc, and {} belongs to another CUDA installation",
+                                 sys::text(*program)),
                      hint::add_component("nvcc"));
     }
-    // uv makes environments that have no pip, and another one would install somewhere else.
+    // uv makes environments that have no pip, and another Python's pip would install packages somewhere else.
     if (const auto* needs = job.facts.needs(); needs != nullptr && needs->python && first.size() > 1 &&
                                                is_among(words.front(), {"pip", "pip3"}) &&
                                                !is_among(sys::text(program->parent_path()), first)) {
-        throw failed(fmt::format("{} has no pip, and {} is another Python's", sys::text(needs->python->root),
-                                 sys::text(*program)),
+        throw failed(fmt::format("{} has no pip, and {} belongs to another Python",
+                                 sys::text(needs->python->root), sys::text(*program)),
                      "use `uv pip` in its place, or first run `python -m ensurepip --default-pip` there");
     }
     for (const auto& lease : toolkit.leases) lease.keep_across_exec();
@@ -47,15 +48,15 @@ int run_run(const Call& call) {
 }  // namespace
 
 Command run_command() {
-    return {
-        .name = "run",
-        .summary = "Run a command in the toolkit's environment",
-        .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build",
-                     "run --cuda 12.8 -c nvcc -- nvcc kernel.cu",
-                     "run --for .venv -- pip install --no-build-isolation ."},
-        .options = on_demand_options() + Options{{"COMMAND", "", "The program and its arguments, after --",
-                                                  Option::Count::at_least_one}},
-        .run = run_run};
+    return {.name = "run",
+            .summary = "Run a command in the toolkit's environment",
+            .examples = {"run -- nvcc kernel.cu", "run -p ~/cuda-12 -- cmake -B build",
+                         "run --cuda 12.8 -c nvcc -- nvcc kernel.cu",
+                         "run --for .venv -- pip install --no-build-isolation ."},
+            .options = on_demand_options() +
+                       Options{{"COMMAND", "", "The program to run and its arguments, after --",
+                                Option::Count::at_least_one}},
+            .run = run_run};
 }
 
 }  // namespace minictk::cli

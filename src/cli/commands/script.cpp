@@ -5,14 +5,14 @@ namespace minictk::cli {
 namespace {
 
 script::Lookup read_lookup(const Call& call) {
-    // These commands have no source options, but the variables behind those still count.
+    // These commands have no options for sources, but variables such as MINICTK_OFFLINE still apply.
     return {.host_platform = call.arguments.text("--host-platform"),
             .metadata_path = call.arguments.text("--metadata-path"),
             .metadata_url = call.arguments.text("--metadata-url"),
             .settings = read_inputs(call).settings};
 }
 
-/// Shows warnings as the script words them, with no label.
+/// Returns an observer that prints warnings with no label, as fetch_ctk_redistrib.py does.
 Observer plain_observer(Console& console) {
     auto observer = console.observer();
     observer.on_event = [&console, usual = observer.on_event](const Event& event) {
@@ -42,7 +42,7 @@ int verify_metadata(const Call& call) {
     return 0;
 }
 
-/// Every failure is one line and exit 1.
+/// Wraps a command so that it fails as fetch_ctk_redistrib.py does: with one line and exit code 1.
 std::function<int(const Call&)> as_script(std::function<int(const Call&)> run) {
     return [run = std::move(run)](const Call& call) {
         try {

@@ -33,7 +33,8 @@ int run_verify(const Call& call) {
             call.console.summary("Repaired " + counted(problems.size(), "file") + " in " + where);
     }
     if (!difference.empty() && problems.empty() && !repairs)
-        throw Error(ErrorKind::check, difference, hint::run("{} brings them up to date", "install"));
+        throw Error(ErrorKind::check, difference,
+                    hint::run("{} brings the lock file and the toolkit up to date", "install"));
     if (!difference.empty()) call.console.warn(difference);
     if (problems.empty() || repairs) return 0;
     std::vector<std::string> paths;
@@ -44,10 +45,10 @@ int run_verify(const Call& call) {
     }
     throw Error(
         ErrorKind::check, fmt::format("{} differs from its receipt in {}", sys::text(root), join_some(paths)),
-        hint::run("{} mends it" +
-                      (foreign.empty()
-                           ? ""
-                           : ", once you have moved away what minictk did not write: " + join_some(foreign)),
+        hint::run("{} repairs it" +
+                      (foreign.empty() ? ""
+                                       : ", once you have moved away the files that minictk did not write: " +
+                                             join_some(foreign)),
                   "verify --repair"));
 }
 
@@ -56,9 +57,9 @@ int run_verify(const Call& call) {
 Command verify_command() {
     const Options own{prefix_option(),
                       cuda_option(),
-                      {"--repair", "", "Fetch again the components whose files are changed or missing"}};
+                      {"--repair", "", "Repair changed or missing files by fetching their components again"}};
     return {.name = "verify",
-            .summary = "Hash a toolkit's files and compare them with its receipt",
+            .summary = "Hash a toolkit's files and compare them with the hashes recorded at installation",
             .examples = {"verify", "verify --repair --mirror /srv/cuda"},
             .options = own + source_options() + cache_options(),
             .run = run_verify};

@@ -17,7 +17,8 @@ int run_versions(const Call& call) {
     const auto fits = product == "cuda" && (explains || is_described) ? toolkit::fit_releases(job)
                                                                       : std::vector<ReleaseFit>();
     if (is_described && !explains)
-        call.console.note("this lists every release; a terminal or --json shows which fit");
+        call.console.note(
+            "this lists every release; run it in a terminal or with --json to see which releases fit");
     const auto name = spec::product_name(product);
     const auto pins = job.session().all_pins();
     auto json = Json::array();
@@ -49,7 +50,7 @@ int run_versions(const Call& call) {
 
 Command versions_command() {
     return {.name = "versions",
-            .summary = "List the pinned releases, oldest first, and which fit the machine",
+            .summary = "List the pinned releases, oldest first, and show which releases fit the machine",
             .examples = {"versions", "versions --gpu v100 --driver 535", "versions --product cudnn"},
             .options = Options{product_option(), pins_option()} + machine_options(),
             .run = run_versions};

@@ -2,7 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 
-// What `init` and `add` print of a source tree or a log.
+// Prints what `init` and `add` found in a source tree or a build log.
 namespace minictk::cli {
 namespace {
 

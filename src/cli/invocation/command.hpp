@@ -9,7 +9,7 @@
 #include "base/text/text.hpp"
 #include "cli/output/console.hpp"
 
-// Commands are described as data, from which come the parser, the help, the man page and the completions.
+// Commands are described as data. The parser, the help, the man page and the completions are made from it.
 namespace minictk::cli {
 
 struct Option {
@@ -27,9 +27,9 @@ struct Option {
     std::string help;
     Count count;
 
-    /// The last of `names`, under which `Arguments` has it.
+    /// Returns the last of `names`, which is the option's key in `Arguments`.
     [[nodiscard]] std::string key() const { return names.substr(names.rfind(',') + 1); }
-    /// The values that it is limited to; none if it takes any.
+    /// Returns the values that the option allows, or an empty list if it takes any value.
     [[nodiscard]] std::vector<std::string> choices() const {
         return value.find('|') != std::string::npos ? split(value, "|") : std::vector<std::string>();
     }
@@ -44,8 +44,8 @@ inline Options operator+(Options first, const Options& second) {
     return first;
 }
 
-/// What was given for each option. Asking for one that the command does not have is a bug, and throws
-/// `std::logic_error`, so that any test of the command fails.
+/// The values that were given for each option. Asking for an option that the command does not have is a bug,
+/// and throws `std::logic_error`, so that any test of the command fails.
 class Arguments {
 public:
     void declare(const Options& options) {
@@ -55,7 +55,7 @@ public:
 
     [[nodiscard]] bool accepts(const std::string& key) const { return values_.contains(key); }
     [[nodiscard]] bool has(const std::string& key) const { return !list(key).empty(); }
-    /// The last value, or `fallback`.
+    /// Returns the option's last value, or `fallback` if the option was not given.
     [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const {
         return has(key) ? list(key).back() : fallback;
     }
@@ -75,7 +75,7 @@ struct Call {
     Console& console;
 
     [[nodiscard]] bool wants_json() const { return arguments.has("--json"); }
-    /// Prints `json` if that is wanted, and else a line that `--quiet` drops.
+    /// Prints `json` if `--json` was given. Otherwise prints `summary`, unless `--quiet` was given.
     void report(const Json& json, std::string_view summary) const {
         wants_json() ? console.print(json) : console.summary(summary);
     }
@@ -91,7 +91,7 @@ struct Command {
     std::string section = "Commands";  ///< its heading in the help; empty hides it
 };
 
-/// `minictk` itself, with every command below it.
+/// Returns the top-level command `minictk`, whose children are all the other commands.
 const Command& root_command();
 /// The options that every command takes.
 Options output_options();
@@ -105,11 +105,11 @@ struct Parsed {
     std::string text;  ///< the help or the version
 };
 
-/// Throws if what looks like a URL was given to an option that takes none. Later errors quote their input,
-/// and would print its password.
+/// Throws if a value that looks like a URL was given to an option that takes no URL. Later errors quote their
+/// input, and would print the URL's password.
 void refuse_stray_addresses(const Options& options, const Arguments& arguments);
 
-/// Wrong usage is a usage error.
+/// Parses the command line. Throws a usage error if the words are not valid.
 Parsed parse(const Command& root, const std::vector<std::string>& words);
 
 }  // namespace minictk::cli

@@ -10,14 +10,15 @@ using Kind = Remedy::Kind;
 using Place = toolkit::Location::Kind;
 using Words = std::optional<std::string>;
 
-/// The options that a project's file has in place of flags, and their keys there.
+/// Maps each flag that a project sets in minictk.toml instead to its key in that file.
 const std::map<std::string, std::string> project_keys{{"--components", "components"},
                                                       {"--exclude", "exclude"},
                                                       {"--files", "files"},
                                                       {"--target-platform", "target-platforms"},
                                                       {"--with", "with"}};
 
-/// Words the remedies of one run of a command.
+/// Turns a hint's remedies into text for the command that is running. Returns nothing for a remedy that
+/// cannot be followed with that command.
 struct CommandWording {
     Words operator()(const Remedy& remedy) const {
         if (remedy.kind == Kind::run) return command(remedy.subject);
@@ -26,7 +27,8 @@ struct CommandWording {
         if (remedy.kind == Kind::change && given.accepts(option) && given.has(option)) return option;
         if (remedy.kind == Kind::change) return option == "--offline" ? "MINICTK_OFFLINE" : Words();
 
-        // These commands change the toolkit that they find, and have no say in where it lies.
+        // `run`, `env` and `attach`, and in a project `add` and `remove`, update the toolkit that they find.
+        // They do not choose its folder.
         const bool is_on_demand =
             makes_toolkit_on_demand(given) ||
             (location.is_projects() && (given.accepts("NAME") || given.accepts("COMPONENT")));
@@ -41,8 +43,8 @@ struct CommandWording {
         if (follows_project() && option == "--pins")
             return "--pins, or with the key pins in " + project_file();
         if (option == "--force" && is_on_demand && follows_project()) return command("install --force");
-        // A toolkit in the cache can go nowhere else, and any other is not for `run` to choose components
-        // for.
+        // A cached toolkit cannot be moved out of the cache. For any other toolkit, the flags of `run` cannot
+        // choose the components.
         if (location.kind == Place::cached ? is_prefix || option == "--no-cache"
                                            : is_on_demand && project_keys.contains(option))
             return {};
@@ -64,7 +66,8 @@ struct CommandWording {
         return "run " + command("add " + names).value();
     }
 
-    /// With the flags that lead it to the same toolkit and the same source as this run.
+    /// Returns the command line to suggest, with the flags that make it use the same toolkit and the same
+    /// source as this run.
     [[nodiscard]] Words command(std::string words) const {
         const auto name = words.substr(0, words.find(' '));
         if (name == "install" && words.find("--mode") != std::string::npos &&

@@ -8,7 +8,8 @@ sys::Path home_folder(const Variables& environment) {
     return sys::native(variable(environment, sys::on_windows ? "USERPROFILE" : "HOME"));
 }
 
-/// The working folder, by way of the links that the shell took to it. Empty if it has been deleted.
+/// Returns the working folder as the shell spells it, with links not resolved. Returns an empty path if the
+/// folder has been deleted.
 sys::Path working_folder(const Variables& environment) {
     const auto by_shell = sys::native(variable(environment, "PWD")).lexically_normal();
     std::error_code ignored;
@@ -17,7 +18,8 @@ sys::Path working_folder(const Variables& environment) {
                : std::filesystem::current_path(ignored);
 }
 
-/// Empty, which means no cache, if there is no home folder.
+/// Returns the user's default cache folder. With no home folder it returns an empty path, which means no
+/// cache.
 sys::Path default_cache(const Variables& environment) {
     const auto base = sys::native(variable(environment, sys::on_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME"));
     if (base.is_absolute()) return sys::on_windows ? base / "minictk" / "cache" : base / "minictk";
@@ -38,7 +40,8 @@ void read_certificates(const Call& call, Settings& settings) {
     settings.ca_folder = sys::native(variable(call.environment, "SSL_CERT_DIR"));
 }
 
-/// Refuses an empty value, which usually comes from an unset variable and could drop a pin unseen.
+/// Returns the flag's value, and throws if the value is empty. An empty value usually comes from an unset
+/// variable, and could silently drop a pin.
 std::string non_empty(const Call& call, const std::string& flag) {
     auto text = call.arguments.text(flag);
     if (call.arguments.has(flag) && trim(text).empty())
@@ -53,9 +56,10 @@ void warn_if_mirror_wins(const Call& call, const Settings& settings) {
         if (acquire::Sources({.base_url = settings.base_url}).are_nvidias_server()) return;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what does not parse is not NVIDIA's server
     }
-    call.console.warn(fmt::format(
-        "MINICTK_MIRROR is set and wins over the base URL, so the source is {}; unset it to use that",
-        acquire::Sources(settings).folders(cuda_product).front().display()));
+    call.console.warn(
+        fmt::format("MINICTK_MIRROR is set and wins over the base URL, so the source is {}; unset "
+                    "MINICTK_MIRROR to use the base URL",
+                    acquire::Sources(settings).folders(cuda_product).front().display()));
 }
 
 Settings read_settings(const Call& call) {
@@ -84,7 +88,8 @@ Settings read_settings(const Call& call) {
         settings.jobs = read_number(flags.has("--jobs") ? "--jobs" : "MINICTK_JOBS", jobs, 1, 256);
     warn_if_mirror_wins(call, settings);
     read_certificates(call, settings);
-    // The variable belongs to the whole build, so a value that makes no sense here is no reason to stop.
+    // Other tools in the build read this variable too, so a value that minictk cannot use gives only a
+    // warning.
     const auto epoch = from("SOURCE_DATE_EPOCH");
     settings.source_date_epoch = parse_number(trim(epoch));
     if (!settings.source_date_epoch && !trim(epoch).empty())
@@ -110,7 +115,8 @@ toolkit::Inputs read_inputs(const Call& of_command) {
                           {"--force", "", ""},
                           {"--dry-run", "", ""}});
     const Call call{.arguments = flags, .environment = of_command.environment, .console = of_command.console};
-    // A command that asks no source is not stopped by a faulty variable for one.
+    // A command that contacts no source ignores the variables for sources, so a mistake in them cannot stop
+    // it.
     const bool asks_sources = accepted.accepts("--mirror") ||
                               (accepted.accepts("--metadata-url") && accepted.has("--metadata-url"));
     std::vector<sys::Path> for_paths;
@@ -144,19 +150,20 @@ toolkit::Inputs read_inputs(const Call& of_command) {
         .active = sys::native(variable(call.environment, "CUDA_PATH")),
         .users_cache = default_cache(call.environment),
         .observer = call.console.observer()};
-    // The flags describe a whole machine, so neither is mixed with the other's variable.
+    // --gpu and --driver together describe one machine. If either flag is given, both MINICTK_GPU and
+    // MINICTK_DRIVER are ignored.
     const bool has_flags = !non_empty(call, "--gpu").empty() || flags.has("--driver");
     given.settings.gpus =
         has_flags ? flags.list("--gpu") : std::vector{variable(call.environment, "MINICTK_GPU")};
     given.settings.driver =
         has_flags ? non_empty(call, "--driver") : variable(call.environment, "MINICTK_DRIVER");
-    // An empty version usually comes from a variable that is not set, and must not mean the project's.
+    // An empty version usually comes from an unset variable, and must not fall back to the project's version.
     if (((flags.has("VERSION") && given.request.version.empty()) ||
          (flags.has("--cuda") && flags.text("--cuda").empty())) &&
         given.request.lock.empty())
         throw bad_usage("no CUDA version was given: it is empty", "name one, such as 13.0.2");
-    // `install` puts the selected release into the prefix. Any other command takes the prefix as it is, so
-    // there a flag that names the toolkit wins over a variable that does.
+    // `install` puts the selected release into the prefix, so the two can be combined. Any other command uses
+    // the prefix as it is, so there a flag that chooses the toolkit wins over MINICTK_PREFIX.
     const bool fills_prefix = accepted.accepts("--mode");
     const bool names_toolkit =
         !fills_prefix && (flags.has("--cuda") || (makes_toolkit_on_demand(accepted) && flags.has("--for")));

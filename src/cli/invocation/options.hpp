@@ -3,7 +3,7 @@
 #include "cli/invocation/command.hpp"
 #include "toolkit/toolkit.hpp"
 
-// The options that several commands share, and their meaning together with the environment's.
+// The options that several commands share, and the functions that read them and their variables.
 namespace minictk::cli {
 
 using toolkit::Job;
@@ -21,25 +21,27 @@ Option for_option();
 Option cuda_option();
 /// The GPUs and the driver of another machine.
 Options machine_options();
-/// The version, the components and other products; not the platform.
+/// The options for the version, the components and other products. --host-platform is not among them.
 Options selection_options(bool with_version = true);
-/// Mirrors and connections.
+/// The options for mirrors and connections.
 Options source_options();
 Options trust_options();
 Options cache_options();
 inline Options fetch_options() {
     return source_options() + trust_options() + cache_options();
 }
-/// What `run` and `env` need to find a toolkit, or to make one.
+/// The options with which `run` and `env` find a toolkit, or install it on demand.
 Options on_demand_options();
 
 /// Whether the command has `on_demand_options`, as `run`, `env` and `attach` do.
 bool makes_toolkit_on_demand(const Arguments& arguments);
 
-/// What the command's flags and the variables behind them say. An option that it lacks counts as not given.
+/// Reads the command's flags and their environment variables. An option that the command does not have counts
+/// as not given.
 toolkit::Inputs read_inputs(const Call& call);
 
-/// The job of a command, with hints that name only what works with that command and that job.
+/// A command's job. Constructing it also makes the console word hints so that they suggest only what works
+/// with this command and this job.
 class CommandJob : public Job {
 public:
     /// `decide` is one of the job's functions, such as `&Job::to_install`.
@@ -49,13 +51,16 @@ public:
 /// The wording of hints for a command that has no job yet.
 Hint::Wording plain_wording(const Arguments& given);
 
-/// `--cache-dir`; empty if there is no such option, variable or home folder.
+/// Returns the folder from `--cache-dir`, or else from MINICTK_CACHE_DIR, or else the user's default cache.
+/// Returns an empty path if neither is set and there is no home folder.
 sys::Path read_cache_dir(const Call& call);
-/// A flag that names a file; empty if it was not given.
+/// Returns the path that a flag names, or an empty path if the flag was not given.
 sys::Path read_path_flag(const Call& call, const std::string& flag);
-/// A path from the command line, with a leading `~/` expanded, which shells skip in `--prefix=~/x`.
+/// Returns a path from the command line with a leading `~/` expanded. Shells do not expand it in
+/// `--prefix=~/x`.
 sys::Path read_path(const Call& call, std::string_view text);
-/// `name` is the flag or variable that gave `text`, for errors.
+/// Parses a number from `least` to `most`, or throws. The error mentions `name`, the flag or variable that
+/// gave `text`.
 unsigned read_number(std::string_view name, std::string_view text, unsigned least, unsigned most);
 bool read_boolean(std::string_view name, std::string_view text);
 

@@ -21,8 +21,8 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     declared->each([&arguments, key = option.key()](const std::string& value) { arguments.add(key, value); });
 }
 
-/// Declares the command's options and its children's names, and calls `on_entry`. A child is declared in turn
-/// only if the words name it, since declaring all commands would slow every start.
+/// Declares the command's options and its children's names, and calls `on_entry`. A child's own options are
+/// declared only if the command line names that child, since declaring all commands would slow every start.
 void declare(CLI::App& app, const Command& command, Arguments& arguments,
              const std::function<void(const Command&, CLI::App&)>& on_entry) {
     for (const auto& option : command.options + output_options()) declare(app, option, arguments);
@@ -38,7 +38,8 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments,
     on_entry(command, app);
 }
 
-/// The spelling, among the command's own, that an unexpected word was probably meant to be.
+/// Returns "did you mean …?" with the subcommand or option that is closest to the first unexpected word, or
+/// an empty string if nothing is close.
 std::string suggestion(const Command& command, const std::vector<std::string>& unexpected) {
     std::vector<std::string> known;
     for (const auto& child : command.children) known.push_back(child.name);
@@ -56,7 +57,7 @@ void refuse_stray_addresses(const Options& options, const Arguments& arguments) 
         const auto& kind = option.value.empty() ? option.names : option.value;
         if (is_among(kind, {"SOURCE", "URL", "GLOB", "COMMAND"})) continue;
         for (const auto& value : arguments.list(option.key())) {
-            // Jenkins, for one, has an '@' in its folders' names.
+            // A path can look like an address: Jenkins, for example, has an '@' in its folders' names.
             const bool may_be_a_path =
                 is_among(kind, {"FILE", "DIR", "PATH"}) &&
                 (value.find_first_of(":?") == std::string::npos || sys::is_present(sys::native(value)));
@@ -71,8 +72,9 @@ void refuse_stray_addresses(const Options& options, const Arguments& arguments) 
 }
 
 Parsed parse(const Command& root, const std::vector<std::string>& words) {
-    // CLI11 takes its words backwards, and would read the word after `--flag=` as that flag's value. What
-    // follows `--` is kept from it, since it would split a word such as `[a,b]`.
+    // CLI11 takes its words in reverse order. It would read the word after `--flag=` as that flag's value, so
+    // it is given an empty value. The words after `--` bypass CLI11, since it would split a word such as
+    // `[a,b]`.
     const auto dashes = std::ranges::find(words, "--");
     const std::vector<std::string> verbatim(dashes + (dashes != words.end() ? 1 : 0), words.end());
     std::vector<std::string> reversed;
@@ -111,7 +113,7 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
     } catch (const CLI::CallForHelp&) {
         return {.text = chosen->help(std::string(trim(path.substr(0, path.rfind(chosen->get_name())))))};
     } catch (const CLI::ParseError& error) {
-        // CLI11 quotes the words that it did not expect, and a misspelt --mirror makes a source one of them.
+        // CLI11 quotes the words that it did not expect. After a misspelt --mirror, they include the URL.
         throw refuse(may_be_an_address(error.what())
                          ? "an argument was not expected; it is not shown, in case it holds a password"
                          : error.what());

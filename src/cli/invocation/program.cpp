@@ -15,7 +15,7 @@ Command help_command() {
             const auto child =
                 std::ranges::find_if(children, [&](const Command& one) { return one.name == word; });
             if (child == children.end())
-                throw bad_usage("there is no such command", "`minictk help` lists them");
+                throw bad_usage("there is no such command", "`minictk help` lists the commands");
             command = &*child;
         }
         words.emplace_back("--help");
@@ -25,11 +25,11 @@ Command help_command() {
     return {.name = "help",
             .summary = "Show a command's options and examples",
             .examples = {"help install"},
-            .options = {{"COMMAND", "", "The command", Option::Count::repeated}},
+            .options = {{"COMMAND", "", "The command to show help for", Option::Count::repeated}},
             .run = show};
 }
 
-/// Whether the words ask a command for JSON. They are looked at directly, since they may not parse.
+/// Returns true if the command line asks for JSON. It searches the words directly, since they may not parse.
 bool asks_for_json(std::vector<std::string> words) {
     words.erase(std::ranges::find(words, "--"), words.end());
     const auto name = std::ranges::find_if(words, [](const auto& word) { return !word.starts_with('-'); });
@@ -38,7 +38,8 @@ bool asks_for_json(std::vector<std::string> words) {
     return is_among("--json", words) && (name == words.end() || !is_among(*name, ignoring));
 }
 
-/// What a failed `env` prints, so that a shell which evaluates its output fails too.
+/// Returns the line that a failed `env` prints, so that a shell which evaluates its output fails too. Returns
+/// an empty string for other commands.
 std::string failing_line(std::vector<std::string> words) {
     words = split(join(words, "\n"), "\n=");
     const auto name = std::ranges::find_if(words, [](const auto& word) { return !word.starts_with('-'); });

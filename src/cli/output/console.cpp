@@ -10,7 +10,8 @@ Console::Console(const Variables& environment, const std::atomic<bool>& cancel)
       is_terminal_(sys::terminal_width() && variable(environment, "TERM") != "dumb"),
       has_colour_(is_terminal_ && variable(environment, "NO_COLOR").empty()) {
 #ifdef MINICTK_CRASH_HOOK
-    // Lets the tests kill a real run at each step of a commit, on every system. Only their builds have it.
+    // Lets the tests kill a real run at each step of a commit, on every system. Only test builds have this
+    // hook.
     steps_before_crash_ = parse_number(variable(environment, "MINICTK_TEST_CRASH_AT_STEP"));
 #endif
 }

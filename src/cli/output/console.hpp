@@ -19,36 +19,36 @@ public:
 
     Console(const Variables& environment, const std::atomic<bool>& cancel);
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
-    /// Warnings and errors become GitHub's annotations.
+    /// Prints warnings and errors as GitHub annotations from now on.
     void annotate() { annotates_ = true; }
 
     /// How hints are worded from now on.
     Hint::Wording wording = Hint::as_flags;
 
-    /// Text that the caller has made safe.
+    /// Writes to stdout without escaping, so the caller must have made the text printable.
     void print(std::string_view text);
     void print(const Json& json) { print(std::string_view(json.dump())); }
     void print(const std::string& text) { print(std::string_view(text)); }
     void line(std::string_view text);
-    /// A line that only says how things went, which `--quiet` drops.
+    /// Prints a status line to stdout, unless `--quiet` was given.
     void summary(std::string_view text);
 
     void note(std::string_view text);
     void warn(std::string_view text);
     void error(std::string_view text, std::string_view hint);
-    /// A line on stderr with no label.
+    /// Prints a line to stderr, with no label.
     void complain(std::string_view text);
 
     /// Whether anything has gone to stdout.
     [[nodiscard]] bool has_printed() const { return has_printed_; }
     [[nodiscard]] bool is_terminal() const { return is_terminal_; }
-    /// Shows an operation's events, and cancels it on Ctrl-C.
+    /// Returns an observer that shows an operation's events, and cancels the operation on Ctrl-C.
     Observer observer();
 
 private:
     void on_event(const Event& event);
     void labelled(std::string_view label, std::string_view colour, std::string_view message);
-    /// Writes whole lines to stderr, and the bars again below them if `with_bars`.
+    /// Writes whole lines to stderr. If `with_bars` is set, redraws the progress bars below them.
     void show(const std::string& lines, bool with_bars);
 
     const std::atomic<bool>& cancel_;

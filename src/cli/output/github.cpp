@@ -23,14 +23,15 @@ void append(const Variables& environment, std::string_view file_variable, std::s
     const auto path = variable(environment, file_variable);
     if (path.empty())
         throw bad_usage(fmt::format("{} is not set", file_variable),
-                        "this runs in a step of a GitHub workflow");
+                        "run this command in a step of a GitHub workflow");
     sys::File file(sys::native(path), sys::File::Access::append);
     file.write(text);
     file.close();
 }
 
 Values variables(const environment::Activation& activation, const Variables& current, bool with_path) {
-    // A later step's variable can be emptied but not unset, and nvcc fails if NVCC_CCBIN is empty.
+    // A step can empty a variable for later steps but cannot unset it, and nvcc fails if NVCC_CCBIN is empty.
+    // So it is set to nvcc's default instead.
     auto complete = activation;
     if (!activation.applied_to(current).contains("NVCC_CCBIN") && !variable(current, "NVCC_CCBIN").empty())
         complete["NVCC_CCBIN"].value = "gcc";
@@ -50,7 +51,7 @@ Values variables(const environment::Activation& activation, const Variables& cur
 
 void export_toolkit(const environment::Activation& activation, const Variables& current) {
     append(current, "GITHUB_ENV", lines(variables(activation, current, false)));
-    // The runner puts each line in front of those before it.
+    // The runner prepends each line to PATH, so the folders are written in reverse order.
     std::string folders;
     for (const auto& folder : activation.edits.front().front) folders.insert(0, folder + '\n');
     append(current, "GITHUB_PATH", folders);

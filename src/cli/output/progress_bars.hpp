@@ -15,13 +15,13 @@ public:
 
     /// Takes `downloading`, `unpacking` and `finished` events.
     void update(const Event& event, Clock::time_point now);
-    /// No line is as wide as `width`, so none wraps.
+    /// Returns the bars as text. Every line is shorter than `width`, so that no line wraps.
     [[nodiscard]] std::vector<std::string> lines(unsigned width, Clock::time_point now) const;
 
 private:
     struct Bar {
         Event latest;
-        Clock::time_point started;  ///< of this phase
+        Clock::time_point started;  ///< when this phase began
         std::uint64_t done_at_start = 0;
     };
 

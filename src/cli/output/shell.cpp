@@ -8,7 +8,7 @@
 namespace minictk::cli {
 namespace {
 
-/// Git Bash keeps its PATH as /c/folder.
+/// On Windows, turns C:\folder into /c/folder, which is how Git Bash spells PATH.
 std::string for_posix_shell(const std::string& folder) {
     if (!sys::on_windows) return folder;
     const auto slashed = replace_all(folder, "\\", "/");
@@ -16,8 +16,9 @@ std::string for_posix_shell(const std::string& folder) {
                                                    : slashed;
 }
 
-// `environment::deactivated`, for each shell. The shell does this work, so that a script that was saved is
-// right whenever it is read. A variable's name that starts with @ gets a prefix that no user's has.
+// The logic of `environment::deactivated`, in each shell's language. The shell does this work, so that a
+// saved script is correct whenever it is run. Each @ is replaced by a prefix that keeps the script's
+// variables apart from the user's.
 constexpr std::string_view undo_in_sh = R"sh(
 minictk_undo() {
   for @name; do
@@ -70,7 +71,8 @@ std::string set_line(const std::string& name, const std::string& word, std::stri
                              : fmt::format("$env:{} = {}\n", name, word);
 }
 
-/// A word for "=" and the variable's value, which is empty if the variable is not set.
+/// Returns a shell expression that gives "=" followed by the variable's value, or an empty string if the
+/// variable is not set.
 std::string old_value(const std::string& name, std::string_view shell) {
     return replace_all(shell == "sh"     ? R"("${NAME+=$NAME}")"
                        : shell == "fish" ? R"((set -q NAME; and string collect -- "=$NAME"))"
@@ -78,7 +80,7 @@ std::string old_value(const std::string& name, std::string_view shell) {
                        "NAME", name);
 }
 
-/// Words for the variable's value with the edit's items around it.
+/// Returns a shell expression for the variable's value with the edit's items added before and after it.
 std::string extended_value(const environment::Edit& edit, const std::string& separator,
                            std::string_view shell) {
     const auto front = quote(join(edit.front, separator), shell);
@@ -102,7 +104,8 @@ std::string quote(std::string text, std::string_view shell) {
     const auto is_ascii = [](unsigned char c) { return c < 0x80; };
     text = '\'' + replace_all(text, "'", "''") + '\'';
     if (std::ranges::all_of(text, is_ascii)) return text;
-    // PowerShell decodes a pipe with the console's code page, and takes typographic quotes for quotes.
+    // Text that is not ASCII is percent-encoded, because PowerShell decodes a pipe with the console's code
+    // page, and treats typographic quotes as quotes.
     std::string escaped;
     for (const char c : text) {
         const auto byte = static_cast<unsigned char>(c);
@@ -136,8 +139,8 @@ std::string modulefile(const environment::Activation& activation, const std::str
         for (const auto& [command, items] :
              {std::pair("prepend-path", edit.front), std::pair("append-path", edit.back)}) {
             if (items.empty()) continue;
-            // Flags are added after a tab. With a space as the separator, modules would take them apart, and
-            // drop those that come twice, such as -Xlinker.
+            // Flags are separated by a tab. With a space as the separator, the module system would split them
+            // into words and drop repeated words, such as -Xlinker.
             text += fmt::format("{} {}{} {}\n", command, edit.is_search_path() ? "" : "-d \"\\t\" ",
                                 edit.name, word(join(items, edit.separator())));
         }

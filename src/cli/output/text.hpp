@@ -11,10 +11,10 @@
 // Text for a terminal, a table or a shell.
 namespace minictk::cli {
 
-/// `text` as one line, with all that a terminal or a CI runner would take for a command escaped.
+/// Returns `text` as one line. Anything that a terminal or a CI runner would treat as a command is escaped.
 std::string printable(std::string_view text);
 
-/// Rows with their columns lined up, each cell printable.
+/// Returns the rows with their columns lined up, and each cell passed through `printable`.
 std::string table(const std::vector<std::vector<std::string>>& rows);
 
 // How the commands show a component.
@@ -22,19 +22,19 @@ std::string table(const std::vector<std::vector<std::string>>& rows);
 /// The fields of an archive that `components` and `list` both print.
 Json archive_fields(Artifact artifact);
 
-/// The artifact's label, for a table: it also says if only some of the files are installed.
+/// Returns the artifact's label for a table, with a remark if only some of its files are installed.
 std::string label_of(const Artifact& artifact);
 
-/// `text` as one word of `sh`, `fish` or `powershell`.
+/// Quotes `text` as one word for `sh`, `fish` or `powershell`.
 std::string quote(std::string text, std::string_view shell);
 
-/// Code that makes the changes in `sh`, `fish` or `powershell`.
+/// Returns code that applies the activation in `sh`, `fish` or `powershell`.
 std::string shell_script(const environment::Activation& activation, std::string_view shell);
 
-/// A file in Tcl that Environment Modules and Lmod load. They keep their own record for unloading it.
+/// Returns a Tcl modulefile for Environment Modules and Lmod. Both keep their own record for unloading it.
 std::string modulefile(const environment::Activation& activation, const std::string& title);
 
-/// Code that takes back the changes of the last such script, if there was one.
+/// Returns code that undoes the last `shell_script` that the shell ran, if it ran any.
 std::string unset_script(std::string_view shell);
 
 }  // namespace minictk::cli

@@ -22,8 +22,9 @@ bool is_searched(const sys::Path& folder, bool is_link, const Location& location
            !sys::is_same(folder, location.read_only_cache);
 }
 
-/// CMake records every header, so it needs no help, except to look into an ExternalProject again. It does
-/// that when this stamp is new; Ninja would not notice an early time on the stamp of the build itself.
+/// Returns true for the configure stamp of a CMake ExternalProject. CMake records every header, so its
+/// outputs need no backdating, but it enters an ExternalProject again only when this stamp is new. Backdating
+/// the build stamp instead would not work, because Ninja would not notice.
 bool is_stamp_of_external_project(const sys::Path& file) {
     return sys::text(file.parent_path().filename()).ends_with("-stamp") &&
            sys::text(file).ends_with("-configure");
@@ -75,7 +76,8 @@ void report_outdated(std::vector<std::string> paths, const Reporter& reporter) {
 void outdate_old_builds(const Job& job, const Location& location) {
     const auto now = fs::file_time_type::clock::now();
     const auto early = now - (std::chrono::system_clock::now().time_since_epoch() - long_ago);
-    // With several releases, the old default may not be retired, and then CMake notices nothing either.
+    // If the project lists several releases, the old default's toolkit may stay in place, and then CMake does
+    // not notice the change either.
     const bool cmake_notices = !job.project || job.project->versions.size() == 1;
     std::vector<std::string> outdated;
     for_each_project_file(location, job.reporter, [&](const ProjectFile& file) {

@@ -12,7 +12,8 @@
 namespace minictk::toolkit {
 namespace {
 
-/// How far a file is set back. A file that is older than a third of this counts as set back already.
+/// How far a file's time is set back. A file that is older than a third of this span counts as already set
+/// back.
 constexpr std::chrono::years set_back(30);
 /// Allows for file systems with coarse times, and for a file server whose clock is a little behind.
 constexpr std::chrono::seconds clock_margin(5);
@@ -23,8 +24,8 @@ std::chrono::seconds now() {
 
 /// The project's `.minictk/builds.json`.
 struct Builds {
-    std::string release;       ///< the last that was selected; empty if that is not known
-    std::int64_t checked = 0;  ///< the files from before this time are all that release's
+    std::string release;                             ///< the release selected last; empty if not known
+    std::int64_t checked = 0;                        ///< that release built every file older than this time
     std::map<std::string, std::string> owners = {};  ///< the release that built each file which is set back
 };
 
@@ -61,8 +62,9 @@ bool is_set_back(std::int64_t mtime) {
     return mtime > long_ago.count() && now() - std::chrono::seconds(mtime) > set_back / 3;
 }
 
-/// The release that the compiler stamped into the file, or several joined by spaces. Nothing for a file with
-/// no stamp, such as a cubin, or an object that was compiled without the toolkit's headers.
+/// Returns the release that the compiler stamped into the file, or several releases joined by spaces. Returns
+/// nothing for a file with no stamp, such as a cubin, or an object that was compiled without the toolkit's
+/// headers.
 std::optional<std::string> stamped_release(const sys::Path& path) {
     constexpr std::size_t overlap = 64;  // longer than a stamp, so that no stamp is lost between two reads
     sys::File file(path, sys::File::Access::read);
@@ -81,7 +83,8 @@ std::optional<std::string> stamped_release(const sys::Path& path) {
     return releases.empty() ? std::nullopt : std::optional(join({releases.begin(), releases.end()}, " "));
 }
 
-/// The release for which a folder on this path is named, as build/12.4.1 and build-12.4 are; or else empty.
+/// Returns the release that a folder on this path is named after, as in build/12.4.1 or build-12.4. Returns
+/// an empty string if there is no such folder.
 std::string release_named_in(const std::string& path, const std::vector<Version>& releases) {
     for (const auto& folder : split(lowercase(path.substr(0, path.rfind('/') + 1)), "/")) {
         for (const auto& release : releases) {
@@ -93,8 +96,9 @@ std::string release_named_in(const std::string& path, const std::vector<Version>
     return {};
 }
 
-/// Sets back the files that `release` did not build, and records their owners. A file in a folder that is
-/// named for the release which built it is left alone, so that builds in such folders can run side by side.
+/// Sets back the files that `release` did not build, and records which release built them. A file is left
+/// alone if its folder is named after the release that built it, so that builds in such folders can run side
+/// by side.
 void set_back_others(Job& job, const Version& release, Builds& builds) {
     const auto& project = job.location.project;
     std::vector<Version> releases{release};
@@ -110,8 +114,8 @@ void set_back_others(Job& job, const Version& release, Builds& builds) {
         const auto path = sys::text(file.path.lexically_relative(project));
         const auto key = sys::on_windows ? replace_all(path, "\\", "/") : path;
         const auto folders = release_named_in(key, releases);
-        // Only the stamp is sure: a shell, or a command that is still running, may have another release than
-        // the last that was selected.
+        // Only the stamp is reliable: a shell, or a command that is still running, may be using a different
+        // release from the release selected last.
         const auto owner = (is_new ? stamped_release(file.path) : std::nullopt)
                                .value_or(folders.empty() ? builds.release : folders);
         if (owner == (folders.empty() ? release.label() : folders) || !shift_time(file.path, -set_back))
@@ -134,7 +138,7 @@ void note_release_in_use(Job& job, const Version& release) try {
         sys::FileLock::acquire(project / state_folder / "builds.lock", sys::FileLock::Kind::transient,
                                job.reporter, prefix::waiting_note(project));
     auto builds = sys::is_present(record) ? read_builds(record) : Builds{usual.label()};
-    // Without several releases in its file, a project's builds have no stamps to look for.
+    // If minictk.toml lists only one release, the project's built files have no stamps to look for.
     if (builds.release == release.label() && job.project->versions.size() == 1) return;
 
     const auto start = now() - clock_margin;
@@ -144,14 +148,14 @@ void note_release_in_use(Job& job, const Version& release) try {
     set_back_others(job, release, builds);
     builds.release = release.label();
     builds.checked = start.count();
-    // The record comes first, so that a run which is killed here leaves too much to rebuild, never too
-    // little.
+    // The record is written before any time is restored, so that a run which is killed here causes extra
+    // rebuilding, and never a missed rebuild.
     write_builds(record, builds);
     for (const auto& [path, owner] : builds.owners) {
         if (owner == builds.release) shift_time(project / sys::native(path), set_back);
     }
 } catch (const Error& error) {
-    // In a checkout that cannot be written to, nothing is built either.
+    // File errors are ignored, because nothing can be built in a read-only checkout either.
     if (!is_about_a_file(error)) throw;
 }
 

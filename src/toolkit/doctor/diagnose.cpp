@@ -39,13 +39,14 @@ bool is_for_running_only(const Receipt& receipt) {
 }
 
 Finding check_components(const Receipt& receipt) {
-    std::map<ComponentId, std::vector<std::string>> missing;  // with the labels of those that need it
+    std::map<ComponentId, std::vector<std::string>> missing;  // with the components that need each
     for (const auto& [artifact, exclude, files] : receipt.components) {
         for (const auto& need : artifact.needs)
             missing[{need, component_id(artifact).second}].push_back(artifact.label());
     }
     for (const auto& component : receipt.components) missing.erase(component_id(component.artifact));
-    if (missing.empty()) return {.check = "components", .text = "every component has those that it needs"};
+    if (missing.empty())
+        return {.check = "components", .text = "every component's dependencies are installed"};
     std::vector<std::string> gaps;
     std::set<std::string> names;
     for (const auto& [id, needing] : missing) {
@@ -65,10 +66,10 @@ Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Var
     if (!missing) {
         return {.check = "libraries",
                 .state = State::skipped,
-                .text = fmt::format("what the libraries load is checked only with ldd, on {}",
+                .text = fmt::format("the libraries' dependencies can be checked only with ldd, on {}",
                                     receipt.platform.name)};
     }
-    if (missing->empty()) return {.check = "libraries", .text = "every library finds those that it loads"};
+    if (missing->empty()) return {.check = "libraries", .text = "every library finds its dependencies"};
     std::vector<std::string> gaps;
     std::vector<std::string> from_toolkit;
     for (const auto& [library, needing] : *missing) {
@@ -82,7 +83,7 @@ Finding check_libraries(const sys::Path& root, const Receipt& receipt, const Var
                                              : hint::add_component(join(from_toolkit, ","))};
 }
 
-/// The finding that says why no kernel can be compiled; nothing if it is worth trying.
+/// Returns a finding that says why no kernel can be compiled, or nothing if compiling is worth trying.
 std::optional<Finding> why_compiler_is_unusable(const sys::Path& root, const Receipt& receipt,
                                                 const Variables& environment) {
     if (receipt.platform.name != sys::host_platform()) {
@@ -124,10 +125,12 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
     const auto& [root, receipt, leases] = toolkit;
     std::vector<Finding> findings{check_files(root, receipt, reporter), check_components(receipt)};
     if (auto difference = toolkit::difference_from_project(job, toolkit); !difference.empty()) {
-        findings.insert(findings.begin(), {.check = "project",
-                                           .state = State::problem,
-                                           .text = std::move(difference),
-                                           .remedies = hint::run("{} brings them up to date", "install")});
+        findings.insert(
+            findings.begin(),
+            {.check = "project",
+             .state = State::problem,
+             .text = std::move(difference),
+             .remedies = hint::run("{} brings the lock file and the toolkit up to date", "install")});
     }
     const auto environment = environment::activate(job, toolkit, {.is_trial = true}).applied_to(variables);
     std::optional<TestKernel> kernel;
@@ -148,7 +151,8 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
     }
 
     if (const auto other = check_other_cuda(toolkit, environment)) findings.push_back(*other);
-    // A forward-compatibility package on the library path is the driver that programs get.
+    // Uses the activated environment: if a forward-compatibility package is on the library path, programs
+    // load its driver.
     const auto machine = detect::find_machine(environment);
     const auto* needs = is_build_folder(job.request.for_path) ? nullptr : job.facts.needs();
     if (is_build_folder(job.request.for_path))
@@ -157,7 +161,8 @@ std::vector<Finding> diagnose(toolkit::Job& job, toolkit::OpenToolkit& toolkit) 
         std::ranges::copy(check_needs(job, &toolkit, machine), std::back_inserter(findings));
     bool can_run = compiles && machine.cuda && !machine.lacks_libcuda;
     for (auto finding : check_machine(receipt, machine)) {
-        // The packages decide the major, so another CUDA would be refused.
+        // The Python packages decide CUDA's major version, so the hint must not suggest another CUDA, which
+        // would be refused.
         if (needs != nullptr && needs->python && machine.cuda && !machine.lacks_libcuda &&
             is_among(finding.check, {"driver", "gpu"}) && finding.state != State::ok)
             finding.remedies =

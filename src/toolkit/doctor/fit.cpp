@@ -20,10 +20,9 @@ Finding check_driver(const Receipt& receipt, const Machine& driver) {
         return {.check = "driver",
                 .state = State::problem,
                 .text = "the driver is installed but does not work: " + driver.failure,
-                .remedies = is_mismatch
-                                ? "it was upgraded while it was loaded: reboot"
-                                : "check that its kernel module is loaded, or install it again; building "
-                                  "needs no driver"};
+                .remedies = is_mismatch ? "it was upgraded while it was loaded: reboot"
+                                        : "check that its kernel module is loaded, or install it again; "
+                                          "building needs no driver"};
     }
     if (!driver.cuda) {
         return {.check = "driver",
@@ -67,7 +66,7 @@ Hint way_to_fit(const Machine& machine) {
         if (resolve::misfit(series.cuda, machine).empty()) newest = series.cuda.label();
     }
     if (newest.empty()) return hint::run("{} says why no release fits this machine", "versions");
-    return fmt::format("use CUDA {}, the newest that fits this machine, which the version 'auto' takes",
+    return fmt::format("use CUDA {}, the newest that fits this machine, which the version 'auto' selects",
                        newest);
 }
 
@@ -98,7 +97,7 @@ std::vector<Finding> check_machine(const Receipt& receipt, const Machine& machin
         Hint way_out = "upgrade the driver or the GPU";
         for (const auto& other : spec::pinned_versions(release.product, formats::builtin_pins())) {
             if (misfit_of(other).empty())
-                way_out = hint::run("take the newest release that fits with {}",
+                way_out = hint::run("install the newest release that fits with {}",
                                     "add --with " + release.product + '=' + other.label());
         }
         findings.push_back(

@@ -56,7 +56,7 @@ public:
     }
 
 private:
-    /// How to get all that is needed.
+    /// Returns a hint with the command that supplies everything that is needed.
     [[nodiscard]] Hint supply() const {
         if (job_.request.for_path.empty() && !is_attached_) return hint::run("run {}", "install");
         const auto path =
@@ -69,7 +69,8 @@ private:
                (is_attached_ ? Hint() : fmt::format("start it with `minictk run --for {} -- COMMAND`", word));
     }
 
-    /// Adding to the toolkit at hand works for its own major.
+    /// Returns a hint for getting these components or libraries. It suggests adding them to the toolkit only
+    /// if they are for the toolkit's own major version.
     [[nodiscard]] Hint add(const Names& names) const {
         const auto is_other_majors = [&](const detect::Want& want) {
             return is_among(want.library, names) && std::ranges::count(needs_.majors, want.major) == 0;
@@ -87,11 +88,12 @@ private:
             if (want.package != package) continue;
             const auto path = toolkit::where_is(want, toolkits_);
             if (!want.clash.empty()) {
-                findings_.push_back(of_needs(State::warning, want.clash,
-                                             "if it fails, install builds of both for one major of CUDA"));
+                findings_.push_back(
+                    of_needs(State::warning, want.clash,
+                             "if it fails, install builds of both for the same major version of CUDA"));
             } else if (!path.empty()) {
                 by_folder[path.parent_path()].push_back(want.library);
-                // An extension gets what PyTorch has loaded.
+                // An extension can use a library that PyTorch has already loaded.
                 const auto is_torchs = [&](const detect::Want& other) {
                     return other.package == "torch" && other.library == want.library;
                 };
@@ -129,7 +131,7 @@ private:
                                          add(missing)));
     }
 
-    /// Those that builds need.
+    /// Checks that the components which builds need are installed.
     void check_components() {
         auto missing = needs_.toolkit.components;
         std::erase_if(missing, [&](const std::string& name) {

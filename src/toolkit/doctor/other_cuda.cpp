@@ -4,14 +4,15 @@
 #include "spec/names.hpp"
 #include "toolkit/doctor/doctor.hpp"
 
-// Finding files of another CUDA than the toolkit, in a build folder and on the machine.
+// Finding CUDA files that are not the toolkit's, in a build folder and on the machine.
 namespace minictk::doctor {
 namespace {
 
 using State = Finding::State;
 
-/// The component that has a compiler, header or library of this name; empty if it is not CUDA's. Headers with
-/// names that any project might have are not counted, nor the driver's libraries, which are the machine's.
+/// Returns the component that has a compiler, header or library of this name, or an empty string if the file
+/// is not CUDA's. It ignores headers with names that any project might use, and the driver's libraries, which
+/// belong to the machine.
 std::string component_with(const std::string& name) {
     if (!any_glob_matches(
             {"nvcc", "cu*.h", "cu*.hpp", "nv*.h", "npp*.h", "nccl.h", "lib*.so", "lib*.so.*", "lib*.a"},
@@ -34,7 +35,7 @@ public:
     BuildReader(const sys::Path& folder, const sys::Path& root)
         : root_(root), own_{root, sys::real_path(folder)} {}
 
-    /// CMake's cache lists all that was found, used or not.
+    /// Reads CMake's cache, which lists everything that CMake found, whether or not the build uses it.
     void read_cache(const sys::Path& file) {
         for (const auto& line : split(sys::read_file(file, limits::index_bytes), "\r\n")) {
             const auto value = line.substr(line.find('=') + 1);
@@ -48,7 +49,8 @@ public:
         }
     }
 
-    /// Build rules and dependency files hold each path as a word, perhaps behind a flag such as -I.
+    /// Reads build rules or a dependency file. Each path is one word there, perhaps joined to a flag such as
+    /// -I.
     void read_rules(const sys::Path& file) {
         has_rules = true;
         const auto text = sys::read_file(file, limits::index_bytes);
@@ -69,9 +71,9 @@ public:
     }
 
     std::set<sys::Path> used;   ///< other CUDAs' files
-    std::set<sys::Path> found;  ///< such libraries that only CMake's cache names
-    std::map<std::string, std::string>
-        lacking;  ///< libraries that the toolkit lacks, and a program that needs each
+    std::set<sys::Path> found;  ///< other CUDAs' libraries that only CMake's cache names
+    /// Libraries that the toolkit lacks, each with a program that needs it.
+    std::map<std::string, std::string> lacking;
     bool has_rules = false;
 
 private:
@@ -84,7 +86,7 @@ private:
         const auto holds = [&](const sys::Path& folder) {
             return (sys::text(real) + '/').starts_with(sys::text(folder / ""));
         };
-        // A project may have a header of its own under such a name, as many have NVTX's.
+        // A project may have its own header with such a name; many projects have a copy of NVTX's.
         const bool is_projects_header = !sources_.empty() && holds(sources_) && path.extension() == ".h";
         if (std::ranges::none_of(own_, holds) && !is_projects_header) into.insert(path);
     }
@@ -95,7 +97,7 @@ private:
     std::set<std::string> seen_;
 };
 
-/// The `minictk add` for those of the files that the toolkit lacks, and then `next`.
+/// Returns a hint to add the components of the named files that the toolkit lacks, and then to do `next`.
 Hint add_then(const std::vector<std::string>& names, const sys::Path& root, const std::string& next) {
     std::set<std::string> components;
     for (const auto& name : names) {
@@ -139,8 +141,8 @@ Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit
     if (!build.has_rules) build.used.merge(build.found);
 
     std::vector<std::string> names;
-    std::map<std::string, std::string>
-        by_folder;  // one file stands for each folder, and each kind of file in it
+    // The report names every library, but only one other file from each folder.
+    std::map<std::string, std::string> by_folder;
     for (const auto& path : build.used) {
         names.push_back(sys::text(path.filename()));
         const bool is_library = names.back().starts_with("lib");
@@ -159,8 +161,8 @@ Finding check_build(const sys::Path& folder, const toolkit::OpenToolkit& toolkit
                 .text = sys::text(folder) +
                         " loads no other CUDA's libraries, but has no record of its compiler and headers",
                 .remedies =
-                    "to be sure of those, clean it and build again under `minictk run`, with -MD among the "
-                    "compiler's flags"};
+                    "to check the compiler and headers too, clean the folder and build again under `minictk "
+                    "run`, with -MD among the compiler's flags"};
     }
     if (uses.empty())
         return {.check = "build", .text = sys::text(folder) + " uses no other CUDA than the toolkit"};
@@ -194,13 +196,13 @@ std::optional<Finding> check_other_cuda(const toolkit::OpenToolkit& toolkit, con
         }
     }
     if (others.empty()) return std::nullopt;
-    return Finding{
-        .check = "other-cuda",
-        .state = State::warning,
-        .text =
-            "another CUDA lies where builds look by default, and can fill in for what the toolkit lacks: " +
-            join_some(others),
-        .remedies = hint::run("{} shows whether a build uses it", "doctor --for BUILD_FOLDER")};
+    return Finding{.check = "other-cuda",
+                   .state = State::warning,
+                   .text =
+                       "another CUDA is where builds look by default, so they can use its files where the "
+                       "toolkit lacks them: " +
+                       join_some(others),
+                   .remedies = hint::run("{} shows whether a build uses it", "doctor --for BUILD_FOLDER")};
 }
 
 }  // namespace minictk::doctor

@@ -11,7 +11,7 @@
 namespace minictk::doctor {
 namespace {
 
-// cuda_fp16.h is there because it needs CCCL's headers, which a bare kernel can do without.
+// cuda_fp16.h is included to test CCCL's headers, which it needs and a bare kernel does not.
 constexpr std::string_view kernel_source = R"(#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <stdio.h>
@@ -32,7 +32,7 @@ int main() {
 }
 )";
 
-/// For a machine with no compiler that the toolkit accepts.
+/// Returns a hint on how to get a compiler, for a machine that has none that the toolkit accepts.
 Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) {
     const auto bounds = detect::compiler_bounds(toolkit);
     if (bounds.gcc == 0) return "install a g++ that this CUDA supports";
@@ -40,8 +40,8 @@ Hint ways_to_a_compiler(const sys::Path& toolkit, const Variables& environment) 
     const auto command = gcc_install_command(detect::distribution(), bounds.gcc);
     Hint hint =
         "install GCC " + newest + " or an older one" + (command.empty() ? "" : " (`" + command + "`)");
-    hint = hint | ("without root take conda-forge's (`micromamba create -n gcc -c conda-forge gxx=" + newest +
-                   "`, and activate that)");
+    hint = hint | ("without root, use conda-forge's GCC (`micromamba create -n gcc -c conda-forge gxx=" +
+                   newest + "`, and activate that environment)");
     const auto usual = detect::default_compiler(environment);
     for (const auto& series : compatibility().series) {
         if (usual && !usual->is_clang && usual->major <= series.newest_gcc && !bounds.admit(*usual))
@@ -77,8 +77,7 @@ std::string hint_at_msvc(const Version& cuda) {
             compatibility().visual_studio.at(msvc));
     }
     return "run from the developer prompt of a Visual Studio that this CUDA supports; minictk does not know "
-           "which those "
-           "are, but include/crt/host_config.h says so";
+           "which versions those are, but include/crt/host_config.h names them";
 }
 
 TestKernel::TestKernel(sys::Path nvcc, Version cuda, Variables environment)
@@ -100,8 +99,8 @@ sys::Finished TestKernel::build(std::vector<std::string> flags, std::string comp
 }
 
 std::string TestKernel::host_compiler() const {
-    // Which variables nvcc obeys depends on its version, so it is asked.
-    // Its first step is `#$ COMPILER ... -E ...`.
+    // Which variables nvcc reads depends on its version, so a dry run of nvcc shows the compiler. The first
+    // step that it prints is `#$ COMPILER ... -E ...`.
     auto name = sys::variable(environment_, "CUDAHOSTCXX");
     for (const auto& line : split(build({"--dryrun"}).output, "\r\n")) {
         if (!name.empty() || !line.starts_with("#$ ") || line.find(" -E ") == std::string::npos) continue;
@@ -151,7 +150,7 @@ Finding TestKernel::compile() const {
         return problem("nvcc finds no working host compiler: it tried " + compiler,
                        hint_at_another_compiler());
     return problem(fmt::format("nvcc cannot build a small kernel with {}: {}", compiler, first_lines(output)),
-                   "mend any problem above first");
+                   "fix any problem above first");
 }
 
 Finding TestKernel::link_for(Platform target) const {
@@ -165,10 +164,9 @@ Finding TestKernel::link_for(Platform target) const {
         return {.check = "cross",
                 .state = Finding::State::problem,
                 .text = fmt::format("nvcc cannot link {}: {}", what, first_lines(output)),
-                .remedies =
-                    fmt::format("check that this CUDA supports that compiler, and that `minictk list` shows "
-                                "cuda_cudart for {}",
-                                target.name)};
+                .remedies = fmt::format("check that this CUDA supports that compiler, and that `minictk "
+                                        "list` shows cuda_cudart for {}",
+                                        target.name)};
     }
     return {.check = "cross",
             .state = Finding::State::skipped,
@@ -178,8 +176,8 @@ Finding TestKernel::link_for(Platform target) const {
 }
 
 Finding TestKernel::run() const {
-    // Code for this very GPU runs even on a driver that is too old for the toolkit's PTX. An nvcc that is
-    // older than the GPU cannot make it, and then the PTX has to do.
+    // Native code for this GPU runs even on a driver that is too old for the toolkit's PTX. An nvcc that is
+    // older than the GPU cannot make native code, and then the earlier build with PTX is run instead.
     const auto* name = build({"-arch=native"}, {}, "native").exit_code == 0 ? "native" : "kernel";
     const auto program = sys::find_program(sys::text(folder_.path() / name), environment_);
     if (!program)
@@ -201,7 +199,8 @@ Finding TestKernel::run() const {
     return {.check = "run",
             .state = Finding::State::problem,
             .text = "the kernel fails on the GPU: " + output,
-            .remedies = "check that this release of CUDA supports the GPU, and that the GPU is not full"};
+            .remedies =
+                "check that this release of CUDA supports the GPU, and that the GPU's memory is not full"};
 }
 
 }  // namespace minictk::doctor

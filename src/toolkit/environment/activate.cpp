@@ -16,8 +16,8 @@ void add_linux_paths(Activation& activation, const sys::Path& root, const Receip
                      const Variables& variables) {
     std::vector<std::string> libraries{sys::text(root / "lib64")};
     if (stubs) {
-        // The loader wants `libcuda.so.1`. That name must not be in `lib64/stubs`, which builds put into
-        // RPATHs.
+        // The loader looks for `libcuda.so.1`. That name has its own folder, because builds put `lib64/stubs`
+        // into RPATHs, where it would hide the real driver.
         const auto folder = root / "driver-stubs";
         if (sys::list(folder).empty()) {
             const bool has_cudart = std::ranges::any_of(
@@ -29,13 +29,13 @@ void add_linux_paths(Activation& activation, const sys::Path& root, const Receip
                           "it was left out of cudart",
                           hint::run("run {}", "install " + receipt.cuda.label() + " --mode add -c cudart") |
                               hint::set("use {} and do not exclude lib64/stubs", "--files", "build"))
-                    : hint::because("cudart brings one", hint::add_component("cudart")));
+                    : hint::because("the stub is part of cudart", hint::add_component("cudart")));
         }
         libraries.push_back(sys::text(folder));
         activation["LIBRARY_PATH"].front = {sys::text(root / "lib64"), sys::text(root / "lib64" / "stubs")};
     }
     if (sys::is_present(root / "nvvm" / "lib64")) libraries.push_back(sys::text(root / "nvvm" / "lib64"));
-    // A forward-compatibility package works only over an older driver.
+    // A forward-compatibility package works only with a driver that is older than the toolkit.
     for (const auto& folder : layout_rules(receipt.platform).newer_drivers) {
         if (sys::is_present(root / folder) && detect::find_machine(variables).cuda < receipt.cuda.first(2))
             libraries.push_back(sys::text(root / folder));
@@ -52,22 +52,24 @@ void add_linux_paths(Activation& activation, const sys::Path& root, const Receip
     if (!folders.empty()) activation["PKG_CONFIG_PATH"].front = {folders.begin(), folders.end()};
 }
 
-/// The path in double quotes if it needs them, for a variable of flags. Such flags pass through shells, make
-/// and nvcc, which all expand some characters even in quotes, so a path with one of those gives nothing.
+/// Returns the path for use in a variable of flags, in double quotes if it needs them. Such flags pass
+/// through shells, make and nvcc, which all expand some characters even in quotes. Returns nothing for a path
+/// with such a character.
 std::optional<std::string> as_flag_value(const sys::Path& path) {
     const auto text = sys::text(path);
     if (text.find_first_of("\"'`$\\#") != std::string::npos) return std::nullopt;
     return text.find_first_of(" ,;&|<>()*?[]{}!~") == std::string::npos ? text : '"' + text + '"';
 }
 
-/// Lets programs link against the driver on a machine that has none. Neither setting counts when a program
-/// runs.
+/// Lets programs link against the driver on a machine that has no driver. Neither LIBRARY_PATH nor LDFLAGS
+/// has any effect when a program runs.
 void add_link_stubs(Activation& activation, const sys::Path& root, const Variables& variables) {
     if (!sys::is_present(root / "driver-stubs")) return;
     if (activation["LIBRARY_PATH"].front.empty())
         activation["LIBRARY_PATH"].back = {sys::text(root / "lib64" / "stubs")};
-    // This finds the driver for a library that needs it. It is left out where it is not needed, since it
-    // displaces a Makefile's `LDFLAGS ?=`. Unlike -Wl, nvcc understands -Xlinker too.
+    // -rpath-link lets the linker find the driver for a library that depends on it. It is set only on a
+    // machine with no driver, since setting LDFLAGS overrides a Makefile's `LDFLAGS ?=`. It uses -Xlinker
+    // because nvcc understands that flag, and not -Wl.
     if (const auto folder = as_flag_value(root / "driver-stubs");
         folder && !detect::has_driver_library(variables))
         activation["LDFLAGS"].back = {"-Xlinker -rpath-link=" + *folder};
@@ -87,10 +89,10 @@ void add_release_checks(Activation& activation, const sys::Path& root, bool has_
         throw failed(fmt::format("nvcc cannot be given the path {}, which has a quote or one of $ \\ #",
                                  sys::text(header)),
                      Hint("move the project or the cache to another folder") |
-                         "do without the check for another nvcc, with MINICTK_ALLOW_OTHER_NVCC=1");
+                         "turn off the check for another nvcc with MINICTK_ALLOW_OTHER_NVCC=1");
     }
     activation["NVCC_APPEND_FLAGS"].back = {"--pre-include=" + *value};
-    // ccache does not look at that variable, and would hand out what another nvcc once compiled without it.
+    // ccache ignores NVCC_APPEND_FLAGS, and would reuse objects that another nvcc compiled without the check.
     const auto hashed = sys::variable(variables, "CCACHE_EXTRAFILES");
     activation["CCACHE_EXTRAFILES"].value = (hashed.empty() ? "" : hashed + ':') + sys::text(header);
 }
@@ -102,8 +104,9 @@ void add_windows_paths(Activation& activation, const sys::Path& root, const Rece
     if (sys::status(libraries).is_folder()) activation["PATH"].front.push_back(sys::text(libraries));
 }
 
-/// A value of the project's `[env]` may have paths into its link or its own copy, which hold the default
-/// release. With any other toolkit, this returns the value with the same paths into that toolkit.
+/// Returns a value of the project's `[env]`, adjusted to the selected toolkit. The value may have paths into
+/// the project's link or its own copy, which hold the default release. If another toolkit is selected, those
+/// paths are redirected to it.
 std::string with_selected_toolkit(std::string value, const toolkit::Job& job, const sys::Path& root) {
     if (job.location.is_projects() && job.selected == toolkit::Job::Selected::default_release) return value;
     const auto is_whole_path = [&](std::size_t start, std::size_t end) {
@@ -162,7 +165,8 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
 
     if (needs != nullptr) {
         if (const auto misfit = needs->misfit(receipt.cuda); !misfit.empty())
-            throw bad_usage(misfit, hint::change("leave out {}, and the right toolkit is made", "--prefix"));
+            throw bad_usage(
+                misfit, hint::change("leave out {}, so that minictk installs the right toolkit", "--prefix"));
         if (needs->python && !needs->python->programs.empty()) {
             require_fit_for_a_search_path(sys::text(needs->python->programs), "the environment");
             activation["PATH"].front.push_back(sys::text(needs->python->programs));
@@ -190,8 +194,8 @@ Activation activate(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opti
     } else if (sets_library_path && !options.is_trial && !options.is_for_a_program) {
         keep_active_wheels(root, variables, reporter, activation);
     }
-    // XLA reads none of CUDA's variables. A toolkit with libdevice and no nvcc has been installed for such a
-    // compiler.
+    // XLA reads none of CUDA's variables, so it needs its own flag. A toolkit with libdevice and no nvcc is
+    // assumed to be for a compiler such as XLA.
     const bool serves_xla = (needs != nullptr && needs->python && needs->python->uses_xla) ||
                             !sys::is_present(root / "bin" / "nvcc");
     if (const auto home = as_flag_value(sys::native(*activation["CUDA_HOME"].value));

@@ -19,7 +19,7 @@ std::string take(Variables& variables, const std::string& name) {
     return node ? std::move(node.mapped()) : "";
 }
 
-/// The list without the first copy of `item`.
+/// Returns the list without the first occurrence of `item`.
 std::string without(const std::string& list, const std::string& item, const std::string& separator) {
     auto text = separator + list + separator;
     if (const auto at = text.find(separator + item + separator); at != std::string::npos)

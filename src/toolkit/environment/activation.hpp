@@ -15,16 +15,16 @@ struct Edit {
     std::vector<std::string> front = {};
     std::vector<std::string> back = {};
 
-    /// A variable whose name ends in PATH lists folders. Any other that is added to holds flags, and gets
-    /// only one item.
+    /// A variable whose name ends in PATH lists folders. Any other variable that an edit adds to holds flags,
+    /// and gets only one item.
     [[nodiscard]] bool is_search_path() const { return name.ends_with("PATH"); }
     [[nodiscard]] std::string_view separator() const;
     [[nodiscard]] std::vector<std::string> added() const;
 };
 
-/// The environment records each activation, so that the next one, or `env --unset`, can undo it. `edits`
-/// lists the names of the edited variables. Each of the others is put in front of such a name.
-/// cli/output/shell.cpp has the same logic for each shell.
+/// The variables that record an activation, so that the next activation, or `env --unset`, can undo it.
+/// `edits` lists the names of the edited variables. The other three are prefixes for such a name, as in
+/// MINICTK_ADDED_PATH. cli/output/shell.cpp has the same logic for each shell.
 namespace record {
 inline const std::string edits = "MINICTK_EDITS";
 inline const std::string added = "MINICTK_ADDED_";  ///< what was added to the variable
@@ -36,15 +36,15 @@ inline const std::string old = "MINICTK_OLD_";      ///< "=" and its value befor
 /// the CMake module only render it.
 struct Activation {
     std::vector<Edit> edits;
-    std::vector<sys::Path> toolkits =
-        {};  ///< that the edits lead to: the toolkit, its runtimes, and a merged tree
+    /// The folders that the edits point into: the toolkit, its runtimes, and a merged tree.
+    std::vector<sys::Path> toolkits = {};
 
-    /// The edit of that variable, which is added if there is none.
+    /// Returns the edit for the named variable, and adds an empty edit first if there is none.
     Edit& operator[](const std::string& name);
     /// The value for `record::edits`.
     [[nodiscard]] std::string names() const;
-    /// Undoes the previous activation first. No search path gets an empty element, which would mean the
-    /// working folder.
+    /// Returns the variables with the previous activation undone and this activation applied. No search path
+    /// gets an empty element, which would mean the working folder.
     [[nodiscard]] Variables applied_to(Variables variables) const;
 };
 

@@ -7,11 +7,11 @@ namespace {
 
 struct HostCompiler {
     std::string path;
-    std::string why = {};  ///< why nvcc's default will not do; empty if the user named this compiler
+    std::string why = {};  ///< why nvcc's default is unusable; empty if the user named this compiler
 };
 
-/// Whether the compiler links a program. That takes a good part of a second, so the cache remembers a
-/// success.
+/// Returns true if the compiler can link a program. The test takes a good part of a second, so the cache
+/// remembers a success.
 bool links(const detect::Compiler& compiler, const Variables& variables, const sys::Path& cache_dir) {
     const auto file = sys::status(sys::real_path(compiler.path));
     const auto fact =
@@ -50,7 +50,7 @@ std::optional<HostCompiler> host_compiler_for(const toolkit::Job& job, const too
     }
     if (refused)
         reporter.warn(
-            fmt::format("nvcc has no compiler to use: {}; `minictk doctor` gives the ways out", why));
+            fmt::format("nvcc has no compiler to use: {}; `minictk doctor` shows how to fix this", why));
     return std::nullopt;
 }
 
@@ -74,8 +74,8 @@ void choose_host_compiler(const toolkit::Job& job, const toolkit::OpenToolkit& t
     if (reads_variable) activation["NVCC_CCBIN"].value = chosen->path;
     if (!reads_variable) activation["NVCC_PREPEND_FLAGS"].front = {setting};
     if (chosen->why.empty()) return;
-    // Objects of two compilers may need two versions of the C++ library, so the rest of the build gets this
-    // one too.
+    // Objects from two compilers may need different versions of the C++ library, so the rest of the build
+    // uses the chosen compiler too.
     if (for_torch || sys::variable(variables, "CXX").empty()) activation["CXX"].value = chosen->path;
     if (const auto c = detect::c_compiler_beside(sys::native(chosen->path));
         c && (for_torch || sys::variable(variables, "CC").empty()))

@@ -5,7 +5,7 @@
 namespace minictk::environment {
 namespace {
 
-/// The folders whose entries are linked one by one. nvcc takes the folder above `bin` for the toolkit's.
+/// The folders whose entries are linked one by one. nvcc treats the folder above `bin` as the toolkit's root.
 const std::vector<std::string> merged_folders{"bin", "include", "lib64"};
 
 std::map<std::string, std::string> links_for(const toolkit::OpenToolkit& toolkit,
@@ -18,7 +18,8 @@ std::map<std::string, std::string> links_for(const toolkit::OpenToolkit& toolkit
             for (const auto& entry : sys::list(path))
                 links.emplace(name + '/' + entry, sys::text(path / sys::native(entry)));
         } else if (name == "targets") {
-            // The toolkit's own platform has only links there, which must lead to the merged folders.
+            // For the toolkit's own platform, `targets` has only links, which must point to the merged
+            // folders.
             for (const auto& target : sys::list(path)) {
                 const auto place = "targets/" + target;
                 if (sys::status(root / place / "include").is_link() && !sys::status(root / place).is_link()) {
@@ -43,8 +44,8 @@ sys::Path merged_tree(toolkit::OpenToolkit& toolkit, const std::map<std::string,
     auto tree = cache::toolkit_named(cache, "merged-" + hash::sha256(key).hex().substr(0, 16));
     toolkit.leases.push_back(cache::use_toolkit(tree, reporter));
     const auto links = links_for(toolkit, more);
-    // Each link is replaced in one step, and one that still works is never removed: another command may be
-    // using it.
+    // Each link is replaced atomically, and a link that still works is never removed, since another command
+    // may be using it.
     for (const auto& [path, target] : links) {
         const auto link = tree / sys::native(path);
         if (sys::status(link).is_link() && sys::read_link(link) == target) continue;

@@ -29,7 +29,8 @@ void add_merged_tree(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opt
             "there is no cache for the links to the headers and libraries of " + needs.who,
             hint::change("leave out {}", "--no-cache") | hint::set("name a folder with {}", "--cache-dir"));
     }
-    // An attachment has a tree of its own, so that no later `run` leads it to a toolkit that can be pruned.
+    // An attachment has its own merged tree, so that a later `run` cannot point that tree at a toolkit that
+    // can be pruned.
     const auto key = fmt::format("{}\n{}\n{}\n{}", sys::text(python.root), toolkit.receipt.cuda.label(),
                                  is_cached ? "" : sys::text(toolkit.folder), options.is_for_attaching);
     const auto tree = merged_tree(toolkit, python.files, key, job.settings.cache_dir, job.reporter);
@@ -43,7 +44,7 @@ void add_merged_tree(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Opt
         activation[name].front.push_back(sys::text(tree / "lib64"));
 }
 
-/// Sets what PyTorch's builder and Triton read, unless the user has.
+/// Sets the variables that PyTorch's extension builder and Triton read, unless the user has set them.
 void add_build_variables(toolkit::Job& job, const toolkit::OpenToolkit& toolkit, const Variables& variables,
                          Activation& activation) {
     const auto& python = *job.facts.needs()->python;
@@ -55,7 +56,7 @@ void add_build_variables(toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
     };
     if (const auto misfit = python.torch ? resolve::torch_misfit(*python.torch, machine) : std::nullopt)
         job.reporter.warn(misfit->first + "; " + misfit->second.text());
-    // With no GPU to ask, PyTorch's builder fails unless it is given a list.
+    // On a machine with no GPU, PyTorch's extension builder fails unless it is given a list of architectures.
     if (python.torch && machine.gpus.empty() && is_unset("TORCH_CUDA_ARCH_LIST")) {
         auto gpus = python.torch->gpus;
         std::erase_if(
@@ -64,8 +65,8 @@ void add_build_variables(toolkit::Job& job, const toolkit::OpenToolkit& toolkit,
             activation["TORCH_CUDA_ARCH_LIST"].value = spec::torch_architectures(gpus);
         } else if (!python.root.empty()) {
             job.reporter.warn(
-                "this machine has no GPU, and those of PyTorch's build are not known; to build an extension, "
-                "name GPUs with --gpu or the key gpus");
+                "this machine has no GPU, and the GPUs that PyTorch was built for are not known; to build an "
+                "extension, name GPUs with --gpu or the key gpus");
         }
     }
     const auto ptxas = toolkit.folder / "bin" / "ptxas";
@@ -91,8 +92,8 @@ void serve_needs(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options
         activation.toolkits.push_back(runtime.folder);
         std::ranges::move(runtime.leases, std::back_inserter(toolkit.leases));
     }
-    // The environment's libraries go in front of the toolkits', so that whatever looks for one finds the
-    // environment's.
+    // The environment's libraries go in front of the toolkits', so that the environment's copy of a library
+    // is found first.
     auto folders = needs.python ? needs.python->library_folders : std::vector<sys::Path>();
     for (const auto& want : needs.wants) {
         if (!want.clash.empty()) {
@@ -102,7 +103,7 @@ void serve_needs(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options
             job.reporter.warn(fmt::format("{} needs {}, which neither the toolkit nor the environment has",
                                           want.package, want.library));
         }
-        // conda's own folder stays off the path, since it would displace the system's libraries too.
+        // conda's library folder stays off the path, since it would also hide the system's libraries.
         if (const auto folder = want.found.parent_path();
             needs.python && !want.found.empty() && !want.finds_it &&
             !sys::is_present(folder.parent_path() / "conda-meta"))
@@ -114,7 +115,7 @@ void serve_needs(toolkit::Job& job, toolkit::OpenToolkit& toolkit, const Options
     }
     put_first(folders, activation["LD_LIBRARY_PATH"]);
     if (!needs.python) return;
-    // This tells the environment's attachment, if it has one, to stand back.
+    // If the environment is attached, this variable turns its attachment off.
     if (!needs.python->root.empty() && !options.is_for_attaching)
         activation["MINICTK_PYTHON"].value = sys::text(needs.python->root);
     add_merged_tree(job, toolkit, options, activation);

@@ -34,8 +34,9 @@ bool is_mirrored(const Artifact& artifact, const sys::Path& folder, const Report
            sys::status(sys::real_path(path)).size == artifact.size;
 }
 
-/// Throws if the mirror has another archive at the artifact's path. NVIDIA gives NCCL's builds for two majors
-/// of CUDA one path. A file that none of the mirror's manifests names is only damaged, and may be replaced.
+/// Throws if the mirror has a different archive at the artifact's path. That can happen because NVIDIA uses
+/// one path for NCCL's builds for two major versions of CUDA. A file whose hash is in none of the mirror's
+/// manifests is merely damaged, and may be replaced.
 void refuse_replacing(const Artifact& artifact, const sys::Path& folder, const Reporter& reporter) {
     const auto path = path_in_mirror(folder, artifact.release, artifact.path);
     if (!sys::status(sys::real_path(path)).is_file()) return;
@@ -88,9 +89,9 @@ void copy_archives(Session& session, const std::vector<Artifact>& artifacts, con
     std::ranges::sort(result.skipped);
 }
 
-/// Gives the archives in the lock file the hashes of their packs, by the archive's hash. Where `packs` has no
-/// checksum for an archive, any recorded pack will do. The file is read again, since only some of its
-/// platforms may have been mirrored, and packing takes long.
+/// Records the checksums of packs in the lock file. `packs` is keyed by the archive's hash. Where it has no
+/// checksum for an archive, any pack that is already recorded is accepted. The lock file is read again, since
+/// only some of its platforms may have been mirrored, and packing takes a long time.
 void record_packs(toolkit::Job& job, const std::map<Digest, std::optional<Checksum>>& packs) {
     const auto file = job.basis == toolkit::Job::Basis::project ? job.project->lock_file() : job.request.lock;
     const auto flaws = [&](const LockEntries& entries) {
@@ -125,8 +126,8 @@ void record_packs(toolkit::Job& job, const std::map<Digest, std::optional<Checks
                       .make = make})
         .store(job.reporter);
     if (has_changed)
-        job.reporter.note(
-            fmt::format("recorded the packs in {}; installs take them only with that file", sys::text(file)));
+        job.reporter.note(fmt::format(
+            "recorded the packs in {}; an install uses the packs only with that lock file", sys::text(file)));
 }
 
 }  // namespace
@@ -171,7 +172,7 @@ MirrorOutcome fill(toolkit::Job& job, const sys::Path& output, bool pack) {
         std::ranges::move(resolve::manifests_of(session, entry.releases), std::back_inserter(manifests));
     refuse_shared_paths(artifacts);
     sys::make_folders(folder);
-    // Unfinished downloads lie beside the stage, not in it, so that they outlast a failed run.
+    // Unfinished downloads are kept beside the stage, not in it, so that they survive a failed run.
     const auto work = folder / ".minictk-mirror";
     const prefix::Workspace workspace(work, folder, reporter);
     workspace.open_stage();

@@ -18,7 +18,7 @@ sys::Path pack_in(const sys::Path& mirror, const Artifact& artifact) {
     return path_in_mirror(mirror, artifact.release, acquire::pack_folder(artifact));
 }
 
-/// Reads all of a pack, and gives the checksum of its index if it holds exactly these files.
+/// Reads a whole pack, and returns the checksum of its index. Throws unless the pack holds exactly `files`.
 Checksum compare_pack(const sys::Path& pack_folder, const Digest& archive, const FileIndex& files,
                       const Reporter& reporter) {
     auto [index, checksum] = archive::read_index(pack_folder, archive);
@@ -133,7 +133,8 @@ private:
         }
     }
 
-    /// Files are grouped by the sets that they belong to, so that no `--files` fetches what it leaves out.
+    /// Groups the files by the file sets that they belong to, so that an install with `--files` does not
+    /// fetch the files that it leaves out.
     [[nodiscard]] std::vector<archive::PackInput> inputs(Artifact artifact, Platform platform,
                                                          const FileIndex& files) const {
         artifact.named_files = artifact.extra_files = {};  // a pack serves every request
@@ -193,8 +194,8 @@ void clear_discarded_packs(const sys::Path& folder, const Release& release) {
 
 MirrorPacks pack_mirror(Session& session, const LockEntries& entries, const sys::Path& folder,
                         const sys::Path& scratch, bool is_locked) {
-    // A batch lies on the disk unpacked, and is lost if the run is stopped, so it is no larger than it need
-    // be to keep the cores busy.
+    // A batch is unpacked on disk, and its work is lost if the run is stopped. So it is only large enough to
+    // keep the cores busy.
     const auto batch_bytes = session.budget(true).jobs * (256 * limits::mib);
     MirrorPacks result;
     std::set<Digest> seen;

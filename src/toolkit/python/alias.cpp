@@ -1,14 +1,14 @@
 #include "base/sys/machine.hpp"
 #include "toolkit/python/attach.hpp"
 
-// Some builds of JAX and others ask the loader for `libcudnn.so`, with no number. A library that has been
-// loaded by its path answers only to its own name, `libcudnn.so.9`, so they would get the machine's cuDNN
-// instead. An alias is a library with no code that has the short name and needs the real library, whose
-// functions are then found through it.
+// Some builds of JAX and other packages ask the loader for `libcudnn.so`, with no version number. A library
+// that was loaded by its path is known to the loader only by its own name, `libcudnn.so.9`, so those packages
+// would get the machine's cuDNN instead. An alias is a library with no code that has the short name and
+// depends on the real library, whose functions are then found through the alias.
 namespace minictk::toolkit {
 namespace {
 
-/// Little-endian fields of `size` bytes each.
+/// Returns the values as little-endian fields of `size` bytes each.
 std::string fields(std::size_t size, std::initializer_list<std::uint64_t> values) {
     std::string bytes;
     for (const auto value : values) {

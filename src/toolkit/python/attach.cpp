@@ -15,28 +15,30 @@ namespace minictk::toolkit {
 namespace {
 
 constexpr std::string_view module_name = "_minictk_attachment";
-/// The module ends with this call, whose argument is JSON and Python at once.
+/// The module ends with this call, whose argument is valid both as JSON and as Python.
 constexpr std::string_view call = "\n\nattach(";
 
 sys::Path file_in(const sys::Path& site, std::string_view extension) {
     return site / fmt::format("{}.{}", module_name, extension);
 }
 
-/// For each package, the libraries to load before it is imported, each after those that it needs.
+/// For each package, the libraries to load before it is imported. Each library comes after its dependencies.
 struct Loads {
     using Lists = std::map<std::string, std::vector<std::string>>;
     Lists all;
-    /// Those that the package finds by itself. They are loaded only if LD_LIBRARY_PATH would displace them.
+    /// The libraries in `all` that the package finds by itself. They are loaded in advance only if
+    /// LD_LIBRARY_PATH has another library of the same name.
     Lists found;
 };
 
-/// In the merged tree, which is the last of an attachment's toolkits.
+/// Returns the path of the library's alias. It is in the merged tree, which is the last of an attachment's
+/// toolkits.
 sys::Path alias_of(const detect::Want& want, const std::vector<sys::Path>& toolkits) {
     return toolkits.back() / ".aliases" / (want.library + ".alias");
 }
 
-/// Adds the library to `paths`, after NVIDIA's libraries that it needs. Left to the loader, those could come
-/// from another CUDA on LD_LIBRARY_PATH.
+/// Adds the library to `paths`, after the NVIDIA libraries that it depends on. Otherwise the loader could
+/// take those dependencies from another CUDA on LD_LIBRARY_PATH.
 void add_with_dependencies(const sys::Path& library, std::vector<sys::Path> folders,
                            std::set<sys::Path>& seen, std::vector<std::string>& paths) {
     if (!seen.insert(library).second) return;
@@ -50,7 +52,7 @@ void add_with_dependencies(const sys::Path& library, std::vector<sys::Path> fold
     paths.push_back(sys::text(library));
 }
 
-/// The libraries beside this one that it opens by name, such as cuDNN's engines.
+/// Returns the libraries in the same folder that `library` opens by name, such as cuDNN's engines.
 std::vector<sys::Path> companions_of(const sys::Path& library) {
     std::vector<sys::Path> companions;
     const auto& patterns = python_rules().companions;
@@ -74,7 +76,8 @@ Loads libraries_to_load(const detect::Needs& needs, const std::vector<sys::Path>
         if (path.empty() || want.is_optional) continue;
         const auto& folders = needs.python->library_folders;
         add_with_dependencies(path, folders, seen[want.package], paths);
-        // What a package opens by name, it may well find in the system's folders first.
+        // A library that the package opens by name is always loaded in advance, since the package may
+        // otherwise find a copy in the system's folders first.
         const bool is_required = !want.finds_it || want.is_opened;
         std::vector<std::string> ignored;
         if (is_required) add_with_dependencies(path, folders, required[want.package], ignored);
@@ -103,7 +106,7 @@ Json json_of(const Loads::Lists& lists) {
     return json;
 }
 
-/// The argument of the module's last call; nothing if the environment is not attached.
+/// Returns the argument of the module's final `attach` call, or nothing if the environment is not attached.
 std::optional<JsonView> read_setup(const sys::Path& site) {
     const auto module = file_in(site, "py");
     if (site.empty() || !sys::is_present(module) || !sys::is_present(file_in(site, "pth")))
@@ -127,7 +130,8 @@ Json setup_for(const detect::Needs& needs, const environment::Activation& activa
     auto defaults = Json::object();
     auto additions = Json::array();
     for (const auto& edit : activation.edits) {
-        // The loader has read its path before Python starts, and Python's children do not need it.
+        // The loader reads LD_LIBRARY_PATH before Python starts, so it is too late to set it, and Python's
+        // child processes do not need it.
         if (edit.name == "LD_LIBRARY_PATH" || edit.name == environment::host_compiler_variable) continue;
         if (edit.value)
             (edit.name.starts_with("CUDA_") || is_among(edit.name, {"CUDAToolkit_ROOT", "CC", "CXX"})
@@ -171,7 +175,7 @@ OpenToolkit attach(Job& job) {
     if (job.basis == Job::Basis::project) job.project_to_lock();
     const auto* needs = job.facts.needs();
     if (needs == nullptr || !needs->python || needs->python->interpreter.empty()) {
-        throw bad_usage("that is no environment whose Python runs",
+        throw bad_usage("that path is not an environment with a working Python",
                         "name a venv or a conda environment, as in `minictk attach .venv`");
     }
     const auto& python = *needs->python;
@@ -188,12 +192,13 @@ OpenToolkit attach(Job& job) {
         sys::make_folders(alias.parent_path());
         sys::write_file(alias, alias_library(want.library.substr(0, want.library.find(".so") + 3), library));
     }
-    // The module comes first, so that Python never starts with a `.pth` file that it cannot follow.
+    // The module is written first, so that Python never starts with a `.pth` file that imports a missing
+    // module.
     sys::write_file(module, fmt::format("{}{}{})\n", embedded::attachment, call,
                                         trim(setup_for(*needs, activation).dump())));
     remove_compiled_module(python.site);
     sys::write_file(file_in(python.site, "pth"), fmt::format("import {}\n", module_name));
-    // Python compiles the module now, since a later user may not be able to write there.
+    // Running Python compiles the module now, since a later user may not be allowed to write to this folder.
     const auto [exit_code, output] =
         sys::run_captured(python.interpreter, {"-c", "pass"}, job.settings.variables);
     if (exit_code != 0 || output.find(module_name) != std::string::npos) {

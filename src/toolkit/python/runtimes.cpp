@@ -26,7 +26,7 @@ Inputs inputs_for_runtime(Job& job, std::uint64_t major, const detect::Supplies&
                                   .components = supplies.components,
                                   .with = resolve::products_of(supplies, job.facts.needs()->who),
                                   .files = "runtime"});
-    inputs.settings.manifest_sha256.clear();  // that is for the toolkit's release
+    inputs.settings.manifest_sha256.clear();  // that pin is for the main toolkit's release
     return inputs;
 }
 
