@@ -17,30 +17,31 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 
 /// What to do about a lock file that a call would write.
 enum class Relock {
-    as_needed,  ///< write it if it does not match the project's file, keeping the versions that this allows
-    never,      ///< throw a check error instead
-    update,     ///< move to the newest versions that the file allows
+    as_needed,  ///< rewrite it if it does not match minictk.toml, keeping the versions still allowed
+    never,      ///< throw a check error instead of writing it
+    update,     ///< move to the newest versions that minictk.toml allows
 };
 
 /// What to install.
 struct Request {
     std::string version;                  ///< "13.0.2", "13.0", "13.x", "latest" or "auto"
-    std::vector<std::string> components;  ///< none means the group "mini"
+    std::vector<std::string> components;  ///< empty means the group "mini"
     std::vector<std::string> with;        ///< other products, each as "cudnn=9.14.0"
     std::string host_platform;            ///< empty means this machine's
     bool no_deps = false;
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
-    /// A `minictk.toml`, in place of all of the above but `host_platform` and, for another prefix than its
-    /// own, "runtime" in `files`. Its lock file is used, and so are its prefix, if `Target::prefix` is empty,
-    /// and its mirrors, if `Settings` names no source.
+    /// A `minictk.toml` to install from. It replaces the members above, with two exceptions: `host_platform`
+    /// still applies, and `files` may be "runtime" if the prefix is not the project's own. The project's lock
+    /// file is always used, its prefix if `Target::prefix` is empty, and its mirrors if `Settings` names no
+    /// source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
-    /// `--for`: a Python environment, its lock file, or an ELF file, which gives the version and adds
-    /// components.
+    /// `--for`: a Python environment, its lock file, or an ELF file. It determines the version and adds the
+    /// components that it needs.
     std::filesystem::path for_path = {};
-    std::vector<std::filesystem::path> more_for_paths = {};  ///< `--for` given again
+    std::vector<std::filesystem::path> more_for_paths = {};  ///< further `--for` paths
 };
 
 enum class Mode { replace, add };
@@ -75,19 +76,20 @@ struct Settings {
     std::filesystem::path read_only_cache_dir = {};
     CacheForm cache_form = CacheForm::packed;
     bool offline = false;
-    unsigned jobs = 0;  ///< 0 fits the cores and memory that the process may use
+    unsigned jobs = 0;  ///< 0 picks a number from the cores and memory that the process may use
 
-    std::filesystem::path ca_bundle;  ///< with `ca_folder` empty too, the system's certificates
+    std::filesystem::path ca_bundle;  ///< if this and `ca_folder` are empty, the system's CAs are used
     std::filesystem::path ca_folder;
     bool netrc = false;
     unsigned retries = 5;
     std::chrono::seconds stall_timeout{30};
 
-    /// The time, in seconds since 1970, for files whose content changes in a prefix; by default the current.
+    /// The modification time, in seconds since 1970, for files whose content changes in a prefix. The default
+    /// is the current time.
     std::optional<std::int64_t> source_date_epoch;
     /// The environment in which to look for the driver and for compilers.
     Variables variables = {};
-    /// With either of these, the machine is the one that they describe, and this one is not looked at.
+    /// If either of these is set, they describe the machine, and the local machine is not inspected.
     std::vector<std::string> gpus = {};
     std::string driver = {};
 };

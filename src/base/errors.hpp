@@ -12,8 +12,8 @@ inline Error bad_content(const std::string& message) {
 
 inline Error newer_format(const std::string& origin, std::uint64_t found, std::uint64_t newest) {
     return {ErrorKind::failure,
-            fmt::format("{} has format version {}, newer than the {} that this minictk reads", origin, found,
-                        newest),
+            fmt::format("{} has format version {}, but this minictk reads only up to version {}", origin,
+                        found, newest),
             "upgrade minictk", ErrorCause::newer_format};
 }
 

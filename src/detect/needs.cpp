@@ -19,7 +19,7 @@ std::set<Version> series_having(const std::vector<std::string>& libraries) {
     return spec::series_with(names);
 }
 
-/// The programs and libraries in a folder, or only those whose names match.
+/// Returns the files in a folder whose names match `pattern`, except NVIDIA's own libraries.
 std::vector<sys::Path> binaries_in(const sys::Path& folder, std::string_view pattern) {
     std::vector<sys::Path> files;
     for (const auto& name : entries_of(folder)) {
@@ -35,7 +35,7 @@ std::vector<sys::Path> programs_in(const sys::Path& folder) {
     return files;
 }
 
-/// `path` is a program, a library, or a folder of those.
+/// Returns the needs of a program, a library, or a folder of programs and libraries.
 Needs needs_of_program(const sys::Path& path, const std::string& shown, const Variables& environment) {
     Needs needs{.who = shown};
     Loader loader(environment);
@@ -46,7 +46,8 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
                  loader.nvidia_libraries(file, [](const auto&) { return true; })) {
                 if (is_among(library, libraries)) continue;
                 libraries.push_back(library);
-                // What minictk can install never counts as there, since that may be another release's.
+                // An existing copy is ignored if minictk can install the library, since the copy may be from
+                // another release.
                 needs.wants.push_back(
                     {shown, library, 0, catalog().find_elsewhere(library) != nullptr ? found : sys::Path()});
                 if (needs.processor.empty()) needs.processor = elf_at(sys::real_path(file)).value().processor;
@@ -60,10 +61,9 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
         // A program that links no CUDA may open a plug-in that does.
         if (libraries.empty()) read(binaries_in(path.parent_path(), "*.so*"));
     } else {
-        throw bad_usage(
-            shown + " is neither a Python environment nor an ELF program or library",
-            "name a venv, a conda environment, its python, one of its scripts or its lock file, or a Linux "
-            "binary; for another script, what it starts");
+        throw bad_usage(shown + " is neither a Python environment nor an ELF program or library",
+                        "name a venv, a conda environment, its python, one of its scripts or its lock file, "
+                        "or a Linux binary; for any other script, name the program that it starts");
     }
     if (libraries.empty() && is_source_tree(path, environment)) {
         throw bad_usage(
@@ -76,15 +76,15 @@ Needs needs_of_program(const sys::Path& path, const std::string& shown, const Va
                         "name a program, a folder of programs or, for `init`, the top of a source tree");
     if (libraries.empty()) {
         throw bad_usage(
-            shown + " links no library of CUDA's",
-            "with nvcc's default, the static cudart, it needs only the driver; if it opens a library as "
-            "it runs, name that library instead, or a version and components");
+            shown + " links no CUDA library",
+            "a program with the static cudart, which is nvcc's default, needs only the driver; if it loads a "
+            "library at run time, name that library instead, or name a version and components");
     }
     const auto series = series_having(libraries);
     if (series.empty()) {
-        throw bad_usage(fmt::format("{} needs {}, and no one release of CUDA is known to have {}", shown,
+        throw bad_usage(fmt::format("{} needs {}, but no single release of CUDA is known to have {}", shown,
                                     join(libraries, ", "), libraries.size() > 1 ? "them all" : "it"),
-                        "build all of it with one major version of CUDA, from 11 on");
+                        "build all of it with one major version of CUDA, 11 or later");
     }
     needs.majors = majors_with(libraries);
     const auto all = spec::series_with({});
@@ -112,7 +112,8 @@ Needs needs_of_path(const sys::Path& path, std::uint64_t major, const Variables&
     return needs_of_program(real, shown, environment);
 }
 
-/// Adds what another path needs, whose libraries are for the toolkit's major if they can be.
+/// Adds the needs of another path to `needs`. Its libraries are assigned to the toolkit's major version of
+/// CUDA where possible.
 void merge(Needs other, Needs& needs) {
     std::vector<std::uint64_t> both;
     std::ranges::set_intersection(needs.majors, other.majors, std::back_inserter(both));
@@ -128,12 +129,13 @@ void merge(Needs other, Needs& needs) {
     }
 }
 
-/// Works out which toolkit supplies each library that is not there.
+/// Works out which toolkit supplies each missing library.
 void plan_supplies(Needs& needs) {
     const auto is_for_toolkit = [&](const Want& want) {
         return std::ranges::count(needs.majors, want.major) > 0;
     };
-    // A process loads one library of each name. A copy that is there wins, and then the toolkit's major.
+    // A process loads only one library of each name. An existing copy wins, and then the library for the
+    // toolkit's major version.
     auto ranked = needs.wants;
     std::ranges::stable_sort(ranked, std::greater(), [&](const Want& want) {
         return std::pair(!want.found.empty(), is_for_toolkit(want));
@@ -142,16 +144,17 @@ void plan_supplies(Needs& needs) {
         const auto& winner = *std::ranges::find(ranked, want.library, &Want::library);
         if (want.major == 0) continue;
         if (winner.major != want.major && needs.python) {
-            want.clash =
-                fmt::format("{} cannot get its own {}, for CUDA {}, since {} needs that name for CUDA {}",
-                            want.package, want.library, want.major, winner.package, winner.major);
+            want.clash = fmt::format(
+                "{} cannot get its own {}, for CUDA {}, since {} needs the same file name for CUDA {}",
+                want.package, want.library, want.major, winner.package, winner.major);
             want.found = winner.found;
         }
         if (!want.found.empty() || !want.clash.empty() || want.is_optional) continue;
         auto& supplies = is_for_toolkit(want) ? needs.toolkit : needs.other_majors[want.major];
         const auto name = spec::read_file_name(want.library).value();
-        // A program's library may need an exact release. Among an environment's many, one that the release
-        // lacks is no reason to refuse the rest, so those are asked for by component.
+        // A program's library is requested by file name, since it may need an exact release. A Python
+        // environment's libraries are requested by component, so that one library that the release lacks does
+        // not block all the others.
         const auto& item = needs.python ? name.meanings.front() : want.library;
         if (!is_among(item, supplies.components)) supplies.components.push_back(item);
         if (needs.python && is_for_toolkit(want)) needs.python->components.erase(item);
@@ -184,7 +187,7 @@ std::string Needs::misfit(const Version& release) const {
 
 std::string Needs::other_minor(const Version& release) const {
     if (!python || cuda.numbers().size() < 2 || cuda.first(2) == release.first(2)) return {};
-    return fmt::format("{} is built for CUDA {}, another minor version than {}", who, cuda.label(),
+    return fmt::format("{} is built for CUDA {}, a different minor version from {}", who, cuda.label(),
                        release.label());
 }
 
@@ -198,7 +201,7 @@ Needs needs_of(const std::vector<sys::Path>& paths, const Named& named, const Va
     for (const auto& path : paths) all.push_back(needs_of_path(path, named.major, environment, memory));
     std::stable_partition(all.begin(), all.end(), [](const Needs& one) { return one.python.has_value(); });
     if (all.size() > 1 && all[1].python)
-        throw bad_usage("two Python environments are named, and a command runs in one",
+        throw bad_usage("two Python environments are named, but a command can run in only one",
                         "leave one of them out");
     auto needs = std::move(all.front());
     for (auto other = all.begin() + 1; other != all.end(); ++other) merge(std::move(*other), needs);

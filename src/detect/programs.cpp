@@ -30,13 +30,13 @@ public:
         std::multimap<std::uint64_t, std::uint64_t> entries;
         for (std::uint64_t at = 0; at < dynamic_.size && number(dynamic_.offset + at, 8) != 0; at += 16) {
             if (entries.size() == most_entries)
-                throw damaged_program(origin_, "its dynamic section has no end");
+                throw damaged_program(origin_, "its dynamic section is not terminated");
             entries.emplace(number(dynamic_.offset + at, 8), number(dynamic_.offset + at + 8, 8));
         }
         const auto strings = entries.find(string_table);
         for (const auto& [tag, value] : entries) {
             if (tag != needed && tag != rpath && tag != runpath) continue;
-            if (strings == entries.end()) throw damaged_program(origin_, "it has no table of names");
+            if (strings == entries.end()) throw damaged_program(origin_, "it has no string table");
             const auto text = string(offset_of(strings->second) + value);
             if (tag == needed) result.needed.push_back(text);
             if (tag != needed) result.search_path = split(text, ":");
@@ -79,12 +79,12 @@ private:
         for (const auto& segment : loaded_) {
             if (address - segment.address < segment.size) return segment.offset + (address - segment.address);
         }
-        throw damaged_program(origin_, "its table of names lies outside it");
+        throw damaged_program(origin_, "its string table is outside the file");
     }
 
     [[nodiscard]] std::uint64_t number(std::uint64_t offset, std::size_t size) const {
         const auto bytes = read_(offset, size);
-        if (bytes.size() != size) throw damaged_program(origin_, "it is cut short");
+        if (bytes.size() != size) throw damaged_program(origin_, "it is truncated");
         std::uint64_t value = 0;
         for (auto i = size; i-- > 0;) value = value << 8 | static_cast<unsigned char>(bytes[i]);
         return value;
@@ -92,7 +92,8 @@ private:
 
     [[nodiscard]] std::string string(std::uint64_t offset) const {
         const auto bytes = read_(offset, 1 << 16);
-        if (bytes.find('\0') == std::string::npos) throw damaged_program(origin_, "a name in it has no end");
+        if (bytes.find('\0') == std::string::npos)
+            throw damaged_program(origin_, "it has an unterminated string");
         return bytes.substr(0, bytes.find('\0'));
     }
 
@@ -114,7 +115,7 @@ std::optional<Version> read_torch_cuda(std::string_view bytes, const std::string
     try {
         text = decode_text(bytes, origin);
     } catch (const Error&) {
-        throw damaged_program(origin, "it is not Python's text");
+        throw damaged_program(origin, "it is not a text file");
     }
     for (const auto& line : split(text, "\r\n")) {
         const auto words = split(line.substr(0, line.find('#')), " \t:='\"");

@@ -37,11 +37,11 @@ struct Entry {
     bool operator==(const Entry&) const = default;
 };
 
-/// The entries that an archive holds below its top folder, sorted by path.
+/// The entries below an archive's top-level folder, sorted by path.
 using FileIndex = std::vector<Entry>;
 
-/// One hash for all that an archive unpacks to. Lock files and receipts store it, so it can never change;
-/// docs/reference/formats.md defines it.
+/// Returns one hash of everything that an archive unpacks to. Lock files and receipts store it, so its
+/// definition, in docs/reference/formats.md, must never change.
 Digest content_hash(const FileIndex& index);
 
 /// Returns true for the entries of an archive that are to be kept.

@@ -10,7 +10,8 @@ struct Gpu {
     std::string name = {};
     std::string suffix = {};  ///< "a" for code that runs on this capability alone, or "f" for its family
 
-    /// Which code a build makes for it. Unless that is said, each build system keeps its own default.
+    /// Which code to generate for this GPU: machine code (real), PTX or both. With `usual`, each build system
+    /// keeps its own default.
     enum class Code { usual, real, ptx, real_and_ptx };
     Code code = Code::usual;
 
@@ -27,9 +28,9 @@ struct Gpu {
 struct Machine {
     std::optional<Version> cuda;  ///< the newest CUDA that its driver fully supports
     std::vector<Gpu> gpus = {};
-    std::string failure = {};    ///< why a driver that is installed does not work
+    std::string failure = {};    ///< why the installed driver does not work
     bool lacks_libcuda = false;  ///< it has the driver's kernel module, but not its library
-    bool is_past_table = false;  ///< its driver is newer than any in pins/, and may support more than `cuda`
+    bool is_past_table = false;  ///< the driver is newer than any in pins/, so `cuda` may be too low
 
     [[nodiscard]] bool is_known() const { return cuda || !gpus.empty(); }
 };

@@ -11,9 +11,10 @@ struct Platform {
     std::string_view key = "linux-x86_64";  ///< as manifests spell it
 
     static std::span<const Platform> all();
-    /// By name, or else by key. So `linux-aarch64` means Arm servers, though it is also Jetson's key.
+    /// Looks a platform up by name, and then by manifest key. So `linux-aarch64` means Arm servers, though it
+    /// is also Jetson's key.
     static std::optional<Platform> find(std::string_view text);
-    /// As `find`, with a usage error that lists the platforms.
+    /// Like `find`, but throws a usage error that lists the platforms if there is no match.
     static Platform named(std::string_view text);
 
     [[nodiscard]] bool is_windows() const { return name.starts_with("win"); }

@@ -56,28 +56,31 @@ struct Artifact {
     std::string variant;           ///< such as `cuda12`; empty where the manifest has none
     std::uint64_t cuda_major = 0;  ///< the CUDA major that another product's build is for; 0 for CUDA's own
     std::vector<std::string> needs;
-    RelativePath path;  ///< below the product's folder on a server
+    RelativePath path;  ///< relative to the product's folder on a server
     Digest sha256;
     std::uint64_t size = 0;
-    std::optional<Digest> contents;  ///< of the unpacked files, where known
+    std::optional<Digest> contents;  ///< the hash of the unpacked files, if known
     std::optional<Platform> target;  ///< the platform that it is built for, if that is not the toolkit's
     FileSet file_set = FileSet::all;
-    /// If only some of the archive is installed: the components that later releases made of those files.
+    /// The sub-components to extract, such as cuda_crt from CUDA 12's nvcc archive. Empty means the whole
+    /// archive.
     std::vector<std::string> parts;
     /// Files that were asked for by name. They must exist, and are kept whatever `file_set` says.
     std::vector<std::string> named_files;
     /// Patterns of further files to keep, such as the headers that the named files include.
     std::vector<std::string> extra_files;
-    /// If an install can do without it: the components that bring it along. Receipts do not keep this.
+    /// For an optional dependency, the components that bring it in. Empty means it is required. Receipts do
+    /// not store this.
     std::vector<std::string> optional_for;
-    /// The checksum of the index of the pack that a mirror may have. Receipts do not keep this either.
+    /// The checksum of the index of this archive's pack, which a mirror may have. Receipts do not store this.
     std::optional<Checksum> pack;
 
-    /// Its name, and its platform unless that is the toolkit's. A label is unique within a prefix.
+    /// Returns the name, plus the target platform if it has one. A label is unique within a prefix.
     [[nodiscard]] std::string label() const {
         return target ? name + " for " + std::string(target->name) : name;
     }
-    /// Who wins a collision: the toolkit's own platform first, then CUDA before other products, then by name.
+    /// Whether this artifact wins a file collision with `other`. The toolkit's own platform comes first, then
+    /// CUDA before other products, and then the name decides.
     [[nodiscard]] bool precedes(const Artifact& other) const {
         const auto rank = [](const Artifact& a) {
             return std::tuple(a.target ? a.target->name : "", a.release.product != cuda_product,
@@ -85,7 +88,7 @@ struct Artifact {
         };
         return rank(*this) < rank(other);
     }
-    /// Whether this artifact, which is installed, has the files that `other` would give.
+    /// Whether this installed artifact already has the files that installing `other` would give.
     [[nodiscard]] bool gives_files_of(const Artifact& other) const {
         return name == other.name && sha256 == other.sha256 && cuda_major == other.cuda_major &&
                parts == other.parts && file_set == other.file_set &&
@@ -101,7 +104,7 @@ struct Selection {
     Platform platform;
     std::vector<Release> releases;  ///< CUDA's first, the others by name
     std::vector<Artifact> artifacts;
-    std::vector<Platform> targets;  ///< all that were asked for, even if no artifact is built for them
+    std::vector<Platform> targets;  ///< every requested target, even one with no artifact
 
     /// Such as "CUDA 13.0.2 for linux-64".
     [[nodiscard]] std::string title() const {
@@ -110,7 +113,7 @@ struct Selection {
     }
 };
 
-/// Those of `targets` that none of the artifacts is built for, in the order of `Platform::all`. They are
+/// Returns the `targets` that none of the artifacts is built for, in the order of `Platform::all`. They are
 /// stored, so that a component which is added later is fetched for them too.
 std::vector<Platform> idle_targets(const std::vector<Platform>& targets,
                                    const std::vector<Artifact>& artifacts);

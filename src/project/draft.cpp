@@ -6,13 +6,13 @@
 #include "project/file.hpp"
 #include "spec/names.hpp"
 
-// What `add` and `remove` make of a project's file.
+// The edits that `add` and `remove` make to `minictk.toml`.
 namespace minictk::project {
 namespace {
 
 using Words = std::vector<std::string>;
 
-/// The product of an item such as `cudnn=9.14.0`. Unlike `spec::parse`, this refuses nothing, so
+/// Returns the product of an item such as `cudnn=9.14.0`. Unlike `spec::parse`, this accepts anything, so
 /// that a faulty item can be replaced or removed.
 std::string product_in(const std::string& item) {
     return lowercase(item.substr(0, item.find_first_of("=@")));
@@ -22,7 +22,8 @@ std::string product_in(const std::string& item) {
 struct Draft {
     [[nodiscard]] Request request() const { return parse(text, file).request; }
 
-    /// Puts what `keep` returns for each name of a list in its place. One string may hold several names.
+    /// Replaces each name in the list `key` with the names that `keep` returns for it, and returns whether
+    /// anything changed. One string in the list may hold several names.
     template <class Keep>
     bool rewrite(const std::string& key, Keep keep) {
         const bool is_with = key == "with";
@@ -64,9 +65,9 @@ struct Draft {
         if (!was_product && !follows_python && request().components.empty())
             text = with_item(text, "components", "mini");
         if (!rewrite("components", keep) && !was_product) {
-            throw bad_usage(
-                fmt::format("{} does not name '{}'", sys::text(file), unwanted),
-                "it names " + join(request().components, ", ") + "; what those bring goes with them");
+            throw bad_usage(fmt::format("{} does not name '{}'", sys::text(file), unwanted),
+                            "it names " + join(request().components, ", ") +
+                                "; a dependency is removed together with the components that need it");
         }
         if (!was_product && !follows_python && request().components.empty())
             throw bad_usage("that would leave the project with no component",
@@ -118,8 +119,9 @@ std::optional<std::string> without_edit(const std::string& current, const Projec
     if (current == after.bytes) return before.bytes;
     const auto was = decode_text(before.bytes, "");
     const auto now = decode_text(after.bytes, "");
-    // The edit lies between the start and the end that both texts share. It is widened to whole lines, with
-    // some unchanged text on either side, so that it can be found even if it only deleted something.
+    // The edit is the text between the common prefix and the common suffix of the two versions. It is widened
+    // to whole lines, with some unchanged text on either side, so that it can be found even if it only
+    // deleted something.
     std::size_t start = 0;
     std::size_t end = 0;
     const auto shorter = std::min(was.size(), now.size());

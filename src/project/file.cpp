@@ -14,7 +14,8 @@
 namespace minictk::project {
 namespace {
 
-/// The keys that take a list, in the order in which they are written. `P` is `Project`, perhaps const.
+/// Returns the keys that take a list, with their members, in the order in which they are written. `P` is
+/// `Project` or `const Project`.
 template <class P>
 auto lists_of(P& project) {
     return std::array{std::pair("components", &project.request.components),
@@ -34,14 +35,11 @@ const std::vector<std::string> own_variables{
 /// Patterns of the variables whose values bash, zsh or fish would run, evaluate as arithmetic, or refuse.
 constexpr std::string_view shell_variables =
     "_ BASH_* BASHOPTS BASHPID BAUD COLUMNS DIRSTACKSIZE EGID ENV EPOCH*TIME EPOCHSECONDS ERRNO EUID "
-    "FUNCNEST GID HISTCMD "
-    "HISTSIZE IFS KEYTIMEOUT LINENO LINES LISTMAX LOGCHECK MAILCHECK MAILPATH NULLCMD OPTIND PERIOD PPID "
-    "PROMPT "
-    "PROMPT[2-4] PROMPT_* PS[0-4] PWD RANDOM READNULLCMD REPORTMEMORY REPORTTIME RPROMPT* RPS[12] SAVEHIST "
-    "SECONDS "
-    "SHELLOPTS SHLVL SPROMPT SRANDOM TMOUT TRY_BLOCK_* TTYIDLE UID ZLE_* ZSH_* argv cdpath fish_* fpath "
-    "history "
-    "hostname mailpath manpath module_path pipestatus prompt psvar status umask version";
+    "FUNCNEST GID HISTCMD HISTSIZE IFS KEYTIMEOUT LINENO LINES LISTMAX LOGCHECK MAILCHECK MAILPATH NULLCMD "
+    "OPTIND PERIOD PPID PROMPT PROMPT[2-4] PROMPT_* PS[0-4] PWD RANDOM READNULLCMD REPORTMEMORY REPORTTIME "
+    "RPROMPT* RPS[12] SAVEHIST SECONDS SHELLOPTS SHLVL SPROMPT SRANDOM TMOUT TRY_BLOCK_* TTYIDLE UID ZLE_* "
+    "ZSH_* argv cdpath fish_* fpath history hostname mailpath manpath module_path pipestatus prompt psvar "
+    "status umask version";
 
 class ProjectReader {
 public:
@@ -69,8 +67,8 @@ public:
                          R"(add a line such as cuda = "12.8")");
         if (project_.shared && project_.lines.contains("prefix"))
             throw refuse(project_.lines["prefix"],
-                         "a shared project's toolkit lies in the cache, and has no prefix",
-                         "take out one of the two keys");
+                         "a shared project has no prefix, since its toolkit is in the cache",
+                         "remove either `shared` or `prefix`");
         return project_;
     }
 
@@ -111,7 +109,7 @@ private:
             items.push_back(text_of(key, *value.as_array()->get(i)));
         project_.origin(key).within(
             [&] { require_few(split(join(items, ","), ",\r\n").size(), limits::list_items); });
-        // The other lists are split where they are used, as those of the command line are.
+        // The other lists are split where they are used, like the lists from the command line.
         if (key == "exclude" || key == "cuda") items = split(join(items, ","), ",\r\n");
         for (auto& item : items) item = std::string(trim(item));
         std::erase(items, "");
@@ -119,7 +117,8 @@ private:
     }
 
     void read_variables(unsigned line, const toml::node& table) {
-        constexpr const char* example = R"(below a last line [env], write each as in CUDAHOSTCXX = "g++-12")";
+        constexpr const char* example =
+            R"(end the file with [env], and put each variable below it, as in CUDAHOSTCXX = "g++-12")";
         if (!table.is_table()) throw refuse(line, "env must be a table", example);
         for (const auto& [key, value] : *table.as_table()) {
             const std::string name(key.str());
@@ -129,15 +128,16 @@ private:
             };
             const auto lowered = lowercase(name);
             if (project_keys.contains(name))
-                throw refused("is a key of the project's", "move it above [env]");
+                throw refused("is a project setting, not a variable", "move it above [env]");
             if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
                 lowered.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
-                throw refused("is no variable's name", "use letters, digits and _");
+                throw refused("is not a valid variable name", "use letters, digits and _");
             if (any_glob_matches(own_variables, uppercase(name)))
-                throw refused("is minictk's to read or set", "set it in the shell instead");
+                throw refused("is a variable that minictk reads or sets itself",
+                              "set it in the shell instead");
             if (any_glob_matches(split(shell_variables, " "), name))
                 throw refused("is a variable that shells use themselves",
-                              "take it out, or give it another name");
+                              "remove it, or give it another name");
             if (!value.is_string() || !is_plain_text(value.as_string()->get()))
                 throw refused("must be one line of text, in quotes", example);
             project_.variables[name] = value.as_string()->get();
@@ -150,11 +150,11 @@ private:
         for (const auto& version : versions) {
             if (lowercase(version) == "auto") {
                 throw refuse(
-                    line, "'auto' would give each machine another toolkit",
+                    line, "'auto' would give each machine a different toolkit",
                     R"(name a version, as in cuda = "12.8"; nvidia-smi shows the newest that the driver supports)");
             }
             if (!seen.insert(lowercase(version)).second)
-                throw refuse(line, fmt::format("cuda lists '{}' twice", version), "take one of them out");
+                throw refuse(line, fmt::format("cuda lists '{}' twice", version), "remove the duplicate");
         }
         project_.has_version_list = value.is_array() || versions.size() > 1;
         if (!versions.empty()) project_.versions = std::move(versions);
@@ -191,7 +191,7 @@ private:
 
 }  // namespace
 
-/// JSON's strings are TOML's too.
+/// A JSON string is also a valid TOML string.
 std::string toml_string(const std::string& text) {
     return std::string(trim(Json(text).dump()));
 }

@@ -4,7 +4,8 @@
 #include "base/text/text.hpp"
 #include "project/file.hpp"
 
-// toml++ drops comments when it writes, so it only says where each value lies, and the text is changed there.
+// toml++ drops comments when it writes a file, so it is used only to locate values, and the text is edited
+// directly.
 namespace minictk::project {
 namespace {
 
@@ -24,7 +25,7 @@ Span span_of(const std::string& text, const toml::node& node) {
     return {offset(node.source().begin), offset(node.source().end)};
 }
 
-/// The position of the next character that is neither white space nor in a comment.
+/// Returns the position of the next character that is neither white space nor in a comment.
 std::size_t next_token(const std::string& text, std::size_t at) {
     while (text.at(at = text.find_first_not_of(" \t\r\n", at)) == '#') at = text.find('\n', at);
     return at;
@@ -38,7 +39,8 @@ std::size_t line_end(const std::string& text, std::size_t at) {
     return std::min(text.find_first_of("\r\n", at), text.size());
 }
 
-/// The key's value becomes an array, if it is one string or is not there.
+/// Returns the text with the key's value as an array: a single string is put in brackets, and a missing key
+/// is added.
 std::string with_array(std::string text, const std::string& key, const std::string& newline) {
     const auto table = toml::parse(text);
     const auto* value = table.get(key);
@@ -80,7 +82,7 @@ std::string without_item(std::string text, const std::string& key, const std::st
     text = with_array(std::move(text), key, newline);
     const auto table = toml::parse(text);
     const auto& list = *table.get(key)->as_array();
-    // From the back, so that the positions of the items that are still to be looked at stay right.
+    // Iterate backwards, so that erasing an item does not move the items that are still to be checked.
     for (auto i = list.size(); i-- > 0;) {
         if (trim(list[i].as_string()->get()) != item) continue;
         auto [begin, end] = span_of(text, list[i]);

@@ -9,17 +9,19 @@
 namespace minictk::project {
 
 std::optional<sys::Path> find_file(const sys::Path& folder) {
-    // The second way up is for a build folder that is a link to outside its project.
+    // Search upwards from the real path, and then from the path as written. The second search finds the
+    // project when its build folder is a link to somewhere outside it.
     for (auto at : {sys::real_path(folder), std::filesystem::absolute(folder).lexically_normal()}) {
         while (at.has_relative_path() && !sys::is_present(at / file_name)) at = at.parent_path();
         const auto file = sys::real_path(at) / file_name;
         if (!sys::is_present(file)) continue;
         if (sys::has_trusted_owner(file, folder)) return file;
         throw failed(
-            fmt::format("{} belongs to another user than you, root or the owner of the working folder",
+            fmt::format("{} belongs to another user, who is neither root nor the owner of the working folder",
                         sys::text(file)),
-            hint::because("it chooses the programs that minictk runs",
-                          Hint("make it yours if you trust it") | "work in a folder outside it"));
+            hint::because(
+                "that file chooses the programs that minictk runs",
+                Hint("take ownership of it if you trust it") | "work in a folder outside that project"));
     }
     return std::nullopt;
 }
@@ -57,9 +59,9 @@ spec::Spec Project::spec(const formats::Pins& known_pins) const {
     }
     if (whole.version.empty()) {
         throw origin("python").locate(
-            bad_usage(fmt::format("neither {} nor a lock file of Python's beside it has a package for CUDA",
+            bad_usage(fmt::format("neither {} nor a Python lock file beside it has a package for CUDA",
                                   sys::text(python)),
-                      R"(make the environment first, or add a line such as cuda = "12.8")"));
+                      R"(create the Python environment first, or add a line such as cuda = "12.8")"));
     }
     auto parsed = spec::parse(whole, known_pins, [&](const std::string& key, const std::string& item) {
         return python.empty() || lines.contains(key + ' ' + item) ? origin(key, item) : origin("python");
@@ -69,7 +71,8 @@ spec::Spec Project::spec(const formats::Pins& known_pins) const {
     return parsed;
 }
 
-/// A project's file comes from whoever wrote the repository, so it may not have anything replaced outside it.
+/// The prefix must be inside the project. `minictk.toml` comes from whoever wrote the repository, so it must
+/// not be able to make minictk replace files elsewhere.
 sys::Path Project::own_folder() const {
     const auto real = sys::real_path(folder());
     const auto text = sys::text(prefix);
@@ -83,7 +86,8 @@ sys::Path Project::own_folder() const {
     throw origin("prefix").locate(
         {ErrorKind::usage,
          fmt::format("the prefix '{}' is not a folder inside the project", text.substr(0, 200)),
-         "name one that is, with no ~ or variable; to use a toolkit elsewhere, set MINICTK_PREFIX"});
+         "name a folder in the project, with no ~ or variable; to use a toolkit elsewhere, set "
+         "MINICTK_PREFIX"});
 }
 
 }  // namespace minictk::project

@@ -77,8 +77,8 @@ std::optional<formats::Manifest> Candidates::next() {
             const auto why = why_not_newer(release.version);
             first_failure.emplace(
                 ErrorKind::fetch, failure->what(),
-                !why.empty() ? "the source lacks the releases that fit, and " + why +
-                                   "; add one to the source, or name a version"
+                !why.empty() ? "the source has no release that fits: " + why +
+                                   "; add a release that fits to the source, or name a version"
                              : "the source has no such release; " +
                                    spec::nearby_releases(product_, release.version, session_.all_pins()),
                 failure->cause());
@@ -87,7 +87,7 @@ std::optional<formats::Manifest> Candidates::next() {
         // the locked release.
         if (release.version == preferred_)
             throw Error(ErrorKind::fetch, failure->what(),
-                        failure->remedies() | hint::run("leave the locked release with {}", "lock --update"),
+                        failure->remedies() | hint::run("move to another release with {}", "lock --update"),
                         failure->cause());
         if (fetcher.sources().are_nvidias_server()) throw Error(*first_failure);
         absent_.push_back(release.version.label());

@@ -82,7 +82,7 @@ std::vector<Artifact> after_adding(const std::vector<Artifact>& installed,
     for (const auto& artifact : added) replaced.insert(component_id(artifact));
     auto toolkit = added;
     for (const auto& artifact : installed) {
-        // A part goes when the component that a later release made of it arrives.
+        // An installed part is replaced when it is added as a component of its own from a later release.
         const auto id = component_id(artifact);
         const auto has_arrived = [&](const std::string& part) {
             return replaced.contains({part, id.second});

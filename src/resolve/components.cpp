@@ -36,7 +36,7 @@ void check_fit(const Name& name, const Query& query, const Names& products) {
         throw bad_usage(
             fmt::format("'{}' is for {}, but the request is for {}", name.text,
                         replace_all(join(name.platform, " "), "win", "Windows"), query.platform.name),
-            "name the component alone" |
+            "name the component without a platform" |
                 (other == Platform::all().end()
                      ? Hint()
                      : hint::set("use {}", "--host-platform", std::string(other->name))));
@@ -104,10 +104,10 @@ public:
             throw NoBuild(cuda_, platform_);
         if (!marked.empty()) {
             const auto why =
-                fmt::format("the marker of {} is false for {}", join(marked, ", "), platform_.name);
+                fmt::format("the environment marker of {} excludes {}", join(marked, ", "), platform_.name);
             if (chosen_.empty() && !target_)
                 throw named.front().origin.locate(
-                    bad_usage("nothing to install: " + why, "leave the marker out"));
+                    bad_usage("nothing to install: " + why, "remove the marker"));
             choice.notes.push_back("skipping a name: " + why);
         }
         if (chosen_.empty() && !target_) throw named.front().origin.locate(nothing_to_install(skipped));
@@ -257,10 +257,10 @@ private:
                 std::ranges::any_of(manifests_, is_it, &Manifest::release) ||
                 std::ranges::any_of(query_.installed, is_it, &Artifact::release))
                 continue;
-            notes.push_back(fmt::format("{} links {}, which comes only if the product {} is named too",
-                                        release_title(name, version),
-                                        link.library.empty() ? other : link.library,
-                                        other == link.with ? other + "=VERSION" : link.with));
+            notes.push_back(
+                fmt::format("{} links against {}, which is installed only if you also name the product {}",
+                            release_title(name, version), link.library.empty() ? other : link.library,
+                            other == link.with ? other + "=VERSION" : link.with));
         }
     }
 
@@ -351,7 +351,7 @@ private:
     [[nodiscard]] Error nothing_to_install(const Names& skipped) const {
         if (query_.file_set == FileSet::runtime && skipped.empty()) {
             return bad_usage(
-                "nothing to install: no running program uses these components",
+                "nothing to install: these components have no files that are needed at run time",
                 "name the libraries that your program loads" | hint::set("use {}", "--files", "build"));
         }
         if (skipped.empty())

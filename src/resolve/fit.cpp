@@ -15,7 +15,7 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
     if (!machine.is_known()) {
         throw bad_usage(
             "the version 'auto' follows this machine's NVIDIA driver, but " +
-                (machine.failure.empty() ? "none was found" : "that does not work: " + machine.failure),
+                (machine.failure.empty() ? "none was found" : "the driver does not work: " + machine.failure),
             hint::because("building needs no driver",
                           "name a version, such as 12.8 or latest" |
                               hint::set("describe the machine that will run the code with {}", "--driver")));
@@ -59,7 +59,8 @@ std::string best_release(Session& session, const spec::Spec& spec, const Machine
     if (!session.fetcher().sources().are_nvidias_server())
         chosen = Candidates(session, fit).next().value().release().version;
     if (machine.gpus.empty())
-        session.reporter().note("no GPU is known, so only the driver counts; --gpu names one");
+        session.reporter().note(
+            "no GPU is known, so the release is chosen by the driver alone; name a GPU with --gpu");
     std::vector<std::string> absent;
     for (auto at = fit.begin(); *at != chosen; ++at) absent.push_back(at->label());
     if (!absent.empty())
@@ -93,8 +94,8 @@ std::string version_for(const detect::Needs& needs, Session& session) {
     auto version = std::ranges::binary_search(pinned, needs.cuda) ? needs.cuda.label() : needs.pattern();
     session.reporter().note(
         needs.majors.size() > 1
-            ? fmt::format("{} does not tell its CUDA: taking {}; name a version for another", needs.who,
-                          version)
+            ? fmt::format("cannot tell which CUDA {} needs, so using {}; name a version to use another",
+                          needs.who, version)
             : fmt::format("{} is built for CUDA {}", needs.who, needs.cuda.label()));
     return version;
 }
@@ -102,9 +103,9 @@ std::string version_for(const detect::Needs& needs, Session& session) {
 }  // namespace
 
 Error no_cuda_in(const detect::Needs& needs) {
-    return bad_usage(
-        needs.who + " has no CUDA: none of its packages is built for it",
-        "install one that is, such as one of PyTorch's builds for CUDA, or name a version of CUDA too");
+    return bad_usage(needs.who + " has no CUDA: none of its packages is built for CUDA",
+                     "install a package that is built for CUDA, such as PyTorch's CUDA build, or name a "
+                     "version of CUDA too");
 }
 
 std::vector<std::string> products_of(const detect::Supplies& supplies, const std::string& who,
@@ -113,9 +114,10 @@ std::vector<std::string> products_of(const detect::Supplies& supplies, const std
     for (const auto& [product, version] : supplies.with) {
         if (named.products.contains(product)) continue;
         if (!version) {
-            throw bad_usage(fmt::format("{} needs {}, and no built-in pin is of a release with its library",
-                                        who, product),
-                            hint::set("name one with {}", "--with", product + "=VERSION"));
+            throw bad_usage(
+                fmt::format("{} needs {}, but no release with a built-in pin has the required library", who,
+                            product),
+                hint::set("name a release with {}", "--with", product + "=VERSION"));
         }
         items.push_back(product + '=' + *version);
     }
@@ -136,7 +138,7 @@ spec::Spec fitted(Session& session, spec::Spec spec, detect::Facts& facts) {
     if (version.empty()) version = version_for(*needs, session);
     const auto release = spec::release_version(cuda_product, version, session.all_pins());
     if (const auto why = needs->misfit(release); !why.empty())
-        throw bad_usage(why, "leave the version out, and the right one is taken");
+        throw bad_usage(why, "leave the version out, and minictk picks the matching version");
     if (const auto warning = needs->other_minor(release); !warning.empty()) session.reporter().warn(warning);
     return spec;
 }

@@ -52,7 +52,7 @@ std::string product_misfit(const Release& release, const Version& cuda, Platform
         }
         if (why.empty() && driver && !platform.is_windows() && cuda.number(0) == cuda_major && machine.cuda &&
             machine.cuda->number(0) >= cuda_major && *machine.cuda < spec::cuda_for_driver(*driver, platform))
-            why = fmt::format("needs driver {} in its build for CUDA {}", driver->label(), cuda_major);
+            why = fmt::format("needs driver {} or later when built for CUDA {}", driver->label(), cuda_major);
     }
     return why;
 }
@@ -61,7 +61,7 @@ Hint forward_compatibility(const Version& release) {
     return Hint(fmt::format("get the forward-compatibility package cuda-compat-{}-{} from NVIDIA's own apt "
                             "or dnf repository",
                             release.number(0), release.number(1))) |
-           fmt::format("use CUDA {}, which have it for servers as the component cuda_compat",
+           fmt::format("use CUDA {}, where the component cuda_compat provides that package for servers",
                        join(compatibility().forward_compatibility_in, " or "));
 }
 

@@ -10,12 +10,12 @@
 namespace minictk::resolve {
 namespace {
 
-/// The candidates for CUDA, and then those for each other product in the order of their names.
+/// Returns the candidates for CUDA, and then for each other product in name order.
 std::vector<Candidates> candidates_for(Session& session, const spec::Spec& spec) {
     if (spec.cuda.text.empty()) {
         throw bad_usage("no CUDA version was given",
-                        "name one, such as 13.0.2" | hint::set("name a lock file with {}", "--lock") |
-                            hint::run("keep one in a project's file with {}", "init VERSION"));
+                        "name a version, such as 13.0.2" | hint::set("name a lock file with {}", "--lock") |
+                            hint::run("record a version in minictk.toml with {}", "init VERSION"));
     }
     std::vector all{Candidates(session, std::string(cuda_product), spec.cuda.text, session.own_pins())};
     for (const auto& [product, version] : spec.products)
@@ -23,7 +23,7 @@ std::vector<Candidates> candidates_for(Session& session, const spec::Spec& spec)
     return all;
 }
 
-/// The manifest of each product's first candidate. Offline, the error names every manifest that is missing.
+/// Returns the manifest of each product's first candidate. Offline, the error names every missing manifest.
 std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, const Options& options) {
     std::vector<formats::Manifest> manifests;
     std::vector<std::string> missing;
@@ -51,8 +51,8 @@ std::vector<formats::Manifest> first_manifests(std::vector<Candidates>& all, con
     return manifests;
 }
 
-/// NCCL's builds for two majors of CUDA have one path, so a source holds only one of them. Throws `NoBuild`
-/// if that is not the selection's.
+/// Throws `NoBuild` if the source has a different build than the selected one. NCCL's builds for two major
+/// versions of CUDA share a path, so a source can hold only one of them.
 void require_builds_at_source(Session& session, const Selection& selection,
                               const std::vector<formats::Manifest>& manifests, std::vector<Candidates>& all) {
     for (std::size_t i = 1; i < manifests.size(); ++i) {
@@ -65,7 +65,7 @@ void require_builds_at_source(Session& session, const Selection& selection,
                 fmt::format("is not at the source, where {} holds {}", artifact.path.name(), held);
             all[i].pass_over(why);
             throw NoBuild(manifests[i], release_title(release.product, release.version) + ' ' + why,
-                          hint::because("its builds for two majors of CUDA have one path",
+                          hint::because("its builds for two major versions of CUDA have the same file name",
                                         hint::run("choose another of the releases that {} lists",
                                                   "versions --product " + release.product)));
         }
@@ -100,7 +100,7 @@ Resolved from_manifests(Session& session, const spec::Spec& spec, const Options&
             choices.push_back(components(query, resolved.manifests));
             require_builds_at_source(session, choices.back().selection, resolved.manifests, all);
         } catch (const NoBuild& failure) {
-            // That product's next older release is tried, for every platform again.
+            // Try the product's next older release, and start again with the first platform.
             const auto& first = first_failures.try_emplace(failure.product, failure).first->second;
             std::size_t which = 0;
             while (all[which].product() != failure.product) ++which;

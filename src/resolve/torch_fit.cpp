@@ -33,7 +33,7 @@ std::string why_torch_fails(const detect::Torch& torch, const Machine& machine) 
 std::optional<std::pair<std::string, Hint>> torch_misfit(const detect::Torch& torch, const Machine& machine) {
     const auto why = why_torch_fails(torch, machine);
     if (why.empty()) return std::nullopt;
-    Hint hint = "upgrade the driver: no build of PyTorch is known to suit both it and the GPU";
+    Hint hint = "upgrade the driver: no known PyTorch build supports both this driver and the GPU";
     for (const auto& [cuda, capabilities] : python_rules().torch_builds) {
         detect::Torch build{cuda};
         for (const auto capability : capabilities) build.gpus.push_back({capability});

@@ -8,12 +8,12 @@
 namespace minictk::spec {
 namespace {
 
-/// The rows for a file, those of the release's own time first.
+/// Returns the table's rows for a file, starting with the row that best matches `release`.
 std::vector<KnownFile> rows_for(const std::string& name, const Version& release) {
     auto rows = known_files(name);
     if (rows.empty() && name.find('/') != std::string::npos) {
         const auto rest = name.substr(name.find('/') + 1);
-        // `cuda/12.8` is an environment module, and no header of CCCL's.
+        // `cuda/12.8` is an environment module, not a header in CCCL's folder `cuda`.
         if (!rest.empty() && !Version::parse(rest)) rows = known_files(name.substr(0, name.find('/')) + "/*");
     }
     std::ranges::stable_sort(rows, std::greater(), [&](const KnownFile& row) {
@@ -25,14 +25,15 @@ std::vector<KnownFile> rows_for(const std::string& name, const Version& release)
     return rows;
 }
 
-/// A library's name, taken apart.
+/// The parts of a library's file name.
 struct Library {
     std::string key;  ///< as pins/files.tsv would list it
     std::string numbers;
     std::string system;
 };
 
-/// For `libx.so.12`, `x64_12.dll`, `x.lib` and `x.exe`. Any other name is its own key.
+/// Splits a name such as `libx.so.12`, `x64_12.dll`, `x.lib` or `x.exe`. Any other name becomes the key
+/// unchanged.
 Library library_named(const std::string& name) {
     const auto lowered = lowercase(name);
     const auto stem = name.substr(0, name.rfind('.'));
@@ -42,7 +43,7 @@ Library library_named(const std::string& name) {
         return {"lib" + stem + (is_static ? ".a" : ".so"), "", "win"};
     }
     if (lowered.ends_with(".dll")) {
-        // The numbers are `_12`, or `_120_0` and `_128` for 12.0 and 12.8.
+        // A DLL's version is written as `_12` for 12, `_120_0` for 12.0, and `_128` for 12.8.
         auto pieces = split(stem, "_");
         const auto number =
             std::ranges::find_if(pieces, [](const auto& piece) { return Version::parse(piece).has_value(); });
@@ -77,7 +78,8 @@ std::optional<Name> file_named(const std::string& name, const Version& release) 
     }
     const auto version = Version::parse(numbers);
     if (result.meanings.empty() || (!numbers.empty() && !version)) return std::nullopt;
-    // Another product's components are named after their files.
+    // Other products name their components after their files, so the component that matches the file goes
+    // first.
     if (result.meanings.size() > 1 && !result.product.empty()) {
         std::stable_partition(
             result.meanings.begin(), result.meanings.end(), [&](const std::string& component) {
@@ -85,7 +87,8 @@ std::optional<Name> file_named(const std::string& name, const Version& release) 
             });
     }
 
-    // A library's numbers are its component's, unless they are a year or are known to be its own.
+    // The numbers in a library's name are its component's version, unless they are a year or the library is
+    // known to be numbered separately.
     const bool are_its_own =
         !known_files(key + '.' + numbers).empty() ||
         (!result.product.empty() && catalog().products.at(result.product).has_own_library_numbers);
@@ -106,8 +109,8 @@ std::optional<Name> read_file_name(std::string_view text, const Version& release
         auto shared = stem.ends_with("_static") ? std::nullopt : file_named("lib" + stem + ".so", release);
         return shared ? shared : file_named("lib" + stem + ".a", release);
     }
-    // A path counts as it is, or from an `include` in it. Anywhere else, only the file's own name tells which
-    // it is.
+    // Try the path as written, and then the part after each `include/`. A path with no `include` folder falls
+    // back to its file name alone.
     const auto path = '/' + std::string(text);
     const bool is_absolute = text.starts_with('/') || text.find(":/") == 1;
     auto name = is_absolute ? std::nullopt : file_named(path.substr(1), release);
@@ -135,7 +138,7 @@ std::string releases_with(const std::string& file) {
     if (rows.empty() || rows.front().first.numbers().empty()) return "check its name";
     const auto& newest = *std::ranges::max_element(rows, {}, &KnownFile::last);
     if (newest.gone) return "the last release that is known to have it is CUDA " + newest.last.label();
-    return fmt::format("it has been seen in CUDA {} to {}, for Linux",
+    return fmt::format("it is known to be in CUDA {} to {}, for Linux",
                        std::ranges::min_element(rows, {}, &KnownFile::first)->first.label(),
                        newest.last.label());
 }

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::string_view comparisons = "=<>~!";
 
-/// Where pip's marker starts, at its semicolon.
+/// Returns the position of the semicolon that starts a pip environment marker, or the line's length if there
+/// is no marker.
 std::size_t start_of_marker(const std::string& line) {
     const auto at = line.find(';');
     const auto rest = at == std::string::npos ? "" : line.substr(at + 1);
@@ -29,7 +30,7 @@ void add_names(std::string line, std::vector<std::string>& names) {
     auto marker = line.substr(start_of_marker(line));
     line.resize(line.size() - marker.size());
     if (!marker.empty()) marker = "; " + std::string(trim(marker.substr(1, marker.find_last_not_of(" \\,"))));
-    // In pyproject.toml, the requirement and its marker stand in quotes together.
+    // In pyproject.toml, one pair of quotes encloses both the requirement and its marker.
     if (!marker.empty() && std::ranges::count(marker, marker.back()) % 2 == 1 &&
         (marker.back() == '"' || marker.back() == '\''))
         marker.pop_back();
@@ -50,7 +51,8 @@ void add_names(std::string line, std::vector<std::string>& names) {
     if (names.size() > first) names.back() += marker;
 }
 
-/// The lines of a list without their comments. PyTorch joins its requirements with a bar.
+/// Returns the lines of a list without their comments. " | " also ends a line, since PyTorch joins its
+/// requirements with it.
 std::vector<std::string> lines_of(std::string list) {
     for (const auto& [from, to] :
          {std::pair("\xEF\xBB\xBF", ""), {"#include", ""}, {"#error", "error"}, {" | ", "\n"}})
@@ -97,7 +99,7 @@ std::vector<std::string> words_of(const std::string& line) {
         const bool is_open_range = word.ends_with(':') && word.find('@') != std::string::npos;
         if (!is_open_range) word.resize(word.find_last_not_of(":./") + 1);
     }
-    // What is left of YAML's dashes and block marks, and of a shell's line ends and `&&`.
+    // Drop leftover punctuation: YAML's dashes and block marks, and a shell's line continuations and `&&`.
     std::erase_if(words, [](const std::string& word) {
         return word.find_first_not_of("-&|*") == std::string::npos || word == ">-";
     });
@@ -121,7 +123,7 @@ std::vector<std::string> split_names(const std::vector<std::string>& lists) {
         };
         const bool is_log = std::ranges::any_of(lines, is_log_line);
         if (is_log) std::ranges::copy(names_in_log(lines), std::back_inserter(names));
-        // Between its messages, a log has lines of code and of progress, which name nothing.
+        // Between its messages, a log has lines of code and progress output, which must not be read as names.
         const auto is_new_name = [&](const std::string& word) {
             return !is_among(word, names) && try_name(word);
         };

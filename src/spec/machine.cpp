@@ -9,7 +9,8 @@
 namespace minictk::spec {
 namespace {
 
-/// The model with that name, as nvidia-smi prints it or people shorten it; null if the table lacks it.
+/// Returns the GPU model for a name as nvidia-smi prints it or as people shorten it; null if the table lacks
+/// it.
 const Compatibility::GpuModel* model_named(const std::string& name) {
     auto words = split(lowercase(name), " -_()");
     std::erase_if(words,
@@ -46,9 +47,9 @@ Gpu gpu_named(const std::string& text) {
     const auto capability =
         has_point ? version.number(0) * 10 + version.number(1) : parse_number(word).value_or(0);
     if (capability >= 20 && capability < 200) return {capability, "", suffix, code};
-    throw bad_usage(fmt::format("'{}' is no GPU that minictk knows", text),
-                    "give its compute capability, such as 7.0 or sm_70, which `nvidia-smi "
-                    "--query-gpu=compute_cap --format=csv` shows");
+    throw bad_usage(fmt::format("'{}' is not a GPU that minictk knows", text),
+                    "give its compute capability, such as 7.0 or sm_70; `nvidia-smi --query-gpu=compute_cap "
+                    "--format=csv` shows it");
 }
 
 Machine with_driver(const std::string& text, Platform platform) {
@@ -64,9 +65,9 @@ Machine with_driver(const std::string& text, Platform platform) {
                 .is_past_table = std::ranges::all_of(compatibility().series, is_older)};
     }
     if (version.number(0) < 30 && version.numbers().size() == 2) return {.cuda = version.first(2)};
-    throw bad_usage(
-        fmt::format("'{}' is not the version of a driver", text),
-        "give one such as 535 or 535.104.05, or the CUDA version that nvidia-smi shows, such as 12.2");
+    throw bad_usage(fmt::format("'{}' is not the version of a driver", text),
+                    "give a driver version such as 535 or 535.104.05, or the CUDA version that nvidia-smi "
+                    "shows, such as 12.2");
 }
 
 template <class Spell>
@@ -99,7 +100,8 @@ std::string torch_architectures(const std::vector<Gpu>& gpus) {
 Machine machine_named(const std::vector<std::string>& gpus, const std::string& driver, Platform platform) {
     auto machine = trim(driver).empty() ? Machine() : with_driver(driver, platform);
     for (const auto& item : split(join(gpus, ","), ",;\r\n")) {
-        // Spaces separate capabilities, as in TORCH_CUDA_ARCH_LIST, and not the words of a name.
+        // Spaces separate compute capabilities, as in TORCH_CUDA_ARCH_LIST, but a model's name may contain
+        // spaces.
         const bool is_list = item.find_first_of("._") != std::string::npos && model_named(item) == nullptr;
         for (const auto& text : split(trim(item), is_list ? " \t" : ""))
             machine.gpus.push_back(gpu_named(text));
@@ -153,7 +155,8 @@ std::set<Version> series_with(const std::vector<Name>& libraries) {
         const auto rows = known_files(name.file);
         std::erase_if(left, [&](const Version& series) {
             const auto is_gone = [&](const KnownFile& row) { return row.gone && series >= *row.gone; };
-            // The table of versions has gaps, so whatever lies between two that have the file counts too.
+            // The table of versions has gaps, so a series between two series that have the file is assumed to
+            // have it too.
             return having.empty() || series < *having.begin() || series > *having.rbegin() ||
                    !all_admit(name.cuda, series) || (!rows.empty() && std::ranges::all_of(rows, is_gone));
         });

@@ -14,7 +14,8 @@ const std::map<std::string_view, std::string> processors{
     {"linux-64", "x86_64"},     {"linux-aarch64", "aarch64"}, {"linux-ppc64le", "ppc64le"},
     {"linux-tegra", "aarch64"}, {"win-64", "amd64"},          {"win-arm64", "arm64"}};
 
-/// A string keeps its opening quote. One that is never closed becomes an empty token.
+/// Splits a marker into tokens. A string token keeps its opening quote, and an unterminated string becomes an
+/// empty token.
 Words tokens_of(const std::string& marker) {
     Words tokens;
     for (auto at = marker.find_first_not_of(" \t"); at != std::string::npos;) {
@@ -79,7 +80,8 @@ private:
         return holds != (is_not_in || comparison == "!=");
     }
 
-    /// A string's text, or a variable's value; nothing if the platform does not decide it.
+    /// Returns a string's text or a variable's value; nothing for a variable that the platform does not
+    /// determine.
     std::optional<std::string> value_of(const std::string& token) {
         if (token.starts_with('"')) return token.substr(1);
         if (token == "sys_platform") return platform_.is_windows() ? "win32" : "linux";

@@ -5,7 +5,8 @@
 #include "model/catalog/compatibility.hpp"
 #include "spec/machine.hpp"
 
-// The error messages of compilers, linkers, CMake and Python, given in place of names.
+// Reads the error messages of compilers, linkers, CMake and Python, which users may give in place of
+// component names.
 namespace minictk::spec {
 namespace {
 
@@ -24,19 +25,19 @@ const Catalog::Cause* cause_of(const std::string& line) {
     return nullptr;
 }
 
-/// The words that may name what the line misses.
+/// Returns the words of an error line that may name something missing.
 Words suspects_in(const std::string& line) {
     // CMake puts a missing target on a line of its own.
     if (!has_phrase(line, catalog().messages) && !trim(line).starts_with("CUDA::")) return {};
     if (cause_of(line) != nullptr) return {};
-    // What needs the missing file is there.
+    // The name after "needed by" or "required by" is a file that exists, so it is ignored.
     const auto needer = std::min(line.find("needed by "), line.find("required by "));
     auto words = words_of(replace_all(replace_all(line.substr(0, needer), "@", " "), ".so.*", ".so "));
     std::erase_if(words, [](const std::string& word) { return word.size() > limits::name_bytes; });
     // The first word may be the program that complains, as in "ptxas error" and "nvcc: error while loading".
     if (words.size() > 1 && is_among(lowercase(words[1]), {"error", "fatal", "warning"}))
         words.erase(words.begin());
-    // It may also be the place of a mistake, as in "cuda_fp16.h(12): error".
+    // The first word may also be the location of the error, as in "cuda_fp16.h(12): error".
     if (words.size() > 1 && parse_number(words[1])) words.erase(words.begin());
     return words;
 }
@@ -49,8 +50,8 @@ bool is_missing_file(const std::string& word) {
     return name && (!is_bare || name->file == word);
 }
 
-/// Whether the word is a library's or product's own name, such as cuSPARSE. Many other names are common
-/// words.
+/// Whether the word is the name of a library or product, such as cuSPARSE. Other component names are not
+/// accepted, since many of them are common words.
 bool is_missing_library(const std::string& word) {
     const auto name = any_glob_matches({"cu*", "libcu*-*", "nccl", "npp", "nv*"}, lowercase(word))
                           ? try_name(word)
@@ -58,7 +59,7 @@ bool is_missing_library(const std::string& word) {
     return name && name->meanings.front() != "all" && !catalog().groups.contains(name->meanings.front());
 }
 
-/// The files and components that a line misses.
+/// Returns the files and components that a line reports as missing.
 Words missed_in(const std::string& line) {
     const auto words = suspects_in(line);
     Words found;
@@ -73,7 +74,7 @@ Words missed_in(const std::string& line) {
     return found;
 }
 
-/// The error for nvcc's refusal of an architecture such as compute_120.
+/// Returns the error to report when nvcc has refused an architecture such as compute_120.
 Error unsupported_gpu(const std::string& architecture) {
     const auto gpu = machine_named({architecture}, "", {}).gpus.at(0);
     std::vector<Version> able;
@@ -83,8 +84,8 @@ Error unsupported_gpu(const std::string& architecture) {
             able.push_back(series.cuda);
     }
     if (able.size() == compatibility().series.size()) {
-        return bad_usage(fmt::format("the message misses no component: every release that minictk installs "
-                                     "knows {}, so it is an older nvcc's",
+        return bad_usage(fmt::format("no component is missing: every release that minictk installs supports "
+                                     "{}, so the message is from an older nvcc",
                                      architecture),
                          "start the build with `minictk run`");
     }
@@ -92,15 +93,15 @@ Error unsupported_gpu(const std::string& architecture) {
                        : able.back() == compatibility().series.back().cuda
                            ? fmt::format("CUDA {} or later", able.front().label())
                            : fmt::format("a CUDA from {} to {}", able.front().label(), able.back().label());
-    return bad_usage(fmt::format("the message misses no component: {} needs {}", architecture, needs),
+    return bad_usage(fmt::format("no component is missing: {} needs {}", architecture, needs),
                      able.empty() ? "build for another GPU" : "use such a release, or build for another GPU");
 }
 
-/// The error for lines that show a cause which no component repairs.
+/// Returns an error if the lines show a known cause that installing a component cannot fix.
 std::optional<Error> other_cause(const Words& lines) {
     for (const auto& line : lines) {
         if (const auto* known = cause_of(line))
-            return bad_usage("the message misses no component: " + known->cause, known->remedy);
+            return bad_usage("no component is missing: " + known->cause, known->remedy);
         if (!has_phrase(line, {"unsupported gpu architecture", "is not defined for option"})) continue;
         for (const auto& word : words_of(line)) {
             if (any_glob_matches({"compute_[1-9][0-9]*", "sm_[1-9][0-9]*"}, word))
@@ -112,17 +113,16 @@ std::optional<Error> other_cause(const Words& lines) {
 
 Error nothing_missing(const Words& lines) {
     if (const auto error = other_cause(lines)) return *error;
-    const auto way_on =
-        hint::because(fmt::format("it knows the files of CUDA up to {}", newest_with_known_files().label()),
-                      hint::run("name a component, such as one that {} lists", "components VERSION"));
+    const auto way_on = hint::because(
+        fmt::format("minictk knows the files of CUDA up to {}", newest_with_known_files().label()),
+        hint::run("name a component, such as one that {} lists", "components VERSION"));
     for (const auto& line : lines) {
         auto words = suspects_in(line);
-        std::ranges::reverse(words);  // the file that has the mistake comes before the one that is missing
+        std::ranges::reverse(words);  // a message names the including file before the missing file
         for (const auto& word : words) {
             if (any_glob_matches({"*.h", "*.hpp", "*.cuh", "*.so", "*.so.*", "*.dll", "-l*"}, word))
                 return bad_usage(
-                    fmt::format("the message names {}, which minictk does not know as a file of CUDA's",
-                                word),
+                    fmt::format("the message names {}, which minictk does not know as a CUDA file", word),
                     way_on);
         }
     }
@@ -130,7 +130,7 @@ Error nothing_missing(const Words& lines) {
         std::ranges::find_if(lines, [](const std::string& line) { return has_phrase(line, {"error"}); });
     if (shown == lines.end()) shown = std::ranges::find_if(lines, is_message);
     const bool is_cut_off = trim(*shown).find(' ') == std::string::npos;
-    return bad_usage(fmt::format("the message '{}' names nothing that minictk knows as CUDA's",
+    return bad_usage(fmt::format("the message '{}' names no CUDA file or component that minictk knows",
                                  trim(*shown).substr(0, 200)),
                      is_cut_off ? "give the whole message as one argument, in quotes" : way_on);
 }
@@ -145,8 +145,8 @@ bool is_message(const std::string& line) {
 }
 
 Words names_in_log(Words lines) {
-    // CMake reports what a project can do without in lines that start with dashes. They count only if they
-    // are all.
+    // CMake reports missing optional packages in status lines, which start with "-- ". Ignore status lines
+    // unless they are the only messages.
     const auto is_status = [](const std::string& line) { return line.starts_with("-- "); };
     if (std::ranges::any_of(lines,
                             [&](const std::string& line) { return !is_status(line) && is_message(line); }))
@@ -171,8 +171,8 @@ std::vector<Mention> missed_in_build_log(std::string_view log) {
         const auto text = log.substr(start, std::min(length, limits::log_line_bytes));
         const auto line = replace_all(without_colours(std::string(text)), "\r", " ");
         start += length + 1;
-        // CMake reports what a project can do without after two dashes. A CI runner puts the time before
-        // those.
+        // Skip CMake's status lines, which report missing optional packages after "-- ". A CI runner may put
+        // a time stamp before the dashes.
         if ((' ' + line).find(" -- ") != std::string::npos || !lines.insert(line).second) continue;
         for (const auto& name : missed_in(line)) {
             if (names.insert(name).second) missed.push_back({name, number});
@@ -184,10 +184,10 @@ std::vector<Mention> missed_in_build_log(std::string_view log) {
     const bool has_errors =
         std::ranges::any_of(lines, [](const std::string& line) { return has_phrase(line, {"error:"}); });
     throw bad_usage(log.empty() ? "the log is empty, so nothing was added"
-                                : "the log misses no file of CUDA's, so nothing was added",
-                    has_errors ? "minictk reads only English messages, which LC_ALL=C gives"
-                               : "if the build failed, keep its errors in the log with `2>&1`, and have them "
-                                 "in English with LC_ALL=C");
+                                : "the log reports no missing CUDA file, so nothing was added",
+                    has_errors ? "minictk reads only English messages; build with LC_ALL=C to get them"
+                               : "if the build failed, capture its errors in the log with `2>&1`, and set "
+                                 "LC_ALL=C to get them in English");
 }
 
 }  // namespace minictk::spec

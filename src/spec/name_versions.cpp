@@ -18,7 +18,7 @@ std::string shown(const std::vector<Bound>& bounds) {
     return join(texts, " and ");
 }
 
-/// Names the newest release that has what the name asks for.
+/// Returns a hint that names the newest release with the version that `name` asks for.
 Hint release_for(const Name& name, const std::string& component) {
     if (!name.product.empty()) return hint_at_product(name);
     const auto pinned = pinned_versions(cuda_product, formats::builtin_pins());
@@ -36,24 +36,25 @@ Hint release_for(const Name& name, const std::string& component) {
     std::vector<std::string> unknown;
     for (const auto& release : pinned) {
         if (!all_admit(name.cuda, release) || known.contains(release.label())) continue;
-        // A group's version is its release's.
+        // A group has the version of its release.
         if (name.own.empty() || (component.empty() && all_admit(name.own, release)))
             best = std::max(best, std::optional(release));
         if (!versions.empty() && release > Version::parse(versions.front().releases.front()))
             unknown.push_back(release.label());
     }
     if (best && best->numbers().size() == 2)
-        return fmt::format("it comes with a release of CUDA {}, and minictk does not know which",
+        return fmt::format("it comes with a release of CUDA {}, but minictk does not know which release",
                            best->label());
     if (best) return fmt::format("it comes with CUDA {}: ask for that release", best->label());
     const auto& asked = (name.own.empty() ? name.cuda : name.own).front().version;
     if (asked < (name.own.empty() || versions.empty() ? pinned.front() : versions.front().version))
-        return "that is older than any release that can be installed";
-    return hint::because("no release is known to have that",
-                         unknown.empty() ? Hint()
-                                         : hint::run("look in those whose versions minictk does not know (" +
-                                                         join_some(unknown, 12) + ") with {}",
-                                                     "components VERSION"));
+        return "that version is older than any release that can be installed";
+    return hint::because(
+        "no release is known to have that version",
+        unknown.empty() ? Hint()
+                        : hint::run("check the releases whose component versions minictk does not know (" +
+                                        join_some(unknown, 12) + ") with {}",
+                                    "components VERSION"));
 }
 
 }  // namespace
@@ -76,12 +77,13 @@ bool all_admit(const std::vector<Bound>& bounds, const Version& version) {
 std::optional<std::string> product_version_for(const Name& name) {
     std::optional<std::string> best;
     for (const auto& label : pinned_versions(name.product, formats::builtin_pins())) {
-        // A product's label has the first three numbers of its component's version.
+        // A product's release label is the first three numbers of its component's version.
         const auto may_fit = [&](const Bound& bound) {
             return bound.admits(label) || (bound.comparison == "=" && bound.version.starts_with(label));
         };
         if (!std::ranges::all_of(name.own, may_fit)) continue;
-        // A pattern leaves room to step back to a release that has a build for the toolkit.
+        // A pattern such as 9.x lets the resolver fall back to an older release that has a build for the
+        // toolkit.
         const bool is_by_major = name.own.size() == 1 && name.own[0].comparison == "=" &&
                                  name.own[0].version.numbers().size() == 1;
         best = name.own.empty() ? "latest" : is_by_major ? name.own[0].version.label() + ".x" : label.label();
@@ -117,7 +119,7 @@ void check_versions(const Name& name, const Version& release, const std::string&
     const bool hint_says_so = !name.product.empty() && !product_version_for(name);
     const auto leave_out =
         name.file.empty() && !hint_says_so ? Hint("leave the version out of the name") : Hint();
-    // Another product's build serves a whole major.
+    // Another product's build works with every release of one major version of CUDA.
     const auto is_for_it = [&](const Bound& bound) {
         return name.product.empty() ? bound.admits(release) : bound.version.number(0) == release.number(0);
     };
@@ -125,11 +127,12 @@ void check_versions(const Name& name, const Version& release, const std::string&
         throw bad_usage(
             fmt::format("'{}' is for CUDA {}, but the request is for {}", name.text, shown(name.cuda), title),
             (name.product.empty() ? release_for({.cuda = name.cuda, .own = name.own}, component)
-                                  : "ask for that CUDA") |
+                                  : "ask for that version of CUDA") |
                 leave_out);
     }
     const auto actual = component.empty() ? release : version;
-    // After `=`, conda and NVIDIA's metapackages often have the start of the release's version.
+    // After `=`, conda and NVIDIA's metapackages often give the CUDA release's version instead of the
+    // component's.
     const auto holds = [&](const Bound& bound) {
         return bound.admits(*actual) ||
                (name.file.empty() && name.product.empty() && name.text.find('=') != std::string::npos &&
@@ -138,7 +141,7 @@ void check_versions(const Name& name, const Version& release, const std::string&
     if (!actual || std::ranges::all_of(name.own, holds)) return;
     throw bad_usage(fmt::format("'{}' asks for {} {}, but {} has {}", name.text,
                                 component.empty() ? "version" : component, shown(name.own),
-                                name.product.empty() ? title : "the release that is named", actual->label()),
+                                name.product.empty() ? title : "the requested release", actual->label()),
                     release_for(name, component) | leave_out);
 }
 

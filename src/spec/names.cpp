@@ -22,7 +22,7 @@ Words components_of(const Catalog::Product& product) {
     return components;
 }
 
-/// Every plain spelling, and what it means. Whole names win over short ones.
+/// Returns a map from every plain spelling to its meaning. A full name wins over a shortened name.
 Spellings spellings(Words keys) {
     keys.insert(keys.end(), catalog().toolkit.begin(), catalog().toolkit.end());
     keys.insert(keys.end(), catalog().driver.begin(), catalog().driver.end());
@@ -45,7 +45,7 @@ Spellings spellings(Words keys) {
     return result;
 }
 
-/// Looks a package up as it is, and then without the words that package managers put in front.
+/// Looks up a package name as written, and then without the prefixes that package managers add.
 std::optional<std::string> meaning_of(const std::string& name, const Spellings& known) {
     if (const auto found = known.find(name); found != known.end()) return found->second;
     for (const auto& prefix : catalog().prefixes) {
@@ -58,7 +58,7 @@ bool is_platform_word(const std::string& word) {
     return std::ranges::any_of(Platform::all(), [&](Platform platform) { return fits({word}, platform); });
 }
 
-/// 12.4 for "124" and "12.4", and 12 for "12" and "12x".
+/// Returns 12.4 for "124" and "12.4", and 12 for "12" and "12x".
 std::optional<Version> cuda_in(std::string digits) {
     if (digits.ends_with('x')) digits.pop_back();
     if (digits.size() == 3 && digits.find('.') == std::string::npos) digits.insert(2, ".");
@@ -67,8 +67,8 @@ std::optional<Version> cuda_in(std::string digits) {
 
 /// Reads one name, piece by piece. Each function returns false for a piece that it does not understand.
 struct NameReader {
-    /// A version with what a package manager adds to it: `12.4.*`, `12.4.131-1`, `2.21.5-1+cuda12.4`,
-    /// `13.0a0`.
+    /// Reads a version, with any suffix that a package manager adds: `12.4.*`, `12.4.131-1`,
+    /// `2.21.5-1+cuda12.4`, `13.0a0`.
     bool read_version(const std::string& comparison, const std::string& text, bool is_spack = false) {
         const auto end = std::min(text.find_first_not_of("0123456789."), text.size());
         const auto rest = text.substr(end);
@@ -76,7 +76,7 @@ struct NameReader {
         if (!version || !(rest.empty() || rest == "*" || rest == "x" || rest == "a0" ||
                           rest.starts_with("post") || rest[0] == '-' || rest[0] == '+' || rest[0] == '='))
             return text == "*";
-        // CUDA's number can follow, in a revision, a conda build string or Spack's suffix.
+        // A CUDA version can follow, in a package revision, a conda build string or Spack's suffix.
         if (const auto at = std::min(rest.find("cuda"), is_spack ? rest.find('-') : rest.size());
             at < rest.size()) {
             const auto start = std::min(rest.find_first_of("0123456789", at), rest.size());
@@ -107,7 +107,8 @@ struct NameReader {
         });
     }
 
-    /// What follows the package's own name: `dev-12-4`, `cu12`, `cross-sbsa`, `12-4-12.4.5.8-1.x86_64`.
+    /// Reads what follows the package's base name: `dev-12-4`, `cu12`, `cross-sbsa`,
+    /// `12-4-12.4.5.8-1.x86_64`.
     bool read_tail(const Words& words) {
         for (std::size_t i = 0; i < words.size(); ++i) {
             const auto& word = words[i];
@@ -144,13 +145,14 @@ struct NameReader {
                 has_version = true;
             } else if (!(word == "cuda" && Version::parse(next)) &&
                        !(has_version && (parse_number(word) || is_among(word, {"all", "noarch"})))) {
-                return false;  // all that is left to understand is a package's revision
+                return false;  // the only other words allowed belong to a package's revision
             }
         }
         return true;
     }
 
-    /// The longest start of the words that is a package decides. It may end in a number, as `libcudnn9` does.
+    /// Takes the longest run of leading words that names a known package, and reads the rest as its tail. The
+    /// package's name may end in a number, as `libcudnn9` does.
     bool read_package(std::string package, const Spellings& known) {
         for (const std::string_view ending : {".deb", ".rpm"}) {
             if (package.ends_with(ending)) package.resize(package.size() - ending.size());
@@ -181,7 +183,7 @@ struct NameReader {
         return false;
     }
 
-    /// Such as `nvidia/label/cuda-12.4.0` or `conda-forge/linux-64`.
+    /// Reads a conda channel, such as `nvidia/label/cuda-12.4.0` or `conda-forge/linux-64`.
     bool read_channel(const std::string& channel) {
         return std::ranges::all_of(split(channel, "/"), [&](const std::string& word) {
             const auto release = word.starts_with("cuda-") ? Version::parse(word.substr(5)) : std::nullopt;
@@ -238,20 +240,21 @@ Error unknown(std::string_view text, const Name& so_far, const Spellings& known)
     return bad_usage(
         message,
         hint::because(
-            fmt::format("it starts like {}, but the rest is no version, platform or extra that minictk knows",
-                        so_far.meanings.front()),
+            fmt::format(
+                "it starts like {}, but the rest is not a version, platform or extra that minictk knows",
+                so_far.meanings.front()),
             list));
 }
 
-/// One of the targets of CMake's FindCUDAToolkit, such as CUDA::cublasLt. conda may have a channel of that
-/// name too.
+/// Reads a target of CMake's FindCUDAToolkit, such as CUDA::cublasLt. Returns nothing for an unknown target,
+/// since `cuda::` may also be a conda channel.
 std::optional<Name> read_cmake_target(std::string_view text, const Version& release, Platform platform) {
     if (!lowercase(text).starts_with("cuda::")) return std::nullopt;
     const auto target = lowercase(text.substr(6));
     if (any_glob_matches(catalog().cmake_targets_of_old_releases, target))
         throw bad_usage(
             fmt::format("'{}' is a library of CUDA 10 and earlier, which minictk cannot install", text),
-            "change the build so that it does without");
+            "change the build so that it does not need this library");
     for (const auto& [meaning, patterns] : catalog().cmake_targets) {
         if (target.find_first_of("-=<>~!@;") != std::string::npos || !any_glob_matches(patterns, target))
             continue;
@@ -282,12 +285,12 @@ Name read_name(std::string_view text, const std::vector<std::string>& keys, cons
                         other->remedy);
     if (is_drivers(text) && !known.contains(fold(text))) {
         const bool is_library = lowercase(text).find(".so") != std::string::npos;
-        throw bad_usage(fmt::format("'{}' is part of NVIDIA's driver, and minictk installs no driver", text),
-                        is_library
-                            ? "install the driver with the system's package manager; the toolkit has only "
-                              "stubs, with which "
-                              "`minictk run --stubs` links and starts a program on a machine that has none"
-                            : "install it with the system's package manager; building needs none");
+        throw bad_usage(
+            fmt::format("'{}' is part of NVIDIA's driver, and minictk installs no driver", text),
+            is_library
+                ? "install the driver with the system's package manager; the toolkit has only stubs, which "
+                  "`minictk run --stubs` uses to link and start a program on a machine with no driver"
+                : "install it with the system's package manager; building needs no driver");
     }
     NameReader package;
     const bool is_package = package.read(lowercase(text), known);

@@ -15,8 +15,8 @@ std::string tidy(std::string_view text) {
     return result.starts_with('v') ? result.substr(1) : result;
 }
 
-/// The release in a version as apt, pip, Spack, Docker, nvcc or NVIDIA's site writes it; empty if there is
-/// none.
+/// Extracts the release from a version as apt, pip, Spack, Docker, nvcc or NVIDIA's site writes it. Returns
+/// an empty string if there is none.
 std::string release_within(const std::string& label) {
     const auto start = std::min(label.find_first_of("0123456789"), label.size());
     const auto end = std::min(label.find_first_not_of("0123456789.", start), label.size());
@@ -37,8 +37,8 @@ std::string release_within(const std::string& label) {
     return numbers.size() < 2 || numbers[0].size() != 2 ? "" : join(numbers, ".");
 }
 
-/// The label that the text means. Throws, with the right spelling, for one that only looks like a release of
-/// CUDA.
+/// Returns the CUDA release label that the text means. If the text only resembles a release, throws an error
+/// that gives the right spelling.
 std::string cuda_label(std::string_view text, const std::string& label) {
     auto within = release_within(label);
     const auto version = Version::parse(label);
@@ -87,21 +87,22 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     const auto version = Version::parse(label);
     if (!version) {
         throw bad_usage(fmt::format("'{}' is not a version of {}", text, product),
-                        "give one such as 13.0.2, 13.0, 13.x or latest" |
-                            hint::run("see the pinned ones with {}",
+                        "give a version such as 13.0.2, 13.0, 13.x or latest" |
+                            hint::run("list the pinned releases with {}",
                                       is_cuda ? "versions" : fmt::format("versions --product {}", product)));
     }
     const auto length = version->numbers().size();
     if (is_cuda) refuse_old_cuda(*version);
     if (is_cuda && length == 1 && !is_pattern) {
-        throw bad_usage(fmt::format("'{}' is not enough of a CUDA version", label),
+        throw bad_usage(fmt::format("'{}' is an incomplete CUDA version", label),
                         fmt::format("write {0}.x for the newest {0}, or \"{0}.0\" in quotes: YAML turns an "
                                     "unquoted {0}.0 into {0}",
                                     label));
     }
     if (!is_pattern && std::ranges::binary_search(pinned, *version)) return {*version};
 
-    // A whole version can match too, if the labels add a suffix to it, as NCCL's do: 2.32.6-cuda12.9.
+    // A full version can match as a prefix too, since some labels add a suffix, as NCCL's do:
+    // 2.32.6-cuda12.9.
     const bool is_whole = !is_pattern && length > 2;
     std::vector<Version> matches;
     const auto suffix = label.substr(std::min(label.find_first_of("-+"), label.size()));
@@ -116,9 +117,9 @@ std::vector<Version> matching_releases(std::string_view product, std::string_vie
     if (!matches.empty()) return matches;
     if (is_whole || (!is_cuda && !is_pattern && length == 2))
         return {*version};  // some products have releases such as 25.5
-    throw bad_usage(
-        fmt::format("no pinned release of {} matches '{}'", product, text),
-        nearby_releases(product, *version, pins) + "; one that is not pinned must be spelt out in full");
+    throw bad_usage(fmt::format("no pinned release of {} matches '{}'", product, text),
+                    nearby_releases(product, *version, pins) +
+                        "; a release that is not pinned must be spelt out in full");
 }
 
 bool includes(std::string_view text, const Version& release) try {

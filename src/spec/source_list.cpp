@@ -12,7 +12,7 @@ bool starts_with_scheme(std::string_view text) {
     return colon != std::string_view::npos && is_identifier(text.substr(0, colon));
 }
 
-/// The start of a list of sources, up to the separator that ends the first.
+/// Returns the first source in a list of sources.
 std::string_view first_source(std::string_view list) {
     const bool is_url = starts_with_scheme(list);
     for (std::size_t end = 0;; ++end) {

@@ -17,7 +17,8 @@ void add_product(const Requirement& item, const formats::Pins& pins, Spec& spec)
     const auto product = product_name(sides[0]);
     const auto& first = spec.products.try_emplace(product, Requirement{sides[1], item.origin}).first->second;
     if (release_version(product, first.text, pins) != release_version(product, sides[1], pins))
-        throw bad_usage(fmt::format("two versions of {} are named", product), "a prefix holds one");
+        throw bad_usage(fmt::format("two versions of {} are named", product),
+                        "name only one, since a toolkit holds one version of each product");
 }
 
 }  // namespace
@@ -54,8 +55,8 @@ Spec parse(const Request& request, const formats::Pins& pins, const Origins& ori
     }
     if (spec.components.empty() && !request.components.empty())
         throw origin_of("components", "")
-            .locate(
-                bad_usage("nothing to install: the list of components is empty", "name one, such as nvcc"));
+            .locate(bad_usage("nothing to install: the list of components is empty",
+                              "name a component, such as nvcc"));
     for (const auto& item : each("with", request.with, split_lists))
         item.origin.within([&] { add_product(item, pins, spec); });
     return spec;

@@ -193,7 +193,7 @@ std::uint64_t JsonView::count() const {
                         : value.is_number_unsigned() ? std::optional(value.get<std::uint64_t>())
                                                      : std::nullopt;
     if (!number || *number > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
-        fail("must be a whole number, not below zero");
+        fail("must be a whole number, 0 or more");
     }
     return *number;
 }

@@ -59,7 +59,7 @@ Status status(const Path& path) {
     struct stat info {};
     if (::lstat(path.c_str(), &info) != 0) {
         if (errno == ENOENT || errno == ENOTDIR) return {};
-        throw failure("look at", path, last_error());
+        throw failure("access", path, last_error());
     }
     const auto type = S_ISREG(info.st_mode)   ? Status::Type::file
                       : S_ISDIR(info.st_mode) ? Status::Type::folder

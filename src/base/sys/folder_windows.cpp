@@ -56,7 +56,7 @@ Status status(const Path& path) {
     WIN32_FILE_ATTRIBUTE_DATA data{};
     if (GetFileAttributesExW(name.c_str(), GetFileExInfoStandard, &data) == FALSE) {
         if (was_missing()) return {};
-        throw failure("look at", path, last_error());
+        throw failure("access", path, last_error());
     }
     const auto type = is_link(name, data.dwFileAttributes)                      ? Status::Type::link
                       : (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? Status::Type::folder

@@ -86,7 +86,7 @@ void* allocate_window(std::size_t size) {
 
 std::uint64_t random_bits() {
     std::uint64_t bits = 0;
-    if (::getentropy(&bits, sizeof bits) != 0) throw failed("the system gives no random numbers");
+    if (::getentropy(&bits, sizeof bits) != 0) throw failed("cannot get random numbers from the system");
     return bits;
 }
 

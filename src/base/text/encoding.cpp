@@ -22,8 +22,8 @@ std::string from_utf16(std::string_view bytes, std::string_view origin) try {
         units += static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
     return utf8::utf16to8(units);
 } catch (const utf8::exception&) {
-    throw failed(fmt::format("{} starts as UTF-16 does, but is damaged", origin), "save it again, as UTF-8",
-                 ErrorCause::bad_content);
+    throw failed(fmt::format("{} has a UTF-16 byte order mark, but is not valid UTF-16", origin),
+                 "save it again, as UTF-8", ErrorCause::bad_content);
 }
 
 }  // namespace

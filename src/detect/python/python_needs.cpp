@@ -57,7 +57,7 @@ std::optional<Version> locked_torch(const std::vector<Package>& packages, const 
     throw bad_usage(labels.empty()
                         ? shown + " does not say which CUDA its PyTorch is built for"
                         : fmt::format("{} allows PyTorch for CUDA {}", shown, join(labels, " and for ")),
-                    "make the environment first, or name a version of CUDA");
+                    "create the Python environment first, or name a version of CUDA");
 }
 
 /// The libraries that one file or one known package needs, before their CUDA major has been chosen.

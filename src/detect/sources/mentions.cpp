@@ -4,14 +4,15 @@
 #include "base/text/text.hpp"
 #include "detect/sources/sources.hpp"
 
-// The names in the text of one file. Conditions and variables are not evaluated.
+// Finds the names of headers, libraries and packages in one file. Conditions and variables are not evaluated.
 namespace minictk::detect {
 namespace {
 
 using spec::Mention;
 using Language = SourceRules::Language;
 
-/// Where the first `mark` from `at` on ends, or else the text.
+/// Returns the position just after the first `mark` at or after `at`, or the end of the text if there is
+/// none.
 std::size_t end_of(std::string_view text, std::string_view mark, std::size_t at) {
     at = text.find(mark, at);
     return at == std::string_view::npos ? text.size() : at + mark.size();
@@ -29,7 +30,7 @@ std::vector<Mention> includes_in(std::string_view text) {
             return is_next;
         };
         if (!take("#") || !take("include") || !(take("<") || take("\""))) continue;
-        // Bazel's projects reach the toolkit's headers as cuda/include/NAME.
+        // Bazel projects include the toolkit's headers as cuda/include/NAME.
         take("cuda/include/");
         headers.push_back(
             {replace_all(std::string(line.substr(0, line.find_first_of(">\""))), "\\", "/"), number});
@@ -37,7 +38,8 @@ std::vector<Mention> includes_in(std::string_view text) {
     return headers;
 }
 
-/// What a word of a build file may stand for; empty if nothing. `call` is the function that it is given to.
+/// Returns the library or component that a word in a build file may stand for, or an empty string. `call` is
+/// the function that the word is an argument of.
 std::string name_for(const std::string& word, const std::string& call, const Language& language) {
     const auto lowered = lowercase(word);
     auto file = lowered.substr(lowered.rfind('/') + 1);
@@ -56,8 +58,8 @@ std::string name_for(const std::string& word, const std::string& call, const Lan
     return is_among(call, language.library_calls) && !is_variable ? "-l" + word : "";
 }
 
-/// A call's arguments end with its closing bracket. After `=` they end with the line, or with a list in
-/// brackets.
+/// Returns the library and package names in a build file. A call's arguments end at its closing bracket.
+/// After `=`, they end at the end of the line, or at the end of a list in brackets.
 std::vector<Mention> names_in_build_file(std::string_view text, const Language& language) {
     const auto is_in_word = [](char c) {
         return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '-' && c <= ':') || c == '_' ||
@@ -98,7 +100,7 @@ std::vector<Mention> names_in_build_file(std::string_view text, const Language& 
 std::string without_comments(std::string text, const Language& language) {
     const std::string_view view = text;
     const bool has_slashes = language.has_slash_comments;
-    char quote = 0;  // A string is taken to end with its line, so that a lone apostrophe does no more harm.
+    char quote = 0;  // a string ends at the end of its line, so a lone apostrophe affects only that line
     for (std::size_t at = 0; at < text.size();) {
         const char c = text[at];
         const auto rest = view.substr(at);
@@ -111,7 +113,7 @@ std::string without_comments(std::string text, const Language& language) {
         } else if (has_slashes && rest.starts_with("/*")) {
             end = end_of(view, "*/", at + 2);
         } else if (!has_slashes && (rest.starts_with("#[[") || rest.starts_with("#[="))) {
-            // CMake's long comment, `#[==[`, ends with as many equals signs.
+            // CMake's bracket comment, `#[==[`, ends with the same number of equals signs.
             end = end_of(
                 view,
                 ']' +

@@ -6,7 +6,7 @@
 #include "model/catalog/source_rules.hpp"
 #include "spec/names.hpp"
 
-// From a source tree to the files and components of NVIDIA's that it uses.
+// Finds the NVIDIA files and components that a source tree uses.
 namespace minictk::detect {
 
 // In tree.cpp.
@@ -17,8 +17,8 @@ struct SourceFile {
     bool is_extra = false;  ///< it belongs to a sample, a test or a benchmark
 };
 
-/// The sources and build files in a folder, without build folders and what git ignores. A folder's own files
-/// come before those of its subfolders.
+/// Returns the source files and build files below `root`, except build folders and what git ignores. A
+/// folder's own files come before the files of its subfolders.
 std::vector<SourceFile> source_files(const sys::Path& root, const Variables& environment,
                                      const Reporter& reporter);
 
@@ -28,10 +28,10 @@ bool is_source_tree(const sys::Path& path, const Variables& environment);
 
 // In mentions.cpp.
 
-/// The text with spaces in place of its comments.
+/// Returns the text with its comments replaced by spaces.
 std::string without_comments(std::string text, const SourceRules::Language& language);
-/// The headers that a source file includes, or the libraries and packages that a build file may name. Most
-/// are not NVIDIA's.
+/// Returns the headers that a source file includes, or the libraries and packages that a build file may name.
+/// Most are not NVIDIA's.
 std::vector<spec::Mention> mentions_in(std::string_view text, const SourceRules::Language& language);
 
 // In uses.cpp.
@@ -42,8 +42,8 @@ struct Use {
     bool is_extra = false;
 };
 
-/// The first use of each name in the tree's own code, and the first in its samples, tests and benchmarks. A
-/// file that cannot be read costs a note.
+/// Returns the first use of each name in the tree's main code, and the first use in its samples, tests and
+/// benchmarks. A file that cannot be read is skipped with a note.
 std::vector<Use> uses_in(const sys::Path& root, const Variables& environment, const Reporter& reporter);
 
 }  // namespace minictk::detect

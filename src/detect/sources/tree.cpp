@@ -10,8 +10,8 @@
 namespace minictk::detect {
 namespace {
 
-/// Whether a build, a package manager or minictk has made the folder. A build among the sources does not
-/// count.
+/// Whether a build, a package manager or minictk created the folder. An in-source build, which has a
+/// CMakeLists.txt, does not count.
 bool is_generated(const sys::Path& folder) {
     const auto has = [&](const std::string& name) { return sys::is_present(folder / name); };
     return std::ranges::any_of(source_rules().marks_of_skipped_folders, has) && !has("CMakeLists.txt");
@@ -22,10 +22,12 @@ bool has_word(const std::string& name, const std::vector<std::string>& words) {
                                [&](const std::string& word) { return is_among(word, words); });
 }
 
-/// The paths below `root` that git ignores; a folder's ends in a slash. None outside a checkout.
+/// Returns the paths below `root` that git ignores; empty outside a checkout. A folder's path ends in a
+/// slash.
 std::set<std::string> ignored_by_git(const sys::Path& root, const Variables& environment,
                                      const Reporter& reporter) {
-    // A checkout's settings may name a program that watches its files, which git would start.
+    // core.fsmonitor is cleared because a checkout's settings could name a program there, which git would
+    // run.
     const std::vector<std::string> arguments{
         "-C", sys::text(root), "-c",        "core.fsmonitor=",    "ls-files",
         "-z", "--others",      "--ignored", "--exclude-standard", "--directory"};
@@ -54,7 +56,7 @@ struct TreeWalk {
             const auto name = sys::text(entry->path().filename());
             const auto path = folder + name;
             if (ignored.contains(path) || ignored.contains(path + '/')) continue;
-            std::error_code unknown;  // as for a link that leads nowhere
+            std::error_code unknown;  // set for a dangling link, for example
             if (entry->is_directory(unknown)) {
                 if (any_glob_matches(rules.skipped_folders, lowercase(name)) || is_generated(*entry))
                     continue;
@@ -62,7 +64,8 @@ struct TreeWalk {
                     subfolders.insert(name);
                 } else if (!sys::lies_in(sys::real_path(*entry), root)) {
                     reporter.note(
-                        fmt::format("not following the link {}; --for can name it too", sys::text(*entry)));
+                        fmt::format("not following the link {}; to include it, name it with another --for",
+                                    sys::text(*entry)));
                 }
             } else if (const auto* language = rules.language_of(name);
                        language != nullptr && entry->is_regular_file(unknown)) {
@@ -97,7 +100,8 @@ std::vector<SourceFile> source_files(const sys::Path& root, const Variables& env
 bool is_source_tree(const sys::Path& path, const Variables& environment) {
     const auto folder = sys::real_path(path);
     if (!sys::status(folder).is_folder() || is_generated(folder)) return false;
-    // Sources at the top decide, since a tree may also hold what was built from it, or a package named torch.
+    // A source file at the top level settles it, since a source tree may also hold its build output, or a
+    // package named torch.
     const auto is_source = [](const std::string& name) {
         return source_rules().language_of(name) != nullptr && !name.ends_with(".sh");
     };

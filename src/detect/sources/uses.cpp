@@ -44,7 +44,8 @@ public:
         if (!language.needs.empty() && !recorded_.contains({language.needs, file.is_extra}))
             record({language.needs, 1});
         const auto text = decode_text(sys::read_file(path, limits::source_bytes), sys::text(path));
-        // Finding comments is the slow part, and few sources have a header that no other has shown.
+        // Stripping comments is the slow part, so skip it unless the file includes an NVIDIA header that has
+        // not been seen yet.
         if (language.has_includes && std::ranges::none_of(mentions_in(text, language), counts)) return;
         for (const auto& mention : mentions_in(without_comments(text, language), language)) {
             if (counts(mention)) record(mention);
@@ -54,7 +55,9 @@ public:
     std::vector<Use> uses;
 
 private:
-    /// A wrapper may include NVIDIA's header of its own name, and a test's mock does not serve the main code.
+    /// Whether the tree has its own copy of a header that `user` includes. `user` itself does not count,
+    /// since a wrapper may include NVIDIA's header of the same name. Nor does a test's mock count for the
+    /// main code.
     [[nodiscard]] bool has_header(const std::string& header, const SourceFile& user) const {
         const auto ending = '/' + lowercase(header);
         const auto [first, last] = by_name_.equal_range(std::string(last_name(ending)));
@@ -77,7 +80,7 @@ private:
 
     const sys::Path& root_;
     std::unordered_multimap<std::string, const SourceFile*> by_name_;
-    std::set<std::pair<std::string, bool>> recorded_;  ///< each name, and whether an extra file has it
+    std::set<std::pair<std::string, bool>> recorded_;  ///< each name, and whether its use is in an extra file
     std::set<std::string> others_;                     ///< names that are not NVIDIA's
 };
 

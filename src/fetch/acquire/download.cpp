@@ -135,8 +135,8 @@ RemoteFile archive_of(const Artifact& artifact) {
         .progress = {.kind = Event::Kind::downloading, .component = artifact.label(), .total = artifact.size},
         .if_it_differs = !shares_path
                              ? Hint()
-                             : hint::because("this release's builds for two majors of CUDA have one path, so "
-                                             "the source may hold the other major's build",
+                             : hint::because("this release's builds for two major versions of CUDA have the "
+                                             "same file name, so the source may have the other build",
                                              hint::run("choose another of the releases that {} lists",
                                                        "versions --product " + artifact.release.product))};
 }

@@ -91,7 +91,8 @@ std::optional<Error> Fetcher::fetch(std::string_view product, const RelativePath
                                               : persist(folder / path, what, attempt);
         if (reply.result == Result::complete) {
             for (const auto& problem : problems)
-                reporter_.warn(fmt::format("{} came from a later mirror, after {}", what, problem));
+                reporter_.warn(fmt::format(
+                    "{} came from a fallback mirror, because an earlier mirror failed: {}", what, problem));
             return std::nullopt;
         }
         problems.push_back(describe(folder / path, reply));

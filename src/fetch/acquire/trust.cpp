@@ -50,7 +50,7 @@ std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
         const auto allow = require_pin_ ? Hint() : hint::set("accept it with {}", "--allow-unpinned");
         return Objection{.is_fatal = no_pin_is_fatal_,
                          .problem = fmt::format("it is not pinned; its SHA-256 is {}", actual.hex()),
-                         .hint = hint::because("find out whether you trust it", pin_it | allow)};
+                         .hint = hint::because("decide whether you trust it", pin_it | allow)};
     }
     std::vector<std::string> expected;
     for (const auto& pin : pins_) expected.push_back(pin.hex());
@@ -58,7 +58,7 @@ std::optional<Trust::Objection> Trust::judge(const Digest& actual) const {
         .is_fatal = mismatch_is_fatal_,
         .problem = fmt::format("it does not match {} pin: expected SHA-256 {}, got {}",
                                are_own_ ? "your" : "the built-in", join(expected, " or "), actual.hex()),
-        .hint = hint::because("it has been altered or published again, so find out whether you trust it",
+        .hint = hint::because("the manifest has been altered or republished, so decide whether you trust it",
                               pin_it)};
 }
 

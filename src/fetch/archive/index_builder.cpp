@@ -46,7 +46,8 @@ std::optional<Entry> IndexBuilder::admit(const Header& header) {
         const auto original = entries_.find(strip(header.target, false));
         if (original == entries_.end() || original->second.is_folder()) {
             throw refuse(header.name,
-                         fmt::format("is a hard link to '{}', which is no earlier file", header.target));
+                         fmt::format("is a hard link to '{}', which is not an earlier file in the archive",
+                                     header.target));
         }
         const auto path = entry.path;
         entry = original->second;
@@ -60,16 +61,16 @@ std::optional<Entry> IndexBuilder::admit(const Header& header) {
 RelativePath IndexBuilder::strip(const std::string& name, bool is_folder) {
     const RelativePath path(name);
     if (path.empty() && is_folder) return {};  // "./"
-    if (!is_folder && path.parent().empty()) throw refuse(name, "lies outside any top folder");
+    if (!is_folder && path.parent().empty()) throw refuse(name, "is not inside a top-level folder");
     if (!top_) top_ = path.first();
-    if (path.first() != *top_) throw refuse(name, fmt::format("lies outside the top folder '{}'", *top_));
+    if (path.first() != *top_) throw refuse(name, fmt::format("is outside the top-level folder '{}'", *top_));
     return path.without_first();
 }
 
 void IndexBuilder::add(const Entry& entry) {
     const auto [known, is_new] = entries_.try_emplace(entry.path, entry);
     if (!is_new && !known->second.same_content(entry))
-        throw refuse(entry.path.str(), "is a duplicate with other content");
+        throw refuse(entry.path.str(), "appears twice, with different content");
 }
 
 void IndexBuilder::count_bytes(std::uint64_t bytes) {

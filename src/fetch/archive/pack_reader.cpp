@@ -46,7 +46,7 @@ StoredIndex read_index(const sys::File& file, const Digest& archive) {
         if (text.size() > limits::pack_index_bytes) throw bad_content("its index is too large");
     }
     auto index = formats::read_pack_index(text, "its index");
-    if (index.archive != archive) throw bad_content("it was made of another archive");
+    if (index.archive != archive) throw bad_content("it was made from a different archive");
     return {.index = std::move(index), .checksum = {.sha256 = hash::sha256(stored), .size = stored.size()}};
 }
 

@@ -93,7 +93,7 @@ void Reader::start() {
 void Reader::fail() const {
     if (thrown_) std::rethrow_exception(thrown_);
     if (archive_errno(handle_.get()) == ENOMEM) throw out_of_memory("unpacking");
-    throw bad_content(fmt::format("it is damaged, or is no .tar.xz, .zip or .tar: {}",
+    throw bad_content(fmt::format("it is damaged, or is not a .tar.xz, .zip or .tar file: {}",
                                   either(archive_error_string(handle_.get()), "unreadable data")));
 }
 

@@ -126,7 +126,7 @@ bool Cache::try_writing(const std::function<void()>& write) {
     } catch (const Error& error) {
         if (!is_about_a_file(error) && error.cause() != ErrorCause::no_memory) throw;
         if (!has_warned_.exchange(true))
-            reporter_.warn(fmt::format("going on without writing to the cache: {}", error.what()));
+            reporter_.warn(fmt::format("continuing without writing to the cache: {}", error.what()));
         return false;
     }
 }
@@ -144,7 +144,7 @@ bool Cache::make_room_for(const sys::Path& folder) {
     if (has_made_room_ || added_.empty() || !ours || !theirs || ours->total != theirs->total) return false;
     has_made_room_ = true;
     reporter_.warn(
-        "going on without writing to the cache: the disk has no room for both the toolkit and the cache");
+        "continuing without writing to the cache: the disk has no room for both the toolkit and the cache");
     remove_items(root_, [&](const Item& item) { return added_.contains(item.path); });
     return true;
 }

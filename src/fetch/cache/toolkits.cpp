@@ -73,7 +73,8 @@ sys::FileLock use_toolkit(const sys::Path& prefix, const Reporter& reporter) try
 bool remove_toolkit(const sys::Path& entry) {
     auto lock = sys::FileLock::try_acquire(entry / use_lock_name, sys::FileLock::Kind::transient);
     if (!lock || !lock->is_exclusive()) return false;
-    // A command that was given the folder by its path holds only the prefix's own lease.
+    // A command that named this toolkit by its path holds only the prefix's own lease, so check that lease
+    // too.
     const auto lease = toolkit_prefix(entry) / state_folder / lease_name;
     if (sys::is_present(lease) && !sys::FileLock::try_acquire(lease, sys::FileLock::Kind::permanent))
         return false;

@@ -103,9 +103,9 @@ Reply Receiver::conclude(CURLcode code, const std::string& problem) {
 bool Receiver::take(std::string_view bytes) {
     if (!std::exchange(started_, true)) verdict_ = judge_head();
     if (!verdict_ && bytes.size() > expected_.end - expected_.begin - received_) {
-        verdict_ = transfer_.range
-                       ? Reply{.result = Result::range_refused, .problem = "more was sent than was asked for"}
-                       : wrong_size(transfer_, std::nullopt);
+        verdict_ = transfer_.range ? Reply{.result = Result::range_refused,
+                                           .problem = "the server sent more than the requested range"}
+                                   : wrong_size(transfer_, std::nullopt);
     }
     if (verdict_) {
         // libcurl works out where a redirect leads only if its body is read to the end.
@@ -122,7 +122,7 @@ std::optional<Reply> Receiver::judge_head() const {
     if (status == 206 && transfer_.range) {
         const auto words = split(header(easy_, "Content-Range"), " -/");  // bytes FIRST-LAST/TOTAL
         if (words.size() != 4 || parse_number(words[1]) != expected_.begin)
-            return Reply{.result = Result::range_refused, .problem = "a wrong range was sent"};
+            return Reply{.result = Result::range_refused, .problem = "the server sent the wrong range"};
         const auto total = parse_number(words[3]).value_or(transfer_.size);
         return total == transfer_.size ? std::nullopt : std::optional(wrong_size(transfer_, total));
     }

@@ -60,7 +60,7 @@ Url Url::parse(std::string_view text) {
         url.path_ = scheme.empty() ? std::string(text) : file_path(text.substr(colon + 3));
         if (url.path_.empty()) throw refuse("it is empty");
         if (may_be_an_address(url.path_) && !sys::is_present(url.local_path()))
-            throw refuse("it is no folder, and does not start with https://");
+            throw refuse("it is not an existing folder, and does not start with https://");
         return url;
     }
     if (scheme != "http" && scheme != "https")

@@ -33,7 +33,7 @@ Provider::Found fetch_pack(acquire::Fetcher& fetcher, bool in_parallel, const Ar
     auto index =
         archive::read_index(fetch(formats::pack_index_name, artifact.pack.value()), artifact.sha256).index;
     if (const auto problem = other_contents(artifact, index.files)) throw bad_content(*problem);
-    if (!index.has_hashes()) throw bad_content("its index lists no hashes of chunks");
+    if (!index.has_hashes()) throw bad_content("its index lists no hashes for its chunks");
     auto pack = std::make_unique<archive::Pack>(
         std::move(index), filter, false, [fetch](const formats::PackChunk& chunk) {
             return fetch(chunk.name, {.sha256 = chunk.sha256.value(), .size = chunk.size});
@@ -172,8 +172,8 @@ FileIndex ArchiveFiles::finish() {
             ErrorKind::check,
             fmt::format("the files of {} do not match their recorded content hash: expected {}, got {}",
                         artifact_.name, artifact_.contents->hex(), actual.hex()),
-            "the archive itself is the right one, so the lock file or the receipt is wrong: delete it, and "
-            "write it again");
+            "the archive's own hash is correct, so the content hash in the lock file or the receipt is "
+            "wrong; delete that file and generate it again");
     }
     filler_.finish(index);
     return index;
@@ -184,7 +184,7 @@ void ArchiveFiles::refuse(const Error& error) const {
     throw Error(ErrorKind::check,
                 fmt::format("refusing the archive of {} ({}): {}", artifact_.name, artifact_.path.name(),
                             error.what()),
-                "its hash is the expected one, so the publisher's archive is at fault; nothing was installed",
+                "its hash is correct, so the publisher's archive is at fault; nothing was installed",
                 ErrorCause::bad_content);
 }
 

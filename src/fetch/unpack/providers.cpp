@@ -79,8 +79,9 @@ Provider mirrors_pack(Session& session) {
             },
             .on_failure =
                 [&fetcher](const Artifact& artifact, const Error& error) {
-                    fetcher.reporter().warn(fmt::format("taking the archive of {} in place of its pack: {}",
-                                                        artifact.name, error.what()));
+                    fetcher.reporter().warn(
+                        fmt::format("cannot use the mirror's pack of {}, so fetching its archive: {}",
+                                    artifact.name, error.what()));
                 }};
 }
 
@@ -100,8 +101,9 @@ Provider small_archive(acquire::Fetcher& fetcher, const Provider& pack) {
             },
             .on_failure =
                 [&fetcher](const Artifact& artifact, const Error& error) {
-                    fetcher.reporter().warn(fmt::format("taking the pack of {} in place of its archive: {}",
-                                                        artifact.name, error.what()));
+                    fetcher.reporter().warn(
+                        fmt::format("cannot use the archive of {}, so fetching the mirror's pack: {}",
+                                    artifact.name, error.what()));
                 }};
 }
 

@@ -175,7 +175,7 @@ bool can_do_without(const Artifact& artifact, const Error& error, const Reporter
     const bool is_absent =
         error.cause() == ErrorCause::not_at_source || error.cause() == ErrorCause::forbidden;
     if (artifact.optional_for.empty() || (!is_offline && !is_absent)) return false;
-    reporter.warn(fmt::format("skipping {}, which would come with {}: the {} does not have it",
+    reporter.warn(fmt::format("skipping {}, an optional dependency of {}: the {} does not have it",
                               artifact.label(), join_some(artifact.optional_for),
                               is_offline ? "cache" : "source"));
     return true;

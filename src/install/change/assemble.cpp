@@ -66,7 +66,7 @@ layout::Merged merge_what_fits(InstalledComponents components, const layout::Mer
                          });
         if (clash == files.end()) return false;
         notes.push_back(
-            fmt::format("skipping {}, which would come with {}: the prefix has another installer's {}",
+            fmt::format("skipping {}, an optional dependency of {}: the prefix has another installer's {}",
                         artifact.label(), join_some(artifact.optional_for), clash->entry.path.str()));
         return true;
     };

@@ -38,8 +38,8 @@ void note_idle_patterns(const Plan& plan, std::vector<RelativePath> paths, const
                                  [&](const auto& kept) { return is_among(pattern, kept.exclude); }) &&
             std::ranges::none_of(paths, [&](const auto& path) { return placement.is_excluded(path); }))
             reporter.note(
-                fmt::format("the pattern '{}' excludes nothing; each is one path from the toolkit's folder, "
-                            "such as doc or *.a",
+                fmt::format("the pattern '{}' excludes nothing; a pattern is a single path relative to the "
+                            "toolkit's folder, such as doc or *.a",
                             pattern));
     }
 }
@@ -66,7 +66,7 @@ void require_named_files(const Goal& goal, const Receipt& receipt,
                 std::ranges::any_of(unexcluded, is_it) || (unexcluded.empty() && !exclude.empty());
             throw bad_usage(
                 may_be_excluded
-                    ? fmt::format("{} is asked for, but '{}' is excluded", name, join(exclude, "' and '"))
+                    ? fmt::format("{} was requested, but '{}' is excluded", name, join(exclude, "' and '"))
                     : fmt::format("{} {} of {} has no {}", artifact.label(), artifact.version,
                                   release_title(artifact.release.product, artifact.release.version), name),
                 may_be_excluded ? "install the toolkit again without that pattern" : way_on);
@@ -120,7 +120,7 @@ Change change_prefix(Session& session, const Plan& plan, const ForeignPolicy& po
         if (error.cause() == ErrorCause::no_permission && standing(plan, disk) != Standing::differs &&
             !deletes_any(disk, policy)) {
             session.reporter().note(
-                fmt::format("leaving the toolkit as an earlier run made it: {}", error.what()));
+                fmt::format("cannot update the toolkit, so using it as it is: {}", error.what()));
             return unmade_change(plan, false);
         }
         auto* cache = session.cache();

@@ -71,8 +71,8 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
     const auto root = sys::text(disk.root());
     if (const auto arrived = prefix.commits_whole() ? staying(disk, policy) : std::vector<std::string>();
         !arrived.empty()) {
-        throw failed(fmt::format("files that minictk did not install arrived in {} meanwhile: {}", root,
-                                 join_some(arrived)),
+        throw failed(fmt::format("files that minictk did not install appeared in {} during the install: {}",
+                                 root, join_some(arrived)),
                      "nothing was changed; run again");
     }
     const auto moves = prefix::find_moves(disk, assembly.receipt.tree(), assembly.damaged, reporter);
@@ -80,7 +80,7 @@ void commit(const Assembly& assembly, prefix::Prefix& prefix, prefix::Disk& disk
         throw failed(fmt::format("this would overwrite files in {} that minictk did not install: {}", root,
                                  join_some(moves.overwrites)),
                      "move them away" | hint::set("overwrite them with {}", "--force") |
-                         hint::set("spare them with {}", "--exclude"));
+                         hint::set("keep them with {}", "--exclude"));
     }
     for (const auto& entry : moves.write) {
         if (const auto text = assembly.texts.find(entry.sha256); text != assembly.texts.end())

@@ -8,13 +8,14 @@
 namespace minictk::change {
 namespace {
 
-/// Writes markers as hard links to the first of each kind, since a toolkit has thousands of headers.
+/// Writes the marker files that stop a build. A toolkit has thousands of headers, so each marker is a hard
+/// link to the first of its kind.
 class Markers {
 public:
     explicit Markers(std::string message) : message_(std::move(message)) {}
 
     void header(const sys::Path& path) { write(path, fmt::format("#error \"{}\"\n", message_), false); }
-    /// The linker reads a file that is no library as a script.
+    /// The linker reads a file that is not a library as a linker script.
     void library(const sys::Path& path) { write(path, fmt::format("ASSERT(0, \"{}\");\n", message_), false); }
     void program(const sys::Path& path) {
         write(path, fmt::format("#!/bin/sh\necho 'error: {}' >&2\nexit 1\n", message_), true);
@@ -73,7 +74,7 @@ void retire(const sys::Path& prefix, const Version& successor, const Reporter& r
     const auto retired = retired_folder(prefix);
     const auto receipt = prefix::read_receipt(sys::is_present(retired) ? retired : prefix);
     if (!receipt) return;
-    // The name is fixed, so that the next run clears away what a killed one left.
+    // The name is fixed, so that the next run removes what a killed run left behind.
     const auto markers = prefix.parent_path() / "markers";
     sys::remove_tree(markers);
     write_markers(
@@ -97,7 +98,8 @@ void revive(const sys::Path& prefix) {
 
 void renew_main_headers(const sys::Path& prefix) {
     for (const auto& name : layout_rules({}).main_headers) {
-        // Written anew, since the file's time is shared with the store and with other projects.
+        // Rewrite the file instead of touching it, since it shares its time stamp with the store and with
+        // other projects.
         const auto path = prefix / "include" / name;
         if (sys::status(path).is_file())
             sys::write_file(path, sys::read_file(path, limits::index_bytes), prefix.parent_path());

@@ -46,9 +46,10 @@ public:
         }
         check_links();
         for (const auto& [pair, paths] : collisions_) {
-            warnings_.push_back({.text = fmt::format("{} and {} differ in {}; {}'s is used", pair.first,
-                                                     pair.second, join_some(paths), pair.first),
-                                 .components = {pair.first, pair.second}});
+            warnings_.push_back(
+                {.text = fmt::format("{} and {} have different versions of {}; using the version from {}",
+                                     pair.first, pair.second, join_some(paths), pair.first),
+                 .components = {pair.first, pair.second}});
         }
         return warnings_;
     }
@@ -75,8 +76,9 @@ private:
         const auto& layout_path = claim.file->layout_path;
         const auto path =
             claim.entry().is_folder() ? links_.follow({}, layout_path.str()) : links_.locate(layout_path);
-        if (!path) throw unsafe(claim, "lies behind a link that leads out of the prefix, or round in a loop");
-        if (lowercase(path->first()) == state_folder) throw unsafe(claim, "lies in minictk's own folder");
+        if (!path) throw unsafe(claim, "is below a link that leads out of the prefix or loops");
+        if (lowercase(path->first()) == state_folder)
+            throw unsafe(claim, "is inside .minictk, which is reserved");
         if (const auto problem = rules_.windows ? path->windows_problem() : std::nullopt)
             throw unsafe(claim, *problem);
         claim.entry().path = located_[claim.file] = *path;
@@ -137,9 +139,9 @@ private:
                 continue;
             }
             warnings_.push_back(
-                {.text = fmt::format("{}: left out the link {} -> {}, which {}", claim.name(),
-                                     entry.path.str(), entry.target,
-                                     end ? "Windows cannot hold" : "points outside the prefix or loops"),
+                {.text = fmt::format(
+                     "{}: left out the link {} -> {}, which {}", claim.name(), entry.path.str(), entry.target,
+                     end ? "a Windows toolkit cannot contain" : "points outside the prefix or loops"),
                  .components = {claim.name()}});
             left_out_.insert(claim.file);
         }

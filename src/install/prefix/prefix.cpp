@@ -38,10 +38,10 @@ std::optional<Receipt> read_receipt(const sys::Path& root) {
 
 Receipt require_receipt(const sys::Path& root) {
     if (auto receipt = read_receipt(root)) return std::move(*receipt);
-    throw failed(
-        fmt::format("{} {}", sys::text(root),
-                    sys::status(root).exists() ? "has no minictk receipt" : "does not exist"),
-        hint::set("name a toolkit with {}", "--prefix") | hint::run("make one with {}", "install VERSION"));
+    throw failed(fmt::format("{} {}", sys::text(root),
+                             sys::status(root).exists() ? "has no minictk receipt" : "does not exist"),
+                 hint::set("name a toolkit with {}", "--prefix") |
+                     hint::run("install one with {}", "install VERSION"));
 }
 
 Receipt peek_receipt(const sys::Path& root, const Reporter& reporter) {
@@ -98,7 +98,7 @@ sys::FileLock require_no_command(const sys::Path& root, const Hint& other_way) {
     const auto process = sys::File(path, sys::File::Access::read).heir();
     throw failed(fmt::format("cannot change {}, since a command is still running with it{}", sys::text(root),
                              process.empty() ? "" : ": " + process),
-                 "end that command (if it is this shell, leave it)" | other_way);
+                 "end that command (if it is this shell, exit the shell)" | other_way);
 }
 
 Prefix::Prefix(sys::Path root, const Reporter& reporter, bool force)
@@ -126,8 +126,9 @@ void Prefix::lock() {
             // Another user's killed run has left the workspace beside the prefix, so the work is done inside
             // the prefix instead.
             for (const auto& made : sys::make_folders(root_)) made_folders_.push_back(made);
-            reporter_.warn(fmt::format("cannot delete {}: it is another user's. minictk no longer needs it",
-                                       sys::text(workspace_beside(root_))));
+            reporter_.warn(
+                fmt::format("cannot delete {}: it belongs to another user. minictk no longer needs it",
+                            sys::text(workspace_beside(root_))));
         }
         beside_.reset();  // to avoid deadlock, every run takes the inner lock before the outer lock
     }
@@ -146,7 +147,7 @@ void Prefix::recover(bool force) {
             journal = formats::read_journal(sys::read_plain_file(path, limits::index_bytes), sys::text(path));
         } catch (const Error& error) {
             if (!force || !is_about_a_file(error)) throw;
-            reporter_.warn(fmt::format("giving up an unfinished change: {}", error.what()));
+            reporter_.warn(fmt::format("discarding an unfinished change: {}", error.what()));
             remove_journal();
         }
         if (journal) {
@@ -266,7 +267,7 @@ void Prefix::run_journal(const formats::Journal& journal) {
             roll_back(journal, root_, inside_->stage());
         } catch (const Error& error) {
             throw failed(fmt::format("{}; undoing the change failed too: {}", cause.what(), error.what()),
-                         "mend the cause and run again: the next run finishes the change");
+                         "fix the cause and run again: the next run finishes the change");
         }
         remove_journal();
         throw;

@@ -42,8 +42,8 @@ void Workspace::clear_away() const {
         const auto path = folder_ / sys::native(name);
         if ((name != stage_name && !name.starts_with(leftover)) || sys::remove_tree(path)) continue;
         reporter_.warn(
-            fmt::format("cannot delete {}: it holds files that are another user's, in use or mounted. "
-                        "minictk no longer needs them",
+            fmt::format("cannot delete {}: it holds files that belong to another user, are in use or are "
+                        "mounted. minictk no longer needs them",
                         sys::text(path)));
     }
 }

@@ -20,8 +20,8 @@ Catalog::Product read_product(const JsonView& json) {
     return product;
 }
 
-/// The cells of each row whose first cell is `key`, ignoring case. `lowered` is `table` in lower case. The
-/// tables are searched as text, not parsed, since most runs need none of their rows.
+/// Returns the cells of each row whose first cell is `key`, ignoring case. `lowered` is `table` in lower
+/// case. The tables are searched as text, not parsed, since most runs need none of their rows.
 std::vector<std::vector<std::string>> rows_of(std::string_view table, const std::string& lowered,
                                               std::string_view key) {
     std::vector<std::vector<std::string>> rows;

@@ -15,7 +15,7 @@ struct Catalog {
     using Lists = std::map<std::string, Names>;
 
     struct Product {
-        /// Another product that some of its releases link.
+        /// Another product that some releases of this product link against.
         struct Link {
             std::string with;  ///< the product, perhaps with "=VERSION"
             std::string library;
@@ -24,20 +24,20 @@ struct Catalog {
         };
 
         Names defaults;
-        Names others;    ///< its further components
-        Names needs;     ///< components of the toolkit; none for a product that does not use CUDA
-        Lists in_place;  ///< components that stand in place of the defaults, and what they need
+        Names others;    ///< its components other than the defaults
+        Names needs;     ///< toolkit components that it needs; empty if it does not use CUDA
+        Lists in_place;  ///< components that replace the defaults, and what each needs
         std::vector<Link> links;
-        bool has_own_library_numbers = false;  ///< the N of its `.so.N` is not its version's
+        bool has_own_library_numbers = false;  ///< the N in its `.so.N` is not its major version
     };
 
-    /// A component that older releases have inside another.
+    /// A component that older releases ship inside another component's archive.
     struct Part {
-        std::string whole;
-        Names files;  ///< patterns of paths in the whole's archive
+        std::string whole;  ///< the component whose archive contains this part
+        Names files;        ///< patterns of the part's paths in that archive
     };
 
-    /// An error message that no component mends.
+    /// A known error message that installing a component cannot fix.
     struct Cause {
         Names phrases;
         std::string cause;
@@ -56,17 +56,17 @@ struct Catalog {
     Lists uses;   ///< dependencies that an install can do without
     Lists opens;  ///< optional dependencies that a running program loads
     std::map<std::string, Part> parts;
-    Lists at_run_time;   ///< components that no running program uses, and what takes their place
-    Lists for_a_target;  ///< components that serve only the machine that builds, and what takes their place
+    Lists at_run_time;   ///< components that are not used at run time, and their replacements
+    Lists for_a_target;  ///< components that only the build machine uses, and their replacements for a target
     std::map<std::string, std::string> renamed;
     Names toolkit;
     Names driver;
     Names tools;         ///< components that no program is built from or linked with
-    Names version_from;  ///< the first of these that a toolkit has gives it its version
+    Names version_from;  ///< the first of these components that a toolkit has sets the toolkit's version
     std::map<std::string, Product> products;
-    std::map<std::uint64_t, std::string> cuda_majors;  ///< the day on which each came out
+    std::map<std::uint64_t, std::string> cuda_majors;  ///< the release date of each major version of CUDA
 
-    // How people name things.
+    // The spellings that users and other tools have for components, files and platforms.
     std::map<std::string, std::string> aliases;
     Names prefixes;
     Names suffixes;
@@ -84,15 +84,16 @@ struct Catalog {
     Lists product_files;
     Lists platform_names;
 
-    /// The product that minictk cannot install to which a file or package belongs; null if there is none.
+    /// Returns the product that a file or package belongs to, if minictk cannot install that product;
+    /// otherwise null.
     [[nodiscard]] const Elsewhere* find_elsewhere(std::string_view name) const;
-    /// A component's name in the catalog, which stays the same when NVIDIA renames its key.
+    /// Returns a component's name in the catalog, which stays the same when NVIDIA renames its manifest key.
     [[nodiscard]] std::string identity(const std::string& key) const;
 };
 
 const Catalog& catalog();
 
-/// What a prefix has at most one of: a component, by its identity, for one platform.
+/// A component's identity and its platform. A prefix has at most one artifact for each such pair.
 using ComponentId = std::pair<std::string, std::string_view>;
 /// The platform is empty for an artifact that is built for the toolkit's own platform.
 ComponentId component_id(const Artifact& artifact);
@@ -101,24 +102,26 @@ ComponentId component_id(const Artifact& artifact);
 struct KnownFile {
     std::string name;
     std::string component;
-    Version first;  ///< the first minor version that has been seen to have the file
+    Version first;  ///< the first minor version of CUDA that is known to have the file
     Version last;
-    std::optional<Version> gone;  ///< the first later version that has been seen to lack it
+    std::optional<Version> gone;  ///< the first later version that is known to lack the file
     std::vector<std::string> includes;
 };
-/// The rows for a file's name, ignoring case, followed by the matching files in pins/names.json.
+/// Returns the rows of pins/files.tsv for a file name, ignoring case, followed by the matching files in
+/// pins/names.json.
 std::vector<KnownFile> known_files(std::string_view name);
 
-/// The newest minor version of CUDA whose files pins/files.tsv has.
+/// Returns the newest minor version of CUDA that pins/files.tsv covers.
 Version newest_with_known_files();
 
 /// A row of pins/versions.tsv.
 struct KnownVersion {
     Version version;
-    std::vector<std::string>
-        releases;  ///< of CUDA, oldest first; only a minor version where no more is known
+    /// The CUDA releases that have this version, oldest first. A minor version stands for a release that is
+    /// not known exactly.
+    std::vector<std::string> releases;
 };
-/// The versions that a component has had, oldest first.
+/// Returns the known versions of a component, oldest first.
 std::vector<KnownVersion> known_versions(const std::string& component);
 
 }  // namespace minictk

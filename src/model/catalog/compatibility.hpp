@@ -15,22 +15,22 @@ struct Compatibility {
         std::optional<Version> newest_msvc;
         std::optional<Version> linux_driver;  ///< the oldest driver that fully supports it, if known
         std::optional<Version> windows_driver;
-        std::vector<std::uint64_t> gpus;  ///< the compute capabilities that it builds for, rising; 70 is 7.0
+        std::vector<std::uint64_t> gpus;  ///< the compute capabilities it builds for, ascending; 70 is 7.0
     };
 
-    /// What a range of another product's releases needs of a machine.
+    /// The GPU and driver that a range of another product's releases needs.
     struct Limit {
         Version from;
         std::optional<Version> before;
         std::uint64_t oldest_gpu = 0;
-        std::uint64_t cuda_major = 0;  ///< of the builds that need `linux_driver`
+        std::uint64_t cuda_major = 0;  ///< `linux_driver` applies to the builds for this CUDA major
         std::optional<Version> linux_driver;
     };
 
     struct GccPackages {
         std::vector<std::string> systems;  ///< patterns such as "debian 12"
         std::string command;
-        std::vector<std::uint64_t> majors;  ///< rising
+        std::vector<std::uint64_t> majors;  ///< ascending
     };
 
     struct GpuModel {
@@ -42,10 +42,10 @@ struct Compatibility {
     Version reads_nvcc_ccbin_from;
     std::uint64_t oldest_gcc = 0;
     std::uint64_t oldest_clang = 0;
-    /// For each suffix of a capability, the first capability that takes it and the first release that knows
-    /// it.
+    /// For each suffix, such as the "a" of sm_90a: the first compute capability and the first CUDA release
+    /// that support it.
     std::map<std::string, std::pair<std::uint64_t, Version>> gpu_suffixes;
-    /// For each function, the first release that declares it as glibc does.
+    /// For each function whose declaration clashes with glibc's: the first CUDA release without the clash.
     std::map<std::string, Version> glibc_clashes;
     std::vector<GccPackages> gcc_packages;
     std::map<std::string, std::string> visual_studio;  ///< by the newest version of MSVC

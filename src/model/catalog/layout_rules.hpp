@@ -16,7 +16,7 @@ struct LayoutRules {
     struct AlsoAt {
         std::string component;  ///< empty for every component
         std::string from;
-        std::string name;  ///< a pattern for what lies directly in `from`; empty for all that lies below it
+        std::string name;  ///< a pattern for entries directly in `from`; empty means everything below `from`
         std::string to;
         std::string suffix;
     };
@@ -30,7 +30,7 @@ struct LayoutRules {
         Patterns except;
     };
 
-    std::string targets;  ///< its folder in `targets/`; empty on Windows
+    std::string targets;  ///< the platform's folder in `targets/`; empty on Windows
     std::string targets_alias;
     std::string arch;
     std::vector<std::string> builds_for;  ///< the names of the platforms that it can cross-compile for

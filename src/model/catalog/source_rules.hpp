@@ -6,15 +6,16 @@
 
 namespace minictk {
 
-/// How source trees show what they need, from pins/sources.json, which pins/README.md explains.
+/// The rules for finding the components that a source tree needs, from pins/sources.json, which
+/// pins/README.md explains.
 struct SourceRules {
     using Names = std::vector<std::string>;
     using Meanings = std::map<std::string, std::string>;  ///< the component that each word stands for
 
     struct Language {
-        bool has_includes = false;  ///< C and its relatives; any other language is a build system's
+        bool has_includes = false;  ///< true for C and its relatives, false for build systems' languages
         bool has_slash_comments = false;
-        std::string needs;  ///< a component that every such file needs
+        std::string needs;  ///< a component that every file in this language needs
         Names package_calls;
         Names library_calls;
         Meanings words;
@@ -28,7 +29,7 @@ struct SourceRules {
     Names extra_folders;
     Names extra_files;
 
-    /// Null for a file that is not read.
+    /// Returns the file's language, or null for a kind of file that is not scanned.
     [[nodiscard]] const Language* language_of(std::string_view file_name) const;
 };
 

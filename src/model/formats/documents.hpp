@@ -16,31 +16,33 @@ namespace minictk::formats {
 std::string write_receipt(const Receipt& receipt);
 Receipt read_receipt(std::string_view bytes, const std::string& origin);
 
-/// The `version.json` of NVIDIA's installer.
+/// Returns a `version.json` in the format that NVIDIA's installer writes.
 std::string write_version_json(const Version& cuda, const InstalledComponents& components);
 
 std::string write_lock_file(const LockEntries& entries);
-/// Takes keys and lists in any order, and returns them sorted. `rewrite` says how to replace a damaged file.
+/// Accepts keys and lists in any order, and returns them sorted. `rewrite` is the hint that tells the user
+/// how to replace a damaged file.
 LockEntries read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite = {});
 
-/// CycloneDX 1.6. It has no time, and its serial number follows from its content, so that one toolkit always
-/// gives the same bytes.
+/// Returns a CycloneDX 1.6 document. It has no time stamp, and its serial number is derived from its content,
+/// so the same toolkit always gives the same bytes.
 std::string write_sbom(const Receipt& receipt);
 
-/// A change to a prefix, written down before it starts, in the order of its steps. It is never updated:
-/// a later run sees how far the change has come from where each file now lies.
+/// The steps of a change to a prefix, in order, written down before the change starts. A journal is never
+/// updated: a later run works out how far the change got from where each file is now.
 struct Journal {
     struct Move {
         RelativePath from;  ///< in the stage
         RelativePath to;
     };
 
-    std::vector<RelativePath> park;     ///< to move into the stage, from where a rollback can fetch them
-    std::vector<RelativePath> prune;    ///< folders to remove if that empties them, innermost first
+    /// Files to move into the stage, from which a rollback can restore them.
+    std::vector<RelativePath> park;
+    std::vector<RelativePath> prune;    ///< folders to remove if they are then empty, innermost first
     std::vector<RelativePath> folders;  ///< folders to make, outermost first
-    std::vector<Move> place;            ///< the last is the receipt
-    /// For each of `park`, a fingerprint of what was there, so that a later arrival is not taken for it.
-    /// Journals of the first release have none.
+    std::vector<Move> place;            ///< the last move is the receipt's
+    /// A fingerprint of each file in `park`, so that a file which appears at the same path later is not
+    /// mistaken for it. Empty in journals from minictk's first release.
     std::vector<std::string> park_states;
 };
 

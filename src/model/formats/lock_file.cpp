@@ -14,7 +14,7 @@ namespace {
 
 constexpr int newest_lock_file_format = 3;
 
-/// A misspelt key is refused, since it could be meant for a hash, which would then go unchecked.
+/// Throws for an unknown key. It could be the misspelt key of a hash, which would then go unchecked.
 void refuse_unknown_keys(const JsonView& json, std::initializer_list<std::string_view> known) {
     for (const auto& [key, value] : json.members()) {
         if (std::ranges::find(known, key) == known.end()) value.fail("is not a key of a lock file");
@@ -60,9 +60,9 @@ std::vector<Artifact> read_artifacts(const JsonView& json, const std::vector<Rel
     return artifacts;
 }
 
-/// A hash of a release and of its archives. Git merges two changes to a lock file line by line, and could
-/// thus put one branch's new archive under the other's new release. With this, both change one line, and so
-/// conflict.
+/// Returns a hash of a release's manifest and archives. Git merges two changes to a lock file line by line,
+/// so it could put one branch's new archive under the other branch's new release. Both branches change the
+/// line with this hash, which turns such a merge into a conflict.
 Digest seal_of(const LockFile& lock_file, const Release& release) {
     auto text = release.manifest.hex();
     for (const auto& [platform, artifacts] : lock_file.artifacts) {
@@ -115,8 +115,8 @@ LockFile read_lock_entry(const JsonView& json) {
 
 }  // namespace
 
-// The first entry is the document itself, so that a script finds the default release at the same keys however
-// many releases there are.
+// The first entry is stored at the top level of the document, so that a script finds the default release at
+// the same keys however many releases there are.
 std::string write_lock_file(const LockEntries& entries) {
     auto json = write_lock_entry(entries.front()).set("format", newest_lock_file_format);
     if (entries.size() > 1)
@@ -125,7 +125,7 @@ std::string write_lock_file(const LockEntries& entries) {
 }
 
 LockEntries read_lock_file(std::string_view bytes, const std::string& origin, const Hint& rewrite) {
-    const auto json = JsonView::parse(bytes, "the lock file " + origin, "mend it" | rewrite);
+    const auto json = JsonView::parse(bytes, "the lock file " + origin, "repair it" | rewrite);
     json.require_format(newest_lock_file_format);
     refuse_unknown_keys(
         json, {"exclude", "format", "idle_targets", "other_entries", "platforms", "project", "releases"});

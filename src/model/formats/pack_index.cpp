@@ -10,7 +10,8 @@ namespace {
 
 constexpr int newest_pack_format = 2;
 
-/// An index can come from a mirror, so it gets the checks that an archive's entries get.
+/// Reads the file list of a pack's index. An index can come from a mirror, so its entries get the same checks
+/// as an archive's.
 FileIndex read_pack_files(const JsonView& json) {
     FileIndex files;
     std::uint64_t total = 0;
@@ -117,15 +118,17 @@ PackIndex read_pack_index(std::string_view bytes, const std::string& origin) {
                     .files = read_pack_files(json.at("files"))};
     const bool is_format_1 = json.at("format").count() == 1;
     std::uint64_t total = 0;
-    // In format 1, a stream is a list of positions, and has one chunk, which is named by its number.
+    // In format 1, a stream is just a list of file positions. It has one chunk, which is named after the
+    // stream's number.
     for (const auto& item : json.at(is_format_1 ? "parts" : "streams").items()) {
         PackStream stream;
         std::uint64_t size = 0;
         for (const auto& file : (is_format_1 ? item : item.at("files")).items()) {
             const auto position = file.count();
             if (position >= index.files.size() || !index.files[position].is_file())
-                file.fail("names no file");
-            // An archive may hold a file twice, and then so does a pack that was made as it was read.
+                file.fail("does not refer to a file");
+            // A file can be listed twice: an archive may contain it twice, and a pack that was written while
+            // the archive was being read keeps both copies.
             size += index.files[position].size;
             if (total + size > limits::unpacked_bytes) file.fail("is too large");
             stream.files.push_back(position);

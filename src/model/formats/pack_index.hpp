@@ -10,25 +10,28 @@
 // A pack holds an archive's files in a form that is quick to read. It is a folder, the same in a cache and on
 // a mirror, with `index.zst` and the chunks that the index lists.
 //
-// Files lie end to end in streams, so that zstd can find that one library repeats another. A stream is cut
-// into chunks, each a zstd frame in a file of its own, so that chunks can be left out, or decoded side by
-// side. It is not a tar, because the index describes every file, and tar's headers would only repeat it.
+// Files are concatenated into streams, so that zstd can find the content that one library shares with
+// another. A stream is cut into chunks, each a zstd frame in a file of its own, so that chunks can be left
+// out, or decoded in parallel. It is not a tar, because the index describes every file, and tar's headers
+// would only repeat it.
 namespace minictk::formats {
 
-/// The folder, in a cache or a mirror, that has a pack for each archive's hash.
+/// The folder in a cache or mirror that holds the packs, each named by its archive's hash.
 inline constexpr std::string_view packs_folder_name = "packed-v2";
 inline constexpr std::string_view pack_index_name = "index.zst";
 
-/// A mirror's chunk has a SHA-256. One that a cache made for itself has a CRC, which finds damage just as
-/// well in a tenth of the time. In format 1 a chunk has neither, nor a size.
+/// One zstd frame of a stream. A mirror's chunk has a SHA-256. A chunk that a cache made for itself has a
+/// CRC, which detects damage just as well in a tenth of the time. In format 1, a chunk has no checksum and no
+/// size.
 struct PackChunk {
-    std::string name;  ///< of its file
+    std::string name;  ///< the chunk's file name
     std::uint64_t size = 0;
     std::optional<Digest> sha256;
     std::optional<std::uint32_t> crc32;
     std::uint64_t unpacked_size = 0;
 
-    /// A chunk is named by its checksum, so a pack that is made again cannot be mixed up with the old one.
+    /// Returns the chunk's file name. The name is made from the checksum, so that the chunks of a rebuilt
+    /// pack cannot be confused with the old chunks.
     [[nodiscard]] std::string name_by_checksum() const;
     [[nodiscard]] bool has_checksum() const { return sha256 || crc32; }
 };
@@ -37,7 +40,8 @@ struct PackStream {
     std::vector<std::size_t> files;  ///< positions in `PackIndex::files`
     std::vector<PackChunk> chunks;
 
-    /// Plans for one more file, in chunks of at most `chunk_bytes`. Only a larger file than that is split.
+    /// Reserves room for one more file of `size` bytes, in chunks of at most `chunk_bytes`. A file is split
+    /// across chunks only if it is larger than `chunk_bytes`.
     void make_room(std::uint64_t size, std::uint64_t chunk_bytes);
 };
 
@@ -47,18 +51,18 @@ struct PackIndex {
     FileIndex files;
     std::vector<PackStream> streams;
 
-    /// Whether the index's own hash vouches for every byte of the pack.
+    /// Whether every chunk has a SHA-256, so that the hash of the index covers every byte of the pack.
     [[nodiscard]] bool has_hashes() const;
 };
 
-/// The bytes of one file that lie in one chunk.
+/// The part of one file that is in one chunk.
 struct PackPiece {
     std::size_t file = 0;
     std::uint64_t offset = 0;  ///< in the file
     std::uint64_t size = 0;
 };
 
-/// For each chunk of the stream, what it holds, in order.
+/// Returns, for each chunk of the stream, the pieces of files that it holds, in order.
 std::vector<std::vector<PackPiece>> pieces_of(const PackStream& stream, const FileIndex& files);
 
 std::string write_pack_index(const PackIndex& index);

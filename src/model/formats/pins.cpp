@@ -66,9 +66,9 @@ Pin read_row(const Row& cells, const Row& columns, const std::string& place) {
     const auto version = Version::parse(label.starts_with('v') ? label.substr(1) : label);
     const auto digest = Digest::parse(cell("sha256"));
     if (product != cuda_product && !catalog().products.contains(product))
-        throw refuse("product", "one that minictk knows");
+        throw refuse("product", "a product that minictk knows");
     if (!version || (product == cuda_product && version->numbers().size() < 3)) {
-        throw refuse("version", "a whole release, such as 13.0.2");
+        throw refuse("version", "a full version, such as 13.0.2");
     }
     if (!digest) throw refuse("sha256", "64 hex digits");
     return {.release = {.product = product, .version = *version, .manifest = *digest},

@@ -8,7 +8,7 @@
 
 namespace minictk::formats {
 
-/// A hash that a release's manifest may have. A release can have several.
+/// An accepted hash of a release's manifest. A release can have several pins.
 struct Pin {
     Release release;
     std::string evidence;
@@ -21,7 +21,8 @@ using Pins = std::vector<Pin>;
 Pins read_pins(std::string_view bytes, const std::string& origin);
 const Pins& builtin_pins();
 
-/// `bytes`, which may be empty, with a row for `pin` at the end in the columns that the table already has.
+/// Returns the pins file `bytes`, which may be empty, with a row for `pin` appended. The row uses the table's
+/// existing columns.
 std::string append_pin(std::string_view bytes, const std::string& origin, const Pin& pin);
 
 }  // namespace minictk::formats

@@ -13,7 +13,8 @@ Json write_placed(const PlacedEntry& file) {
     return json;
 }
 
-/// Foreign files have a list of their own, so that a minictk which does not know of them leaves them alone.
+/// Returns the receipt's key for a list of files. Foreign files have a separate list, so that an older
+/// minictk, which does not know about foreign files, leaves them alone.
 const char* list_for(bool is_foreign) {
     return is_foreign ? "foreign_files" : "files";
 }

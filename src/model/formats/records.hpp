@@ -10,10 +10,10 @@ namespace minictk::formats {
 Json write_release(const Release& release);
 Release read_release(const JsonView& json);
 
-/// All but the artifact's release, which a lock file states once for many artifacts.
+/// Writes every field except the artifact's release, which a lock file states once for many artifacts.
 Json write_artifact(const Artifact& artifact);
 Artifact read_artifact(const JsonView& json, Release release);
-/// `relative_path`, `sha256` and `size`, which manifests spell the same way.
+/// Reads `relative_path`, `sha256` and `size`, which have the same keys in NVIDIA's manifests.
 void read_archive_fields(const JsonView& json, Artifact& artifact);
 
 Json write_entry(const Entry& entry);

@@ -16,12 +16,13 @@ Json property(std::string_view name, std::string_view value) {
     return Json::object().set("name", fmt::format("minictk:{}", name)).set("value", value);
 }
 
-/// The name under which databases of vulnerabilities list that release.
+/// Returns the CPE name under which vulnerability databases list the release.
 std::string toolkit_cpe(const Version& release) {
     return fmt::format("cpe:2.3:a:nvidia:cuda_toolkit:{}:*:*:*:*:*:*:*", release.label());
 }
 
-/// A UUID that follows from the document's content: version 8, which RFC 9562 leaves to such uses.
+/// Returns a UUID derived from the document's content. It is of version 8, which RFC 9562 reserves for custom
+/// uses.
 std::string serial_number(std::string_view document) {
     auto digest = hash::sha256(document);
     digest.bytes[6] = static_cast<unsigned char>((digest.bytes[6] & 0x0FU) | 0x80U);
@@ -55,7 +56,8 @@ Json describe(const InstalledComponent& component) {
         json.set("purl", replace_all(fmt::format("pkg:generic/nvidia/{}@{}", artifact.name, artifact.version),
                                      "+", "%2B"));
     }
-    // Scanners read only the components, and in one toolkit those can come from several releases.
+    // Each component gets its own CPE, since scanners read only the components, and the components of one
+    // toolkit can come from several releases.
     if (artifact.release.product == cuda_product) json.set("cpe", toolkit_cpe(artifact.release.version));
     if (!artifact.license.empty()) {
         json.set("licenses", Json::array().push(Json::object().set(

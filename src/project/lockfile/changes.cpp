@@ -5,7 +5,7 @@
 namespace minictk::lockfile {
 namespace {
 
-/// Something that a lock file has. Only `shown` is printed, but `hash` tells two of one version apart.
+/// One item of a lock file. Only `shown` is printed; `hash` distinguishes two items with the same version.
 struct Locked {
     std::string shown;
     Digest hash;
@@ -14,7 +14,8 @@ struct Locked {
 };
 using Contents = std::map<std::string, Locked>;
 
-/// The releases, platforms and exclusions, which belong to no one platform.
+/// Returns the items that are not specific to one platform: the releases, the platform names and the
+/// exclusions.
 Contents overall(const LockFile& lock_file) {
     Contents contents;
     for (const auto& [product, version, manifest] : lock_file.releases)

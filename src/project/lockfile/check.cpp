@@ -29,7 +29,7 @@ LockEntries read_named(const Request& request, const std::vector<Platform>& plat
         for (const auto platform : platforms) {
             if (!is_among(platform.name, locked))
                 throw refuse(fmt::format("locks {}, but not {}", join(locked, ", "), platform.name),
-                             hint::set("name one of those with {}", "--host-platform"));
+                             hint::set("name a locked platform with {}", "--host-platform"));
         }
         if (spec::includes(request.version, entry.cuda())) return {entry};
         releases.push_back(entry.cuda().label());
@@ -54,7 +54,8 @@ void judge_manifests(Session& session, const LockFile& lock_file) {
                 fmt::format("refusing the locked manifest of {}: {}", title, objection->problem),
                 objection->hint | hint::set("name the server that it was locked from with {}", "--base-url"));
         }
-        // Worded as for the manifest itself, so that a run which has just read that warns only once.
+        // This has the same wording as the warning for a fetched manifest, so that a run which has just
+        // fetched it warns only once.
         const auto url = sources.folders(product).front() / formats::Manifest::file_name(version);
         session.reporter().warn(
             fmt::format("using the manifest of {} ({}): {}", title, url.display(), objection->problem));

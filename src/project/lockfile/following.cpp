@@ -5,14 +5,15 @@
 #include "project/lockfile/lockfile.hpp"
 #include "spec/names.hpp"
 
-// Keeping a project's lock file in step with its `minictk.toml`.
+// Keeps a project's lock file up to date with its `minictk.toml`.
 namespace minictk::lockfile {
 namespace {
 
 using Names = std::vector<std::string>;
 using project::Project;
 
-/// What in a project's file decides its lock file, spelt so that case, order and grouping make no difference.
+/// Returns the values in `minictk.toml` that determine the lock file, normalised so that case, order and
+/// grouping make no difference.
 LockFile::Lists lock_inputs(const Project& project) {
     const auto& request = project.request;
     LockFile::Lists lists{{"cuda", {request.version}},
@@ -38,7 +39,8 @@ LockFile::Lists lock_inputs(const Project& project) {
         items.insert(more->with.begin(), more->with.end());
         lists["python"].assign(items.begin(), items.end());
     }
-    // The GPUs can decide the release of another product, and nothing else.
+    // The GPUs affect only which release of another product is chosen, so they count only if the project can
+    // have other products.
     std::set<std::string> gpus;
     if (!lists["with"].empty() || !project.python.empty()) {
         for (const auto& gpu : project.machine({}, {}).gpus) gpus.insert(Gpu{gpu.capability}.number());
@@ -48,7 +50,7 @@ LockFile::Lists lock_inputs(const Project& project) {
     return lists;
 }
 
-/// The platforms that the project's lock file must have.
+/// Returns the platforms that the project's lock file must have.
 std::vector<Platform> platforms_of(const Project& project, const std::vector<Platform>& asked) {
     auto own = project.hosts();
     if (own.empty()) return asked.empty() ? std::vector{spec::platform_or_own("")} : asked;
@@ -61,13 +63,14 @@ std::vector<Platform> platforms_of(const Project& project, const std::vector<Pla
     return own;
 }
 
-/// Why the lock file does not follow from the project's `inputs` and `platforms`; empty if it does.
+/// Returns the ways in which the lock file does not match the project's `inputs` and `platforms`; empty if it
+/// matches.
 Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, const LockFile& lock_file) {
     auto locked = lock_file.project;
-    if (locked.empty()) return {"it was not written from the project's file"};
+    if (locked.empty()) return {"it was not generated from minictk.toml"};
     for (const auto& [key, list] : locked) inputs.try_emplace(key);
-    // A checkout whose environment is not made yet knows less than the one that was locked, so a lock file
-    // may have more.
+    // In a checkout whose Python environment has not been created yet, fewer needs are known than when the
+    // project was locked. So the lock file may list more for `python` than is needed now.
     if (auto& needed = inputs["python"]; !needed.empty()) {
         if (inputs["cuda"].empty()) inputs["cuda"] = locked["cuda"];
         if (std::ranges::all_of(needed,
@@ -88,8 +91,8 @@ Names flaws_for(LockFile::Lists inputs, const std::vector<Platform>& platforms, 
     return found;
 }
 
-/// The project as it is for one of its versions. What its Python environment needs holds for only the
-/// selected version.
+/// Returns the project with `version` selected. The needs of its Python environment apply only to the version
+/// that was selected before, so they are dropped for any other.
 Project for_version(Project project, const std::string& version) {
     if (version != project.request.version) project.from_python.reset();
     project.request.version = version;
@@ -102,7 +105,7 @@ Names listed_versions(const Project& project) {
     return versions;
 }
 
-/// Why the entries do not follow from the project; empty if they do.
+/// Returns the ways in which the entries do not match the project; empty if they match.
 Names flaws_for(const Project& project, const std::vector<Platform>& platforms, const LockEntries& entries) {
     Names locked;
     std::ranges::transform(entries, std::back_inserter(locked), &LockFile::listed_as);
@@ -118,8 +121,9 @@ Names flaws_for(const Project& project, const std::vector<Platform>& platforms, 
     return found;
 }
 
-/// The old releases that `version` should keep if it can, with the newest last: those of its own entry, and
-/// those of entries whose version is no longer listed, since that version may have been rewritten as this.
+/// Returns the locked releases to prefer when `version` is resolved again, newest last. They come from that
+/// version's own entry, and from entries whose version is no longer listed, since the user may have changed
+/// such a version into this one.
 std::vector<Release> releases_to_keep(const Project& project, const std::string& version,
                                       const LockEntries& old) {
     std::vector<Release> releases;
@@ -131,8 +135,9 @@ std::vector<Release> releases_to_keep(const Project& project, const std::string&
     return releases;
 }
 
-/// What to lock for Python in an entry that the present environment is not for. That entry keeps what its own
-/// environment once needed or, if it is new, gets the components that the present environment needs.
+/// Returns the Python needs to lock for a version that the current environment is not built for. An existing
+/// entry keeps the needs that it was locked with. A new entry gets the components that the current
+/// environment needs.
 std::optional<Request> python_for_other_entry(const Project& project, const std::string& version,
                                               const LockEntries& old) {
     const auto own = std::ranges::find(old, lowercase(version), &LockFile::listed_as);
@@ -145,8 +150,8 @@ std::optional<Request> python_for_other_entry(const Project& project, const std:
     return request;
 }
 
-/// The entry for one of the project's versions. An old entry that is still right is kept, and no source is
-/// asked for it.
+/// Returns the lock entry for one of the project's versions. An old entry that still matches is reused
+/// without contacting any source.
 LockFile entry_for(Session& session, const Project& whole, const std::string& version,
                    const std::vector<Platform>& platforms, const LockEntries& old, Relock relock) {
     auto project = for_version(whole, version);
@@ -181,7 +186,7 @@ Update following(Session& session, const Project& project, const std::vector<Pla
     how.make = [=, &session, &project, relock = how.relock](const LockEntries& old) {
         std::vector<Platform> platforms;
         for (const auto platform : Platform::all()) {
-            // With no list in the file, the platforms of everyone who has used the project stay.
+            // If `minictk.toml` lists no platforms, keep every platform that someone has already locked.
             const auto has_it = [&](const LockFile& entry) {
                 return entry.artifacts.contains(platform.name);
             };

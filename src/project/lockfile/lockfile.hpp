@@ -4,59 +4,63 @@
 #include "project/file.hpp"
 #include "resolve/select.hpp"
 
-// Reading and keeping lock files.
+// Reading, checking and updating lock files.
 namespace minictk::lockfile {
 
-/// The one function that reads a lock file. `rewrite` says how to replace a damaged one.
+/// Reads a lock file; all reads go through this function. `rewrite` is the hint that tells the user how to
+/// replace a damaged file.
 LockEntries read(const sys::Path& file, const Hint& rewrite, bool may_be_a_pipe = false);
 
-/// Reads the lock file of `request.lock`, and returns the entry of `request.version`, or all entries if there
-/// is no version. They are taken as they are, so whatever else the request says must agree with them.
+/// Reads the lock file `request.lock`, and returns the entry for `request.version`, or all entries if there
+/// is no version. The entries are used unchanged, so this throws if the rest of the request disagrees with
+/// them.
 LockEntries read_named(const Request& request, const std::vector<Platform>& platforms);
 
-/// Judges the hash of each locked manifest as the manifest would be judged if it came from the sources in
-/// use. Otherwise a lock file that was made from a --base-url would carry that source's hashes past every
-/// check.
+/// Checks each locked manifest hash against the pins, as if the manifest had just been fetched from the
+/// current sources. Otherwise a lock file that was made with --base-url would let that source's hashes bypass
+/// every check.
 void judge_manifests(Session& session, const LockFile& lock_file);
 
-/// What was added, removed and changed between two lock files, a line for each.
+/// Returns a line for each thing that was added, removed or changed between two lock files.
 std::vector<std::string> changes(const LockEntries& before, const LockEntries& after);
 
 struct Update {
     sys::Path file;  ///< empty if the result is not to be stored
     Relock relock = Relock::as_needed;
-    /// Why a lock file will not do, as far as that shows without asking a source; nothing if it will.
+    /// Returns the reasons why the entries are out of date, as far as can be told without contacting a
+    /// source; empty if they are up to date.
     std::function<std::vector<std::string>(const LockEntries&)> flaws;
-    /// Makes the new entries, given the old entries, of which there may be none.
+    /// Makes the new entries from the old entries, which may be empty.
     std::function<LockEntries(const LockEntries&)> make;
     Hint rewrite;           ///< how the user brings the file up to date
     bool contents = false;  ///< every archive must have its content hash
     bool writes = true;
     bool replaces_unreadable = false;
-    bool expects_change = false;  ///< other runs are kept out from the start, which saves reading it again
+    bool expects_change = false;  ///< lock the file before reading it, which saves a second read
 };
 
-/// A lock file that is up to date, but perhaps not written yet. Until it is, other runs that would write it
-/// wait.
+/// An up-to-date lock file that may not have been written yet. Until it is written, other runs that want to
+/// write it wait.
 struct Pending {
     LockEntries entries;
     std::unique_ptr<prefix::OutputFile> file = {};  ///< null if there is nothing to write
     std::vector<std::string> changes = {};
 
-    /// The one function that writes a lock file.
+    /// Writes the lock file if it has changed, and returns its entries. All writes go through this function.
     LockEntries store(const Reporter& reporter) &&;
 };
 
-/// A lock file that will do is returned as it is, and no source is asked. Any other is an error with
-/// `Relock::never`, and is otherwise made again, keeping the hashes of the archives that stay.
+/// Brings a lock file up to date. A file that already matches is returned as it is, without contacting any
+/// source. An outdated file is resolved again, keeping the hashes of the archives that stay; with
+/// `Relock::never` it is an error instead.
 Pending update(Session& session, const Update& how);
 
-/// An update that stores `entries` in `file`.
+/// Returns an update that stores `entries` in `file`.
 Update storing(const LockEntries& entries, const sys::Path& file, Relock relock);
 /// Resolves the project for the version of its `request`, without reading or writing its lock file.
 LockFile resolve_project(Session& session, const project::Project& project, resolve::Options options);
-/// An update that makes the project's lock file follow from its `minictk.toml`. It must have the `asked`
-/// platforms; if neither that nor the project names any, this machine's. The other members come from `how`.
+/// Returns `how`, completed so that it makes the project's lock file match `minictk.toml`. The lock file must
+/// have the `asked` platforms, or this machine's platform if neither `asked` nor the project names any.
 Update following(Session& session, const project::Project& project, const std::vector<Platform>& asked,
                  Update how);
 

@@ -8,7 +8,7 @@
 namespace minictk::lockfile {
 namespace {
 
-/// Keeps no file, only each archive's content hash.
+/// Computes each archive's content hash, and writes no files.
 struct ContentHasher final : unpack::Consumer {
     std::unique_ptr<archive::Sink> sink(std::size_t /*artifact*/) override {
         return std::make_unique<archive::NullSink>();
@@ -22,7 +22,7 @@ struct ContentHasher final : unpack::Consumer {
 
 constexpr auto has_contents = [](const Artifact& artifact) { return artifact.contents.has_value(); };
 
-/// Gives each archive the hashes that it lacks and that the same archive has among `known`.
+/// Fills in each archive's missing content hash and pack hash from the same archive in `known`.
 LockEntries with_hashes(LockEntries entries, const std::vector<Artifact>& known) {
     for (auto& entry : entries) {
         for (auto& [platform, artifacts] : entry.artifacts) {
@@ -37,8 +37,8 @@ LockEntries with_hashes(LockEntries entries, const std::vector<Artifact>& known)
     return entries;
 }
 
-/// Carries the old hashes over. If there were content hashes, new archives get theirs too, from the verified
-/// archive and never from a pack.
+/// Copies the hashes of the `old` archives into `next`. If the old lock file had content hashes, they are
+/// computed for new archives too, always from the verified archive and never from a pack.
 LockEntries complete(Session& session, LockEntries next, std::vector<Artifact> old, const Update& how,
                      const prefix::OutputFile* file) {
     const bool had_contents = std::ranges::any_of(old, has_contents);
@@ -54,7 +54,7 @@ LockEntries complete(Session& session, LockEntries next, std::vector<Artifact> o
             hasher.artifacts.push_back(artifact);
     }
     if (hasher.artifacts.empty()) return next;
-    // With no file to write beside, downloads go where they would for the default one.
+    // Downloads go beside the lock file. If it has no such place, use that of ./minictk.lock.
     std::optional<prefix::OutputFile> fallback;
     if (file == nullptr || !file->scratch()) file = &fallback.emplace("minictk.lock", session.reporter());
     unpack::unpack_all(session, std::vector(hasher.artifacts), unpack::providers(session, false),
@@ -62,11 +62,11 @@ LockEntries complete(Session& session, LockEntries next, std::vector<Artifact> o
     return with_hashes(std::move(next), hasher.artifacts);
 }
 
-/// The entries of both sides of a lock file's merge conflict, so that their releases and hashes can be kept.
-/// They are marked as mixed, which has them resolved again.
+/// Returns the entries from both sides of a merge conflict, so that their releases and hashes can be kept.
+/// They are marked as mixed, which forces them to be resolved again.
 LockEntries both_sides(const std::string& text) {
     std::array<std::string, 2> sides;
-    char marker = '>';  // of the last conflict marker; git's common ancestor follows '|'
+    char marker = '>';  // the last conflict marker seen; '|' starts git's common ancestor
     for (const auto& line : split(text, "\r\n")) {
         if (line.find_first_of("<|=>") == 0) {
             marker = line[0];
@@ -86,7 +86,7 @@ LockEntries both_sides(const std::string& text) {
     return both;
 }
 
-/// What is in the file now, and why that will not do.
+/// The lock file's current entries, and the reasons why they are out of date.
 struct Stored {
     LockEntries entries;
     std::vector<std::string> flaws;
@@ -113,7 +113,7 @@ Stored look_at(const Update& how) {
     stored.flaws = how.flaws(stored.entries);
     if (how.contents && !std::ranges::all_of(archives_of(stored.entries), has_contents))
         stored.flaws.emplace_back("it lacks content hashes");
-    if (how.relock == Relock::update) stored.flaws.emplace_back("it is to be updated");
+    if (how.relock == Relock::update) stored.flaws.emplace_back("an update was requested");
     return stored;
 }
 
@@ -136,8 +136,7 @@ Pending update(Session& session, const Update& how) {
     auto stored = look_at(how);
     if (!stored.flaws.empty() && how.relock == Relock::never) {
         throw Error(ErrorKind::check,
-                    fmt::format("{} does not match what it should lock: {}", sys::text(how.file),
-                                join_some(stored.flaws)),
+                    fmt::format("{} is out of date: {}", sys::text(how.file), join_some(stored.flaws)),
                     how.rewrite | hint::change("leave out {}", "--locked"));
     }
     if (!file && how.writes && !how.file.empty() && !session.is_dry_run &&
@@ -151,7 +150,7 @@ Pending update(Session& session, const Update& how) {
     auto next = complete(session, how.make(old), archives_of(old), how, file.get());
     auto lines = !stored.is_unreadable
                      ? changes(old.empty() ? next : old, next)
-                     : std::vector<std::string>{old.empty() ? "replaced one that could not be read"
+                     : std::vector<std::string>{old.empty() ? "replaced a file that could not be read"
                                                             : "resolved the merge conflict"};
     return {.entries = std::move(next), .file = std::move(file), .changes = std::move(lines)};
 }
