@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(minictk VERSION 0.3.0 LANGUAGES C CXX
+project(minictk VERSION 0.4.0 LANGUAGES C CXX
         DESCRIPTION "Install a verified CUDA Toolkit from NVIDIA's redistrib archives")
 
 option(MINICTK_TESTS "Build the tests" OFF)

@@ -16,15 +16,15 @@ inputs:
     description: With replace, cuda-path holds only these components. With add, the components join those of an earlier call.
     default: replace
   redist-base-url:
-    description: A URL or folder with releases of its own, in place of NVIDIA's server.
+    description: A URL or folder that serves its own releases, which need not match the built-in pins, in place of NVIDIA's server.
   mirror:
     description: URLs or folders with copies of NVIDIA's releases, one a line, tried in order.
   manifest-sha256:
-    description: Your own pin for CUDA's manifest.
+    description: The SHA-256 hash that the CUDA release's manifest must have.
   pins-file:
     description: A file of your own pins, as `minictk pins add` writes it.
   allow-unpinned:
-    description: Whether to accept a release of NVIDIA's that has no pin.
+    description: Whether to accept an NVIDIA release even if no hash is pinned for its manifest.
     default: "false"
   lock-file:
     description: A file from `minictk lock`, in place of cuda-version, cuda-components and products.
@@ -42,9 +42,9 @@ inputs:
   gpu:
     description: The GPUs that the code will run on, such as 7.0, sm_70 or v100, separated by commas. The version auto follows them, and any other is checked against them.
   driver:
-    description: Likewise their driver, such as 535, 535.104.05, or the 12.2 that nvidia-smi shows.
+    description: The driver that the code will run on, such as 535, 535.104.05, or the 12.2 that nvidia-smi shows.
   stubs:
-    description: Whether programs that need the driver should link and start without one. It hides a real driver.
+    description: Whether to use stub libraries, so that programs that need the driver start without it. The stubs hide a real driver.
     default: "false"
   cache-form:
     description: With packed, archives are cached recompressed. With original, they are cached as published.

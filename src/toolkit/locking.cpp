@@ -114,7 +114,7 @@ LockFile lock_file_for(Job& job, const Receipt* onto) {
     auto lock_file = resolve_job(job, {.platforms = {job.platform()}, .onto = onto}).selected;
     if (auto& artifacts = lock_file.artifacts.at(job.platform().name);
         job.narrows() && (artifacts = resolve::for_running(artifacts)).empty())
-        throw bad_usage("nothing to install: no running program uses the locked components",
+        throw bad_usage("nothing to install: the locked components have no files that are needed at run time",
                         hint::change("leave out {}", "--files"));
     // A cached toolkit is named after its lock file's one platform.
     if (job.location.kind == Location::Kind::cached)

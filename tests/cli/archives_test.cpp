@@ -157,7 +157,7 @@ TEST_CASE_METHOD(OneArchive, "a broken archive is exit 3 even though its hash ma
 
 TEST_CASE_METHOD(OneArchive, "an archive must have one top folder") {
     files.add({GENERATE("second/file", "loose-file")});
-    refuses(exits(3, {"top folder"}));
+    refuses(exits(3, {"top-level folder"}));
 }
 
 TEST_CASE_METHOD(OneArchive, "odd but harmless shapes install") {

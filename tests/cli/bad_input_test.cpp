@@ -135,28 +135,28 @@ TEST_CASE_METHOD(Installed, "a relative_path cannot lead off the source") {
     put_file(box.source() / "outside.tar.xz", build.bytes());
     const auto outside = text(box.source() / "outside.tar.xz");
 
-    // A path that could lead elsewhere makes the manifest faulty. A percent sign is only part of a name, which
-    // the source does not have.
+    // A percent sign is only part of a name, which the source does not have.
     constexpr int faulty_manifest = 1;
+    constexpr int unsafe = 3;
     constexpr int not_found = 4;
     for (const auto& [path, exit_code] :
-         std::vector<std::pair<std::string, int>>{{"../outside.tar.xz", faulty_manifest},
-                                                  {"a/../../outside.tar.xz", faulty_manifest},
-                                                  {"..\\outside.tar.xz", faulty_manifest},
-                                                  {"/outside.tar.xz", faulty_manifest},
-                                                  {outside, faulty_manifest},
+         std::vector<std::pair<std::string, int>>{{"../outside.tar.xz", unsafe},
+                                                  {"a/../../outside.tar.xz", unsafe},
+                                                  {"..\\outside.tar.xz", unsafe},
+                                                  {"/outside.tar.xz", unsafe},
+                                                  {outside, unsafe},
                                                   {"%2e%2e/outside.tar.xz", not_found},
                                                   {"..%2foutside.tar.xz", not_found},
-                                                  {"file://" + outside, faulty_manifest},
-                                                  {other.url() + "/outside.tar.xz", faulty_manifest},
-                                                  {other.url().substr(5) + "/outside.tar.xz", faulty_manifest},
+                                                  {"file://" + outside, unsafe},
+                                                  {other.url() + "/outside.tar.xz", unsafe},
+                                                  {other.url().substr(5) + "/outside.tar.xz", unsafe},
                                                   {"", faulty_manifest}}) {
         CAPTURE(path);
         build.claimed_path = path;
         release.publish(box.source() / "inner");
         for (const auto& source : {server.url() + "/inner", text(box.source() / "inner")}) {
             CHECK(box.install({"--base-url", source, "--retries", "0"}) ==
-                  exits(exit_code, {exit_code == not_found ? "outside.tar.xz" : "relative_path"}));
+                  exits(exit_code, {exit_code == not_found ? "outside.tar.xz" : "path"}));
         }
     }
     CHECK(box.installed() == Strings{"libcublas"});

@@ -64,7 +64,7 @@ TEST_CASE_METHOD(Linux, "Nsight works from a folder of its own, whatever its arc
 
     const auto result = install({"-c", "ncu,nsys", "-p", "it's here"});
     REQUIRE(result == exits(0));
-    CHECK_THAT(result.err, !contains("differ in"));
+    CHECK_THAT(result.err, !contains("have different versions of"));
     CHECK(file_text(box.work() / "it's here/nsight-compute-13.0.2/docs/index.html") == "compute");
     CHECK(file_text(box.work() / "it's here/nsight-systems-13.0.2/docs/index.html") == "systems");
     const Launch launch{.env = {{"PATH", "/usr/bin:/bin"}}};

@@ -51,7 +51,7 @@ TEST_CASE_METHOD(FileSets, "--files runtime has shared libraries and licences, a
     REQUIRE(install(host + Strings{"-c", "nvcc,cusolver,sanitizer", "--files", "runtime", "--no-cache"}) ==
             exits(0));
     CHECK(fetched() == Strings{"cuda_cudart", "libcusolver", "libcusparse", "libnvjitlink"});
-    CHECK(install(host + Strings{"-c", "cccl", "--files", "runtime"}) == exits(2, {"no running program"}));
+    CHECK(install(host + Strings{"-c", "cccl", "--files", "runtime"}) == exits(2, {"needed at run time"}));
     CHECK(install({"--files", "small"}) == exits(2, {"small", "runtime"}));
 }
 

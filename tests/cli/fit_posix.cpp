@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Fitting, "a named version is checked against a described machin
     CHECK(file_text(box.work() / "minictk.lock") == plain);
     CHECK(run({"install", "--driver", "535"}) == exits(0, {"warning: CUDA 13.0.2 needs a newer driver"}));
     CHECK(run({"env", "--gpu", "v100"}) == exits(2, {"CUDA 13.0.2 cannot build for v100", "use CUDA 12.9"}));
-    CHECK(run({"install", "--gpu", "v10"}) == exits(2, {"'v10' is no GPU"}));
+    CHECK(run({"install", "--gpu", "v10"}) == exits(2, {"'v10' is not a GPU"}));
     CHECK(run({"install", "--gpu", ""}) == exits(2, {"--gpu is empty"}));
 }
 
@@ -129,7 +129,8 @@ TEST_CASE_METHOD(Fitting, "--for reads a Python environment's release as exactly
     CHECK(run({"install", "12.8.1", "--for", "venv"}) ==
           exits(2, {"PyTorch in venv is built for CUDA 13, and this is 12.8.1"}));
     venv({"torch/version.py:cuda = '12.6'"});
-    const std::string warning = "PyTorch in venv is built for CUDA 12.6, another minor version than 12.8.1";
+    const std::string warning =
+        "PyTorch in venv is built for CUDA 12.6, a different minor version from 12.8.1";
     CHECK(run({"install", "12.8.1", "--for", "venv", "--dry-run"}) == exits(0, {warning}));
     CHECK(run({"install", "--for", "nowhere"}) == exits(2, {"nowhere does not exist"}));
     CHECK(run({"install", "--for", "venv", "--lock", "x"}) == exits(2, {"leave out --for"}));
@@ -179,8 +180,7 @@ TEST_CASE_METHOD(Fitting, "--for takes a program's major, libraries and products
         put_file(box.work() / path, elf_needing(libraries, "$ORIGIN/lib", elf_processor));
     };
     program("app", {"libmine.so", "libcuda.so.1", "libc.so.6"});
-    CHECK(run({"install", "--for", "app"}) ==
-          exits(2, {"links no library of CUDA's", "needs only the driver"}));
+    CHECK(run({"install", "--for", "app"}) == exits(2, {"links no CUDA library", "needs only the driver"}));
     program("lib/libmine.so", {"libcublas.so.12"});
     CHECK(run({"run", "--for", "app", "--", "/bin/sh", "-c", "test -f $CUDA_HOME/lib64/libcublas.so.12"}) ==
           exits(0));
@@ -197,7 +197,7 @@ TEST_CASE_METHOD(Fitting, "--for takes a program's major, libraries and products
 
     program("app", {"libmine.so", "libcudart.so.13"});
     CHECK(run({"install", "--for", "app"}) ==
-          exits(2, {"libcudart.so.13", "libcublas.so.12", "no one release"}));
+          exits(2, {"libcudart.so.13", "libcublas.so.12", "no single release"}));
     put_file(box.work() / "app", elf_needing({"libcudart.so.13"}).substr(0, 200));
     CHECK(run({"install", "--for", "app"}) == exits(2, {"app is damaged"}));
     put_file(box.work() / "app", "#!/bin/sh\n");

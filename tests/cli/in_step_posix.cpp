@@ -75,8 +75,8 @@ TEST_CASE_METHOD(InStep, "a project's variables stay text, and it can leave the 
         run({"run", "-p", "cuda_toolkit", "--no-library-path", "--", "/bin/sh", text(box / "env.sh")}).out ==
         value + "|none");
 
-    const std::map<std::string, std::string> refused{{"[env]\n'a;b' = 'x'", "no variable's name"},
-                                                     {"[env]\nPATH = 'x'", "minictk's to"},
+    const std::map<std::string, std::string> refused{{"[env]\n'a;b' = 'x'", "not a valid variable name"},
+                                                     {"[env]\nPATH = 'x'", "minictk reads or sets"},
                                                      {"[env]\nN = 4", "in quotes"},
                                                      {"[env]\nN = \"a\\nb\"", "one line"},
                                                      {"[env]\nfiles = 'build'", "move it above"},

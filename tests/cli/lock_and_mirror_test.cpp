@@ -160,7 +160,7 @@ TEST_CASE_METHOD(Locked, "a spoiled lock file is refused with the cause", "[lock
     for (const auto& [from, to, cause] : {
              Edit{"  \"format\": 3,\n", "<<<<<<< HEAD\n  \"format\": 3,\n=======\n>>>>>>> theirs\n",
                   "conflict"},
-             Edit{"\"format\": 3", "\"format\": 99, \"novelty\": true", "newer"},
+             Edit{"\"format\": 3", "\"format\": 99, \"novelty\": true", "reads only up to version"},
              Edit{"\"format\": 3", "\"format\": 3, \"format\": 3", "format"},
              Edit{"\"size\"", "\"content_sha256\": \"\", \"size\"", "content_sha256"},
              Edit{cupti_hash(), cupti_hash().substr(1), "sha256"},

@@ -66,7 +66,7 @@ TEST_CASE_METHOD(OpenVersions, "an open cuDNN is the newest that fits this machi
 
     fs::remove(box.source() / "cudnn/redistrib_9.10.2.json");
     CHECK(on(pascal, Strings{"install", "12.8.1", "--no-cache"} + cudnn) ==
-          exits(4, {"the source lacks the releases that fit"}));
+          exits(4, {"the source has no release that fits"}));
 }
 
 TEST_CASE_METHOD(OpenVersions, "a project's cuDNN follows its GPUs, and never the machine that locks it",
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(OpenVersions,
     REQUIRE(run("a", {"lock", "13.0.2", "-c", "cudart", "--with", "nccl=2.x"}) ==
             exits(0, {"2.32.6-cuda13.5"}));
     publish_nccl("2.32.6", {"12.9"});
-    CHECK(run("a", {"install"}) == exits(3, {"the other major's build"}));
+    CHECK(run("a", {"install"}) == exits(3, {"may have the other build"}));
 }
 
 TEST_CASE_METHOD(OpenVersions, "add takes a product by its file, or with no name", "[fit]") {

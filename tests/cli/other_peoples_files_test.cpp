@@ -100,7 +100,7 @@ TEST_CASE_METHOD(SharedPrefix, "an unreadable journal stops all but --force", "[
     kill_add("cupti", "13.0.2", 6);
     put_file(journal, "");
     CHECK(box.run({"verify"}) == exits(1, {"journal.json", "--force"}));
-    CHECK(install({"-c", "cupti", "--force"}) == exits(0, {"giving up"}));
+    CHECK(install({"-c", "cupti", "--force"}) == exits(0, {"discarding an unfinished"}));
     CHECK(snapshot(prefix) == fresh({"-c", "cupti"}));
 }
 

@@ -138,7 +138,8 @@ TEST_CASE("a small archive takes one request, and its pack stands in if it is mi
     CHECK(small.server.count() == 2);
     CHECK(small.server.count("-archive.") == 2);
     std::filesystem::remove_all(small.copy / "libcublas");
-    REQUIRE(small.install() == exits(0, {"taking the pack of libcublas in place of its archive"}));
+    REQUIRE(small.install() ==
+            exits(0, {"cannot use the archive of libcublas, so fetching the mirror's pack"}));
     CHECK(snapshot(small.box.prefix()) == small.fresh());
 }
 
@@ -164,7 +165,7 @@ TEST_CASE_METHOD(PackedMirror,
     SECTION("made again of other files") {
         repack("lib/libcublas.so.13");
     }
-    REQUIRE(install() == exits(0, {"warning: taking the archive of libcublas in place of its pack"}));
+    REQUIRE(install() == exits(0, {"warning: cannot use the mirror's pack of libcublas"}));
     CHECK(server.count("-archive.") == 1);
     CHECK(snapshot(box.prefix()) == fresh());
     REQUIRE(install({"--offline"}) == exits(0));
@@ -287,7 +288,7 @@ TEST_CASE_METHOD(PackedMirror, "--pack records in a project's lock file, and nee
     CHECK(from_source(pack + Strings{"--locked"}) == exits(0));
     edit_file(box.work() / "minictk.toml", "'cupti'", "'cupti, nvrtc'");
     REQUIRE(box.run(Strings{"install", "--base-url", text(box.source()), "--no-cache"} + host) ==
-            exits(0, {"added cuda_nvrtc", "taking the archive of cuda_cupti"}));
+            exits(0, {"added cuda_nvrtc", "cannot use the mirror's pack of cuda_cupti"}));
     CHECK(lines_with(file_text(file), "pack_sha256") == 1);
 }
 

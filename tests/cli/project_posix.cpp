@@ -12,7 +12,7 @@ TEST_CASE_METHOD(Served, "another user's project file is refused", "[project]") 
     if (::geteuid() != 0) SKIP_TEST("only root can give a file away");
     put_file(box.work() / "minictk.toml", "cuda = \"13.0.2\"\n");
     REQUIRE(::chown((box.work() / "minictk.toml").c_str(), nobody, nobody) == 0);
-    CHECK(box.run(served({"install"})) == exits(1, {"another user", "make it yours"}));
+    CHECK(box.run(served({"install"})) == exits(1, {"another user", "take ownership"}));
     CHECK(server.count() == 0);
 }
 

@@ -207,7 +207,7 @@ TEST_CASE_METHOD(InProject, "the action uses a project, and empties none of its 
     CHECK(box.installed(box.work() / "cuda") == Strings{"cuda_nvrtc"});
     write("cuda = \"13.0\"\n");
     step.env["INPUT_LOCKED"] = "true";
-    CHECK(box.run({"action", "install"}, step) == exits(3, {"does not match"}));
+    CHECK(box.run({"action", "install"}, step) == exits(3, {"is out of date"}));
 }
 
 TEST_CASE_METHOD(InProject, "add names each component once, and leaves nothing else behind", "[project]") {

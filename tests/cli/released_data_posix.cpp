@@ -32,7 +32,7 @@ struct Sample {
 }  // namespace
 
 TEST_CASE("each release's toolkit, lock file, pins, caches and mirror open") {
-    const Sample sample(GENERATE("0.1.0", "0.2.0", "0.3.0"));
+    const Sample sample(GENERATE("0.1.0", "0.2.0", "0.3.0", "0.4.0"));
     sample.check_whole("toolkit");
     const Strings named{"13.99.0", "-c", "nvrtc,cupti", "--pins", "pins.tsv"};
     const Strings locked{"--lock", "plain.lock", "--pins", "pins.tsv"};
@@ -52,7 +52,7 @@ TEST_CASE("each release's toolkit, lock file, pins, caches and mirror open") {
 
 TEST_CASE("each release's project, packed mirror and cached toolkit open") {
     if (native_platform().name != "linux-64") SKIP_TEST("the samples' toolkits are for x86-64");
-    const Sample sample(GENERATE("0.2.0", "0.3.0"));
+    const Sample sample(GENERATE("0.2.0", "0.3.0", "0.4.0"));
     const auto project = sample.box.work() / "project";
     const auto lock_file = file_text(project / "minictk.lock");
     const auto toolkit = snapshot(project / "cuda_toolkit").without(".minictk");
@@ -73,6 +73,17 @@ TEST_CASE("each release's project, packed mirror and cached toolkit open") {
     const auto shared = sample.run({"env", "--locked", "--json", "--pins", "../pins.tsv"}, "project");
     sample.check_whole(json(shared).at("CUDA_PATH").string());
     CHECK(file_text(project / "minictk.lock") == lock_file);
+}
+
+TEST_CASE("each release's project with two releases opens") {
+    if (native_platform().name != "linux-64") SKIP_TEST("the samples' toolkits are for x86-64");
+    const Sample sample("0.4.0");
+    for (const std::string release : {"13.99.0", "12.99.0"}) {
+        const auto variables =
+            json(sample.run({"env", "--locked", "--json", "--cuda", release}, "two-releases"));
+        CHECK(variables.string_at("MINICTK_RELEASE") == release);
+        sample.check_whole(variables.string_at("CUDA_PATH"));
+    }
 }
 
 }  // namespace minictk::test

@@ -244,7 +244,7 @@ TEST_CASE_METHOD(TwoInstalled, "a damaged or newer receipt stops all but replace
     }
     SECTION("newer") {
         edit_file(receipt, "\"format\": 3", "\"format\": 99");
-        cause = "newer";
+        cause = "reads only up to version";
     }
     put_file(box.work() / "outside.txt", "mine");
     const auto before = snapshot(box.work());

@@ -176,7 +176,8 @@ TEST_CASE_METHOD(Rules, "a source's gaps never shrink a lock file, and a later i
     CHECK_THAT(file_text(lock_file), contains("cuda_cudart"));
     CHECK(json(run(Strings{"mirror", "-o", text(box / "copy"), "--json"} + gappy)).at("skipped").strings() ==
           Strings{"cuda_cudart"});
-    CHECK(run({"env", "--no-cache", "--base-url", text(box / "nowhere")}) == exits(0, {"going on without"}));
+    CHECK(run({"env", "--no-cache", "--base-url", text(box / "nowhere")}) ==
+          exits(0, {"continuing without"}));
     REQUIRE(run({"env"}) == exits(0));
     CHECK(is_among("cuda_cudart", box.installed()));
 

@@ -85,7 +85,7 @@ TEST_CASE_METHOD(TwoReleases, "a release that is not listed gets the settings, a
     CHECK_FALSE(present(lock_file("p")));
     CHECK(run("p", {"env", "--cuda", "12.4", "--locked"}) == exits(3, {"12.4 is not locked"}));
     CHECK(run("p", {"list", "--cuda", "12.4"}) == exits(2, {"does not list CUDA 12.4"}));
-    CHECK(run("p", {"env", "--cuda", "12"}) == exits(2, {"error: '12' is not enough"}));
+    CHECK(run("p", {"env", "--cuda", "12"}) == exits(2, {"error: '12' is an incomplete"}));
     CHECK(run("p", {"env", "--locked"}, with("MINICTK_CUDA", "banana")) ==
           exits(2, {"MINICTK_CUDA: 'banana' is not"}));
     CHECK(run("p", {"env", "--cuda", "12.4", "-c", "cupti"}) == exits(0, {"not those of"}));
@@ -254,7 +254,7 @@ TEST_CASE_METHOD(TwoReleases, "a list of releases can be written by init or by h
     for (const auto& [versions, cause] : {std::pair("[]", "names no version"),
                                           {R"(["13.0", 12.8])", "put it in quotes"},
                                           {R"(["13.0", "auto"])", "'auto' would give"},
-                                          {R"(["13.0", "12"])", "line 1: '12' is not enough"}}) {
+                                          {R"(["13.0", "12"])", "line 1: '12' is an incomplete"}}) {
         list(versions);
         CHECK(run("p", {"lock"}) == exits(2, {cause}));
     }

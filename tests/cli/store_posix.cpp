@@ -174,8 +174,8 @@ TEST_CASE_METHOD(Projects, "runs for two releases that have the same archives st
     write("a", "13.0.1", "cccl");
     write("b", "13.0.2", "cccl");
     const auto first = box.start({"env"}, in("a"));
-    CHECK_THAT(run("b", {"env"}).err, !contains("going on without"));
-    CHECK_THAT(first->wait().err, !contains("going on without"));
+    CHECK_THAT(run("b", {"env"}).err, !contains("continuing without"));
+    CHECK_THAT(first->wait().err, !contains("continuing without"));
     for (const auto* project : {"a", "b"}) CHECK(run(project, {"verify"}) == exits(0));
 }
 

@@ -11,7 +11,7 @@ for component in cuda_nvrtc cuda_cupti; do
   mkdir -p "$component"/{include,lib}
   echo "$component" | tee "$component"/{LICENSE,"include/$component.h","lib/lib$component.so.13"} > /dev/null
   ln -s "lib$component.so.13" "$component/lib/lib$component.so"
-  publish sample/source 13.99.0 "$component" "$component"
+  for release in 12.99.0 13.99.0; do publish sample/source "$release" "$component" "$component"; done
 done
 cd sample
 export MINICTK_CACHE_DIR=$PWD/cache
@@ -21,11 +21,20 @@ minictk install "${request[@]}" -p toolkit
 minictk install "${request[@]}" -p "$work/unused" --cache-dir original-cache --cache-form original
 minictk lock "${request[@]}" --contents -o plain.lock
 minictk mirror "${request[@]}" -o mirror
-[[ $version == 0.1.0 ]] || (
+(
   mkdir project && cd project
-  minictk init 13.99.0 -c nvrtc,cupti --host-platform linux-64 --mirror ../mirror --pins ../pins.tsv
+  minictk init 13.99.0 -c nvrtc,cupti --host-platform linux-64 --mirror ../mirror --pins ../pins.tsv --prefix cuda_toolkit
   minictk install --pins ../pins.tsv --host-platform linux-64
   minictk mirror -o ../mirror --mirror ../source --pack
   minictk env --cuda 13.99.0 -c nvrtc,cupti --mirror ../mirror --pins ../pins.tsv > /dev/null
 )
+minictk pins add 12.99.0 --pins pins.tsv --mirror source
+(
+  mkdir two-releases && cd two-releases
+  minictk init 13.99.0,12.99.0 -c nvrtc,cupti --host-platform linux-64 --pins ../pins.tsv
+  minictk env --mirror ../source > /dev/null
+  minictk env --mirror ../source --cuda 12.99 > /dev/null
+  rm .minictk/cuda # it has this machine's path
+)
+find cache -name project -delete # so do these
 tar --sort=name --owner=0 --group=0 -cJf "$root/tests/formats/written-by-$version.tar.xz" .

@@ -39,7 +39,7 @@ TEST_CASE("a GPU is named by its capability or its model") {
         CHECK(join(numbers, " ") == expected);
     }
     for (const char* text : {"7", "4090", "v200", "7.0.1", "sm_"})
-        CHECK_THROWS_WITH(spec::machine_named({text}, "", {}), contains("is no GPU"));
+        CHECK_THROWS_WITH(spec::machine_named({text}, "", {}), contains("is not a GPU"));
 }
 
 TEST_CASE("a driver is named by its branch, its version or its CUDA") {

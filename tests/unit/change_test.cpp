@@ -71,7 +71,7 @@ TEST_CASE_METHOD(
     CHECK(tree.at(RelativePath("x")).sha256 == hash::sha256("a's"));
     CHECK(tree.contains(RelativePath(".minictk/shadowed/" + sha256_hex("b's"))));
     CHECK_THAT(assembly.texts.at(tree.at(RelativePath("version.json")).sha256), contains("13.0.2"));
-    CHECK_THAT(assembly.warnings.at(0).text, contains("a and b differ in x"));
+    CHECK_THAT(assembly.warnings.at(0).text, contains("a and b have different versions of x"));
     CHECK(names_in(folder.path()).empty());
 }
 

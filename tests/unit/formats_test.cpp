@@ -67,7 +67,7 @@ TEST_CASE("pins files are read as editors and spreadsheets save them") {
         CHECK(read_pins(append_pin(text, "test", pins[0]), "test").at(1).release == pins[0].release);
     }
     CHECK_THROWS_WITH(read_pins(table + "cuda\t13.0.1\tabc\n", "test"), contains("line 3"));
-    CHECK_THROWS_WITH(read_pins("cuda\t13.0\t" + some_hash, "test"), contains("a whole release"));
+    CHECK_THROWS_WITH(read_pins("cuda\t13.0\t" + some_hash, "test"), contains("a full version"));
     CHECK_THROWS_WITH(read_pins("cuad\t13.0.2\t" + some_hash, "test"), contains("the product 'cuad'"));
     CHECK_THROWS_WITH(read_pins("# minictk pins, format 2\n" + table, "test"), contains("format version 2"));
 }

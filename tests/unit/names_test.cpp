@@ -134,8 +134,8 @@ TEST_CASE("a name that cannot be given says why not, and a product says what it 
              {"13.5.0", "nvidia-cuda-cccl<13", "comes with CUDA 12.9.1"},
              {"13.0.2", "nvidia-cublas==13.3.0.5", "comes with CUDA 13.2.0"},
              {"13.0.2", "nvidia-cuda-nvrtc==13.2.78",
-              "a release of CUDA 13.2, and minictk does not know which"},
-             {"13.0.2", "nvidia-cublas==13.3.9.9", "whose versions minictk does not know (12.8.2"},
+              "a release of CUDA 13.2, but minictk does not know which"},
+             {"13.0.2", "nvidia-cublas==13.3.9.9", "whose component versions minictk does not know (12.8.2"},
              {"12.8.1", "libnccl-devel-2.26.2-1+cuda12.8",
               "from 2.29.2 to 2.32.6; leave the version out of the name, and use --with nccl=2.x"},
              {"13.4.1 win-64", "cudart_cross", "--target-platform win-arm64"},
@@ -147,11 +147,11 @@ TEST_CASE("a name that cannot be given says why not, and a product says what it 
         CHECK_THAT(answer(request, list), contains("exit 2: ") && contains(expected));
     }
     CHECK_THAT(answer("12.9.1 cublasmp=0.6.0", "cudart"),
-               contains("links nccl") && contains("links nvshmem"));
-    CHECK_THAT(answer("12.8.1 cublasmp=0.4.0", "cudart"), contains("links nvshmem"));
-    CHECK_THAT(answer("12.9.1 cublasmp=0.11.0", "cudart"), !contains("links nvshmem"));
+               contains("links against nccl") && contains("links against nvshmem"));
+    CHECK_THAT(answer("12.8.1 cublasmp=0.4.0", "cudart"), contains("links against nvshmem"));
+    CHECK_THAT(answer("12.9.1 cublasmp=0.11.0", "cudart"), !contains("links against nvshmem"));
     CHECK_THAT(answer("12.6.3 cusolvermp=0.5.1", "cudart"),
-               contains("links libcal") && contains("cublasmp=0.4.0"));
+               contains("links against libcal") && contains("cublasmp=0.4.0"));
 }
 
 TEST_CASE("a version as people write it is taken, or gets its spelling") {

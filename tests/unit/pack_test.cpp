@@ -129,7 +129,7 @@ TEST_CASE("a pack's index is refused unless its files are in order and its chunk
     CHECK(read({first, second}, {1, 0}, 10).streams.size() == 1);
     CHECK_THROWS_WITH(read({second, first}, {0, 1}, 10), contains("out of order"));
     CHECK_THROWS_WITH(read({first, first}, {0, 1}, 10), contains("out of order"));
-    CHECK_THROWS_WITH(read({first, second}, {0, 2}, 10), contains("names no file"));
+    CHECK_THROWS_WITH(read({first, second}, {0, 2}, 10), contains("does not refer to a file"));
     CHECK_THROWS_WITH(read({first, second}, {0, 1}, 9), contains("must hold all"));
     CHECK_THROWS_WITH(read({first, second}, {0, 1}, 11), contains("too large"));
     CHECK_THROWS_WITH(read({{.path = RelativePath("a"), .mtime = -1}}, {0}, 0), contains("unusable time"));

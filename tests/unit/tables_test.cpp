@@ -105,7 +105,7 @@ TEST_CASE("a GPU is known by the name that nvidia-smi prints, and never guessed"
     }
     for (const char* name : {"GeForce GTX 960M", "Quadro K4200", "Quadro P400", "RTX 4000", "RTX A1000",
                              "A1000", "P1000x", "H1000", "RTX PRO 7000", "NVIDIA"})
-        CHECK_THROWS_WITH(machine(name), contains("is no GPU"));
+        CHECK_THROWS_WITH(machine(name), contains("is not a GPU"));
 }
 
 TEST_CASE(
@@ -277,16 +277,16 @@ TEST_CASE("an error message gives what it misses, or its cause, and is never spl
               {"crt/host_config.h:143:2: error: #error -- unsupported GNU version!", "`minictk doctor`"},
               {"a.cpp: fatal error: boost/asio.hpp: No such file or directory",
                "names boost/asio.hpp, which minictk does not know"},
-              {"cuda_fp16.h(12): error: identifier \"x\" is undefined", "names nothing"},
-              {"ptxas error   : Entry function uses too much shared data", "names nothing"},
+              {"cuda_fp16.h(12): error: identifier \"x\" is undefined", "names no CUDA file"},
+              {"ptxas error   : Entry function uses too much shared data", "names no CUDA file"},
               {"-- Unable to find cublas_v2.h in either\nnvcc fatal : Unsupported gpu architecture 'sm_70'",
                "to 12.9"},
-              {"nvcc fatal : Unsupported gpu architecture 'compute_86'", "an older nvcc's"},
+              {"nvcc fatal : Unsupported gpu architecture 'compute_86'", "from an older nvcc"},
               {"Could NOT find CUDAToolkit: Found unsuitable version", "another version"},
               {"version `GLIBC_2.34' not found (required by /x/libcublas.so.12)", "newer system"},
               {"ModuleNotFoundError: No module named 'nvtx'", "Python package"},
               {"error:", "in quotes"},
-              {"Segmentation fault (core dumped)", "names nothing"}}) {
+              {"Segmentation fault (core dumped)", "names no CUDA file"}}) {
         CAPTURE(row);
         CHECK_THAT(names_in_list(row[0]), contains(row[1]));
     }

@@ -14,7 +14,7 @@
 #include "base/limits.hpp"
 #include "base/relative_path.hpp"
 #include "base/version.hpp"
-#include "minictk/hint.hpp"
+#include "minictk/error.hpp"
 
 // A thin wrapper that keeps nlohmann_json's slow header and unchecked conversions out of the other modules.
 namespace minictk {
@@ -55,7 +55,7 @@ public:
     /// this build reads.
     void require_format(std::uint64_t newest) const;
     /// Throws an error that gives the value's location, followed by `problem`, such as "must be a list".
-    [[noreturn]] void fail(std::string_view problem) const;
+    [[noreturn]] void fail(std::string_view problem, ErrorKind kind = ErrorKind::failure) const;
 
 private:
     struct Document;

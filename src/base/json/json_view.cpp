@@ -107,11 +107,12 @@ JsonView JsonView::parse(std::string_view bytes, std::string origin, Hint hint, 
     return {document, &document->root};
 }
 
-void JsonView::fail(std::string_view problem) const {
+void JsonView::fail(std::string_view problem, ErrorKind kind) const {
     const auto place = locate(document_->root, &value_of(value_)).value_or("");
-    throw failed(place.empty() ? fmt::format("{} {}", document_->origin, problem)
-                               : fmt::format("{}: {} {}", document_->origin, place.substr(1), problem),
-                 document_->hint, ErrorCause::bad_content);
+    throw Error(kind,
+                place.empty() ? fmt::format("{} {}", document_->origin, problem)
+                              : fmt::format("{}: {} {}", document_->origin, place.substr(1), problem),
+                document_->hint, ErrorCause::bad_content);
 }
 
 bool JsonView::is_object() const {

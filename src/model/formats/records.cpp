@@ -82,7 +82,7 @@ void read_archive_fields(const JsonView& json, Artifact& artifact) {
     const auto path = json.at("relative_path");
     artifact.path = path.path();
     if (artifact.path.str().find(':') != std::string::npos)
-        path.fail("must be a path on the same server, with no ':'");
+        path.fail("must be a path on the same server, with no ':'", ErrorKind::check);
     artifact.sha256 = json.at("sha256").digest();
     artifact.size = json.at("size").count();
     if (artifact.size > limits::archive_bytes) {

@@ -178,7 +178,7 @@ TEST_CASE_METHOD(Builds, "a GPU that the release cannot build for is an error th
                                               {"b300", {"12.8.1", "use CUDA 12.9"}},
                                               {"100f", {"12.8.1", "use CUDA 12.9"}},
                                               {"80a", {"13.0.2", "no release"}},
-                                              {"v200", {"13.0.2", "is no GPU"}}};
+                                              {"v200", {"13.0.2", "is not a GPU"}}};
     for (const auto& [gpu, row] : rows) {
         write("a", {"nvcc"}, "gpus = ['" + gpu + "']\n", row[0]);
         for (const auto* command : {"env", "install", "lock"})
