@@ -45,7 +45,7 @@ prepare() {
     'doctor --for .venv' | detach*) minictk attach .venv ;;
     'cache clean' | 'cache prune'*) export MINICTK_CACHE_DIR=$PWD/cache && minictk install 13.0.2 -c cudart --no-deps ;;
     add* | remove* | env* | 'run -- '* | list | verify* | owner* | doctor | sbom* | 'lock --update' | 'doctor --for build')
-      minictk init 13.0 -c nvcc,cupti,cufile && minictk install
+      minictk init 13.0 -c nvcc,cupti,cufile --files build && minictk install
       echo 'a.cu:1:10: fatal error: nvml.h: No such file or directory' > build.log
       [[ $1 != *build ]] || minictk run -- sh -c 'cmake -B build && cmake --build build'
       ;;

@@ -167,7 +167,8 @@ std::string shell_script(const environment::Activation& activation, std::string_
         text += set_line(record::added + edit.name, quote(join(edit.added(), separator), shell), shell);
         text += set_line(edit.name, extended_value(edit, separator, shell), shell);
     }
-    return text;
+    // fish's `set` keeps the status of the command before it, which may be a test that was false.
+    return shell == "fish" ? text + "true\n" : text;
 }
 
 }  // namespace minictk::cli
