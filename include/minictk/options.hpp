@@ -32,10 +32,10 @@ struct Request {
     std::filesystem::path lock;  ///< a lock file, in place of `components` and `with`
     std::vector<std::string> target_platforms = {};
     std::string files = {};  ///< "all", "build" or "runtime"; empty means "all", or what the lock file says
-    /// A `minictk.toml` to install from. It replaces the members above, with two exceptions: `host_platform`
-    /// still applies, and `files` may be "runtime" if the prefix is not the project's own. The project's lock
-    /// file is always used, its prefix if `Target::prefix` is empty, and its mirrors if `Settings` names no
-    /// source.
+    /// A `minictk.toml`, which then says what to install. Of the members above, `version` can still select
+    /// one of its releases, `host_platform` applies, and `files` can be "runtime" for another prefix than the
+    /// project's own. The project's lock file is used. So are its prefix, if `Target::prefix` is empty, and
+    /// its mirrors, if `Settings` names no source.
     std::filesystem::path project = {};
     Relock relock = Relock::as_needed;
     /// `--for`: a Python environment, its lock file, or an ELF file. It determines the version and adds the

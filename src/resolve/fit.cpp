@@ -21,8 +21,12 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
                               hint::set("describe the machine that will run the code with {}", "--driver")));
     }
     std::vector<Version> fit;
-    std::vector<std::string> reasons;  // consecutive releases with the same misfit share a reason
-    std::string last;
+    struct Run {  // consecutive releases with the same misfit
+        Version first;
+        Version last;
+        std::string misfit;
+    };
+    std::vector<Run> runs;  // after the newest release that fits
     Hint way_out;
     for (const auto& release : releases) {
         auto misfit = lacks(release);
@@ -32,11 +36,18 @@ std::vector<Version> fitting(const std::vector<Version>& releases, const Machine
         }
         if (misfit.empty()) {
             fit.insert(fit.begin(), release);
-            reasons.clear();
-        } else if (misfit != last) {
-            reasons.push_back(fmt::format("from {} on, CUDA {}", release.first(2).label(), misfit));
+            runs.clear();
+        } else if (runs.empty() || runs.back().misfit != misfit) {
+            runs.push_back({release, release, misfit});
+        } else {
+            runs.back().last = release;
         }
-        last = misfit;
+    }
+    std::vector<std::string> reasons;
+    for (const auto& [first, last, misfit] : runs) {
+        reasons.push_back(last == releases.back() || !fit.empty()
+                              ? fmt::format("from {} on, CUDA {}", first.first(2).label(), misfit)
+                              : fmt::format("from {} to {}, CUDA {}", first.label(), last.label(), misfit));
     }
     if (!reasons.empty()) why_not_newer = reasons.front();
     if (!fit.empty()) return fit;

@@ -159,7 +159,7 @@ std::string nearby_releases(std::string_view product, const Version& version, co
     for (auto i = at - std::min<std::size_t>(at, 2); i < pinned.size() && labels.size() < 4; ++i) {
         if (pinned[i] != version) labels.push_back(pinned[i].label());
     }
-    return labels.empty() ? "check the version" : "nearby releases are " + join(labels, ", ");
+    return labels.empty() ? "check the version" : "nearby pinned releases are " + join(labels, ", ");
 }
 
 }  // namespace minictk::spec

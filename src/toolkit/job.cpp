@@ -58,9 +58,13 @@ void require_lock_file_if_locked(const Job& job) {
     if (job.request.relock != Relock::never || job.basis == Job::Basis::project ||
         job.basis == Job::Basis::lock_file)
         return;
-    throw bad_usage("there is no lock file to check, since no project or lock file is in use",
-                    hint::change("leave out {}", "--locked") |
-                        "run this in a project, and name no version, prefix or MINICTK_PREFIX");
+    throw bad_usage(
+        job.project && !job.target.prefix.empty() && job.basis == Job::Basis::nothing
+            ? fmt::format("the toolkit in {} is used as it is, so the project's lock file is not checked",
+                          sys::text(job.target.prefix))
+            : "there is no lock file to check, since no project or lock file is in use",
+        hint::change("leave out {}", "--locked") |
+            "run this in a project, and name no version, prefix or MINICTK_PREFIX");
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ TEST_CASE_METHOD(Fitting, "auto fits the driver, every GPU and the source, and s
     CHECK(run(install, {{"MINICTK_DRIVER", "570"}}) ==
           exits(0, {"using CUDA 12.8.1", "needs a newer driver"}));
     machine("12.4", "B200, 10.0");
-    CHECK(run(install) == exits(2, {"cannot build for B200", "from 12.8 on, CUDA needs a newer driver"}));
+    CHECK(run(install) == exits(2, {"to 12.6.3, CUDA cannot build for B200", "from 12.8.0 to 13.1",
+                                    "CUDA needs a newer driver"}));
     machine("N/A", "[N/A]");
     CHECK(run(install) == exits(0, {"using CUDA 13.0.2"}));
     CHECK_THAT(run({"doctor"}).out, contains("libcuda.so.1 is missing"));

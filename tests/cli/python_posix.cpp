@@ -294,11 +294,20 @@ TEST_CASE_METHOD(
     CHECK_THAT(run("a", {"run", "--", "./app"}, active).err, !contains("from the wheels"));
 }
 
+TEST_CASE_METHOD(Venv, "the hint to attach again repeats the flags", "[python]") {
+    NEED_VENV();
+    torch("13.0");
+    REQUIRE(run("a", {"attach", ".venv", "--gpu", "a100", "-c", "cupti"}) == exits(0));
+    torch("12.8");
+    CHECK(python("import torch") == exits(0, {text(root) + " --components=cupti --gpu=a100`"}));
+}
+
 TEST_CASE_METHOD(Venv, "a project follows its environment, and locks every major", "[python]") {
     NEED_VENV();
     torch("12.8");
     REQUIRE(run("a", {"init", "--for", ".venv"}) == exits(0));
     CHECK(file_text(project_file("a")) == "python = \".venv\"\nshared = true\n");
+    CHECK_THAT(run("a", {"doctor", "--for", ".venv"}).err, !contains("minictk.lock"));
     CHECK(run("a", {"run", "--", "nvcc"}).out == "12.8.1\n");
     CHECK(run("a", {"run", "--for", ".venv", "--locked", "--", "true"}) == exits(0));
     torch("13.0");

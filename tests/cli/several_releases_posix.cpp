@@ -46,6 +46,7 @@ TEST_CASE_METHOD(TwoReleases, "every spelling of a listed release selects it, wi
                          text(box / "p/.minictk/cuda")));
     const auto usual = env();
     CHECK(usual.string_at("MINICTK_RELEASE") == "13.0.2");
+    CHECK(usual.string_at("TOOLS") == usual.string_at("CUDA_PATH") + "/bin");
     CHECK(locked() == Strings{"13.0.2", "12.8.1"});
     const auto lock = file_text(lock_file("p"));
 
@@ -191,6 +192,8 @@ TEST_CASE_METHOD(TwoReleases, "MINICTK_PREFIX must be of a listed minor version"
     }
     CHECK(run("p", {"env"}, {.env = {{"MINICTK_PREFIX", text(box / "12.8.1")}, {"MINICTK_CUDA", "13.0"}}}) ==
           exits(2, {"MINICTK_CUDA is 13.0"}));
+    CHECK(run("p", {"env", "--locked"}, with("MINICTK_PREFIX", text(box / "12.8.1"))) ==
+          exits(2, {"is used as it is"}));
     CHECK(release({"-p", text(box / "12.4.1")}) == "12.4.1");
 }
 

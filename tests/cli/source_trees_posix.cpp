@@ -102,6 +102,12 @@ TEST_CASE_METHOD(TreeInShell, "add - adds every component whose file a log misse
     CHECK(add_log(log) == exits(0, {"minictk run"}));
 }
 
+TEST_CASE_METHOD(TreeInShell, "add takes a library as the linker names it", "[source trees]") {
+    put("minictk.toml", nvcc_only);
+    // The mock has no such file, which shows that the name was read as a library of cuRAND's.
+    CHECK(shell("minictk -q add -lcurand") == exits(2, {"libcurand"}));
+}
+
 TEST_CASE_METHOD(TreeInShell, "add - changes nothing for a log that misses nothing", "[source trees]") {
     put("minictk.toml", nvcc_only);
     CHECK(add_log("") == exits(2, {"is empty"}));

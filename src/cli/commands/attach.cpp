@@ -20,12 +20,23 @@ sys::Path named_environment(const Call& call) {
                                                        : ".venv";
 }
 
+/// Returns the given flags that decide what the attachment has. Those for sources are left out, since they
+/// may hold passwords.
+std::vector<std::string> choosing_flags(const Arguments& given) {
+    std::vector<std::string> words;
+    for (const auto& option : selection_options(false) + Options{cuda_option(), prefix_option()}) {
+        for (const auto& value : given.list(option.key()))
+            words.push_back(option.value.empty() ? option.key() : option.key() + '=' + value);
+    }
+    return words;
+}
+
 int run_attach(const Call& call) {
     auto inputs = read_inputs(call);
     const auto path = inputs.request.for_path = named_environment(call);
     CommandJob job(call, &Job::to_run, std::move(inputs));
     const auto folder = sys::text(std::filesystem::absolute(path).lexically_normal());
-    const auto toolkit = toolkit::attach(job);
+    const auto toolkit = toolkit::attach(job, choosing_flags(call.arguments));
     call.report(Json::object()
                     .set("environment", folder)
                     .set("version", toolkit.receipt.cuda.label())

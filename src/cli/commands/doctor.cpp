@@ -18,7 +18,9 @@ int run_doctor(const Call& call) {
                               ? toolkit::attached_toolkits(needs->python->site)
                               : std::vector<sys::Path>();
     if (!attached.empty()) job.location = {.folder = attached.front()};
-    const bool has_none = needs != nullptr && (job.location.is_default || !attached.empty()) &&
+    const bool is_new_project = job.location.is_projects() && !sys::is_present(job.project->lock_file());
+    const bool has_none = needs != nullptr &&
+                          (job.location.is_default || !attached.empty() || is_new_project) &&
                           !sys::is_present(job.location.folder);
     auto toolkit = has_none ? toolkit::OpenToolkit() : toolkit::open(job);
     const auto findings = has_none ? doctor::check_needs(job, nullptr, detect::find_machine(call.environment))

@@ -76,9 +76,16 @@ Parsed parse(const Command& root, const std::vector<std::string>& words) {
     // it is given an empty value. The words after `--` bypass CLI11, since it would split a word such as
     // `[a,b]`.
     const auto dashes = std::ranges::find(words, "--");
-    const std::vector<std::string> verbatim(dashes + (dashes != words.end() ? 1 : 0), words.end());
+    std::vector<std::string> verbatim(dashes + (dashes != words.end() ? 1 : 0), words.end());
+    const auto name =
+        std::find_if(words.begin(), dashes, [](const auto& word) { return !word.starts_with('-'); });
     std::vector<std::string> reversed;
     for (auto word = std::make_reverse_iterator(dashes); word != words.rend(); ++word) {
+        // `add` takes a library as a linker names it, such as -lcurand.
+        if (name != dashes && *name == "add" && word->starts_with("-l") && word->size() > 2) {
+            verbatim.insert(verbatim.begin(), *word);
+            continue;
+        }
         const bool has_empty_value = word->starts_with("--") && word->find('=') == word->size() - 1;
         if (has_empty_value) reversed.emplace_back();
         reversed.push_back(has_empty_value ? word->substr(0, word->size() - 1) : *word);

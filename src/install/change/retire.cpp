@@ -61,8 +61,9 @@ void write_markers(const sys::Path& folder, const Receipt& receipt, const sys::P
 
 std::string moved_note(const Version& from, const Version& to) {
     return fmt::format(
-        "the toolkit has moved from CUDA {} to {}; if a build stops, configure it again (cmake --fresh, "
-        "meson setup --wipe) or run `make clean`",
+        "the toolkit has moved from CUDA {} to {}; if a build stops, configure it again (cmake --fresh -B "
+        "FOLDER, "
+        "meson setup --wipe FOLDER) or run `make clean`",
         from.label(), to.label());
 }
 
@@ -77,12 +78,12 @@ void retire(const sys::Path& prefix, const Version& successor, const Reporter& r
     // The name is fixed, so that the next run removes what a killed run left behind.
     const auto markers = prefix.parent_path() / "markers";
     sys::remove_tree(markers);
-    write_markers(
-        markers, *receipt, retired,
-        Markers(fmt::format(
-            "This build uses CUDA {}, which the project has left. Configure it again (cmake --fresh, meson "
-            "setup --wipe) or delete its build folder. In a shell, evaluate `minictk env` again.",
-            receipt->cuda.label())));
+    write_markers(markers, *receipt, retired,
+                  Markers(fmt::format("This build uses CUDA {}, which the project has left. Configure it "
+                                      "again (cmake --fresh -B FOLDER, "
+                                      "meson setup --wipe FOLDER) or delete its build folder. In a shell, "
+                                      "evaluate `minictk env` again.",
+                                      receipt->cuda.label())));
     reporter.step("retiring " + sys::text(prefix));
     if (!sys::is_present(retired)) sys::move(prefix, retired);
     reporter.step("putting the markers in place");

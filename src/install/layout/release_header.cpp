@@ -14,9 +14,9 @@ std::string nvcc_check(const Version& cuda) {
 #define MINICTK_PRAGMA(words) _Pragma(MINICTK_TEXT(words))
 #define MINICTK_STOP(words) MINICTK_PRAGMA(GCC error MINICTK_TEXT(words))
 MINICTK_STOP(this build runs the nvcc of CUDA __CUDACC_VER_MAJOR__.__CUDACC_VER_MINOR__ but minictk has CUDA {2})
-#error "Give the build the nvcc in $CUDA_HOME/bin: set its own variable for CUDA's folder and run make clean, or configure it again (cmake --fresh). To allow another nvcc, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
+#error "Give the build the nvcc in $CUDA_HOME/bin: set its own variable for CUDA's folder and run make clean, or configure it again (cmake --fresh -B FOLDER). To allow another nvcc, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
 #elif defined CUDART_VERSION && CUDART_VERSION / 10 != {0} * 100 + {1}
-#error "This build has the headers of another CUDA than {2}. Configure it again (cmake --fresh, meson setup --wipe), or take that CUDA out of its -I flags. To allow this, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
+#error "This build has the headers of another CUDA than {2}. Configure it again (cmake --fresh -B FOLDER, meson setup --wipe FOLDER), or take that CUDA out of its -I flags. To allow this, start minictk with MINICTK_ALLOW_OTHER_NVCC=1."
 #endif
 )",
                        cuda.number(0), cuda.number(1), cuda.label());

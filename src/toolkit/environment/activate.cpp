@@ -108,7 +108,11 @@ void add_windows_paths(Activation& activation, const sys::Path& root, const Rece
 /// the project's link or its own copy, which hold the default release. If another toolkit is selected, those
 /// paths are redirected to it.
 std::string with_selected_toolkit(std::string value, const toolkit::Job& job, const sys::Path& root) {
-    if (job.location.is_projects() && job.selected == toolkit::Job::Selected::default_release) return value;
+    const auto link = std::string(state_folder) + "/cuda";
+    // A value that is a path from the project's folder is made absolute, so that it works in any folder.
+    const bool is_path = (value + '/').starts_with(link + '/');
+    if (job.location.is_projects() && job.selected == toolkit::Job::Selected::default_release)
+        return is_path ? sys::text(root) + value.substr(link.size()) : value;
     const auto is_whole_path = [&](std::size_t start, std::size_t end) {
         const std::string separators = " =:;,\"'";
         const auto before = ' ' + value.substr(0, start);
@@ -117,7 +121,7 @@ std::string with_selected_toolkit(std::string value, const toolkit::Job& job, co
                (end == value.size() || (separators + '/').find(value[end]) != std::string::npos);
     };
     const auto selected = sys::text(root);
-    for (const auto& name : {std::string(state_folder) + "/cuda", sys::text(job.project->prefix)}) {
+    for (const auto& name : {link, sys::text(job.project->prefix)}) {
         for (const auto& usual : {sys::text(job.project->folder() / name), "./" + name, name}) {
             for (auto at = value.find(usual); at != std::string::npos; at = value.find(usual, at + 1)) {
                 if (!is_whole_path(at, at + usual.size())) continue;

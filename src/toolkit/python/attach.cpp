@@ -169,7 +169,7 @@ void remove_compiled_module(const sys::Path& site) {
 
 }  // namespace
 
-OpenToolkit attach(Job& job) {
+OpenToolkit attach(Job& job, const std::vector<std::string>& flags) {
     if (sys::on_windows)
         throw bad_usage("only an environment on Linux can be attached", "use `minictk run --for`");
     if (job.basis == Job::Basis::project) job.project_to_lock();
@@ -195,7 +195,7 @@ OpenToolkit attach(Job& job) {
     // The module is written first, so that Python never starts with a `.pth` file that imports a missing
     // module.
     sys::write_file(module, fmt::format("{}{}{})\n", embedded::attachment, call,
-                                        trim(setup_for(*needs, activation).dump())));
+                                        trim(setup_for(*needs, activation).set("flags", flags).dump())));
     remove_compiled_module(python.site);
     sys::write_file(file_in(python.site, "pth"), fmt::format("import {}\n", module_name));
     // Running Python compiles the module now, since a later user may not be allowed to write to this folder.

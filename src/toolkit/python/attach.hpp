@@ -8,7 +8,8 @@
 namespace minictk::toolkit {
 
 /// Attaches the environment that the job is for, and returns its toolkit.
-OpenToolkit attach(Job& job);
+/// If the attachment later has to ask the user to attach again, it repeats `flags` in that command.
+OpenToolkit attach(Job& job, const std::vector<std::string>& flags);
 /// Removes the attachment, and returns whether the environment was attached.
 bool detach(const sys::Path& site);
 /// Returns the toolkits of an environment's attachment, with the main toolkit first. The list is empty if the

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         libraries: dict[str, list[str]]  # to load before each package
         found: dict[str, list[str]]  # those of them that the package finds by itself
         torch: list[str]  # its version.py and the CUDA in that, if there is PyTorch
+        flags: list[str]  # what `minictk attach` was given, to repeat when asking to attach again
 
 
 # In front of a variable's name, this holds what an attachment has put into that variable, a line for each piece.
@@ -62,7 +63,8 @@ class Finder:
             import shlex
 
             self.has_warned = True
-            print(f"minictk: {problem}; run `minictk attach {shlex.quote(sys.prefix)}`", file=sys.stderr)
+            words = " ".join(map(shlex.quote, [sys.prefix, *self.setup["flags"]]))
+            print(f"minictk: {problem}; run `minictk attach {words}`", file=sys.stderr)
 
     def what_changed(self) -> str:
         if os.path.realpath(self.site) != native(self.setup["site"]):
