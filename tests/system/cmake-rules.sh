@@ -44,7 +44,10 @@ say "in a project, the toolkit that MINICTK_PREFIX names is used as it is"
 minictk install 13.90.0 -c nvcc -p mine --quiet 2> /dev/null
 (cd project && minictk init 13.91.0 -c nvcc --quiet)
 ask_for ''
+MINICTK_PREFIX=$work/mine expect 1 'which is CUDA 13.90.0, but the project' configure
+sed -i 's/^cuda = .*/cuda = ["13.91.0", "13.90.0"]/' project/minictk.toml
 MINICTK_PREFIX=$work/mine expect 0 '^nvcc 13.90.0' configure
+sed -i 's/^cuda = .*/cuda = "13.91.0"/' project/minictk.toml
 [[ $(< mine/bin/nvcc) == 13.90.0 ]] || fail "it was replaced"
 expect 0 '^nvcc 13.91.0' configure
 
