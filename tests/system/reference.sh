@@ -18,7 +18,7 @@ made_up() {
   publish "$1" "$2" "$3" tree "${@:5}"
 }
 for release in 12.8.1 13.0.2; do
-  for component in cuda_sanitizer_api libcublas libcurand libcusolver libcusparse; do made_up source "$release" "$component" "$component.h"; done
+  for component in cuda_nvtx cuda_sanitizer_api libcublas libcurand libcusolver libcusparse; do made_up source "$release" "$component" "$component.h"; done
   made_up source "$release" cuda_nvml_dev nvml.h
   for key in linux-sbsa windows-x86_64; do
     for component in cuda_cudart cuda_nvcc; do made_up source "$release" "$component" "$component.h" "$key"; done
