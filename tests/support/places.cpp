@@ -33,7 +33,8 @@ sys::Path shared_folder() {
 }
 
 sys::Path folder_with_real_manifest() {
-    for (const auto& folder : {from_environment("MINICTK_TEST_MIRROR", source_folder()), shared_folder() / "manifests/cuda"}) {
+    for (const auto& folder :
+         {from_environment("MINICTK_TEST_MIRROR", source_folder()), shared_folder() / "manifests/cuda"}) {
         const auto file = folder / "redistrib_13.0.2.json";
         if (!std::filesystem::is_regular_file(file)) continue;
         const auto digest = hash::sha256(sys::read_file(file, limits::manifest_bytes));

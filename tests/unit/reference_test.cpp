@@ -36,9 +36,10 @@ std::string options_table(const cli::Options& options) {
     for (const auto& option : options) {
         const auto variable = variable_of(option);
         text += table_row(spelling_of(option),
-                          variable.empty() ? option.help
-                                           : fmt::format("{}. Variable: `{}`",
-                                                         option.help.substr(0, option.help.rfind(" [")), variable));
+                          variable.empty()
+                              ? option.help
+                              : fmt::format("{}. Variable: `{}`",
+                                            option.help.substr(0, option.help.rfind(" [")), variable));
     }
     return text;
 }
@@ -49,7 +50,8 @@ void for_each_command(const std::function<void(const std::string& section, const
     for (const auto& command : cli::root_command().children) {
         if (command.section.empty()) continue;
         if (command.run) visit(command.section, command.name, command);
-        for (const auto& child : command.children) visit(command.section, command.name + ' ' + child.name, child);
+        for (const auto& child : command.children)
+            visit(command.section, command.name + ' ' + child.name, child);
     }
 }
 
@@ -76,7 +78,8 @@ std::string commands_page() {
             contents += "\n- " + section + ':';
             sections += "\n## " + section + '\n';
         }
-        contents += fmt::format("{} [{}](#{})", contents.ends_with(':') ? "" : ",", name, replace_all(name, " ", "-"));
+        contents += fmt::format("{} [{}](#{})", contents.ends_with(':') ? "" : ",", name,
+                                replace_all(name, " ", "-"));
         sections += command_section(name, command);
     });
     return fmt::format(R"(# Commands
@@ -200,7 +203,8 @@ std::string settings_page() {
 }  // namespace
 
 TEST_CASE("the reference is what the program says") {
-    for (const auto& [name, page] : {std::pair("commands.md", commands_page()), {"settings.md", settings_page()}}) {
+    for (const auto& [name, page] :
+         {std::pair("commands.md", commands_page()), {"settings.md", settings_page()}}) {
         const auto file = source_folder() / "docs/reference" / name;
         if (sys::environment().contains("MINICTK_WRITE_REFERENCE")) put_file(file, page);
         INFO("to write it again, run: MINICTK_WRITE_REFERENCE=1 scripts/test quick");
