@@ -250,6 +250,7 @@ TEST_CASE_METHOD(TwoReleases, "with python, the default is the release that the 
 TEST_CASE_METHOD(TwoReleases, "a list of releases can be written by init or by hand, but not wrongly") {
     fs::remove(project_file("p"));
     CHECK(run("p", {"init", "13.0,13.0"}) == exits(2, {"twice"}));
+    CHECK(run("p", {"init", "13.0", "12.4"}) == exits(2, {"a comma between the versions"}));
     REQUIRE(run("p", {"init", "13.0, 12.4", "-c", "nvrtc", "--gpu", "v100,b200"}) == exits(0));
     CHECK(file_text(project_file("p")).starts_with("cuda = [\"13.0\", \"12.4\"]\n"));
     list(R"("13.0, 12.8")");

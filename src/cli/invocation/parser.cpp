@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/sys/folder.hpp"
+#include "base/version.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -46,6 +47,8 @@ std::string suggestion(const Command& command, const std::vector<std::string>& u
     for (const auto& option : command.options) known.push_back(option.key());
     const auto word = unexpected.empty() ? "" : unexpected[0].substr(0, unexpected[0].find('='));
     if (word == "uninstall" && is_among("remove", known)) return "did you mean 'remove'? ";
+    if (command.name == "init" && Version::parse(word))
+        return "did you mean to put a comma between the versions? ";
     const auto nearest = word.empty() ? std::nullopt : closest(word, known);
     return nearest ? fmt::format("did you mean '{}'? ", *nearest) : "";
 }

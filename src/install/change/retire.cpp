@@ -62,8 +62,7 @@ void write_markers(const sys::Path& folder, const Receipt& receipt, const sys::P
 std::string moved_note(const Version& from, const Version& to) {
     return fmt::format(
         "the toolkit has moved from CUDA {} to {}; if a build stops, configure it again (cmake --fresh -B "
-        "FOLDER, "
-        "meson setup --wipe FOLDER) or run `make clean`",
+        "FOLDER, meson setup --wipe FOLDER) or run `make clean`",
         from.label(), to.label());
 }
 
@@ -80,9 +79,8 @@ void retire(const sys::Path& prefix, const Version& successor, const Reporter& r
     sys::remove_tree(markers);
     write_markers(markers, *receipt, retired,
                   Markers(fmt::format("This build uses CUDA {}, which the project has left. Configure it "
-                                      "again (cmake --fresh -B FOLDER, "
-                                      "meson setup --wipe FOLDER) or delete its build folder. In a shell, "
-                                      "evaluate `minictk env` again.",
+                                      "again (cmake --fresh -B FOLDER, meson setup --wipe FOLDER) or delete "
+                                      "its build folder. In a shell, evaluate `minictk env` again.",
                                       receipt->cuda.label())));
     reporter.step("retiring " + sys::text(prefix));
     if (!sys::is_present(retired)) sys::move(prefix, retired);

@@ -23,7 +23,7 @@ public:
         if (needs_.python) toolkits_ = toolkit::attached_toolkits(needs_.python->site);
         is_attached_ = !toolkits_.empty();
         if (toolkit != nullptr) toolkits_.insert(toolkits_.begin(), toolkit->folder);
-        std::ranges::copy(toolkit::installed_runtimes(job), std::back_inserter(toolkits_));
+        std::ranges::copy(toolkit::runtime_folders(job), std::back_inserter(toolkits_));
     }
 
     std::vector<Finding> run() {

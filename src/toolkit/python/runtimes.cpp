@@ -103,7 +103,7 @@ std::vector<OpenToolkit> use_runtimes(Job& job) {
     return runtimes;
 }
 
-std::vector<sys::Path> installed_runtimes(Job& job) {
+std::vector<sys::Path> runtime_folders(Job& job) {
     std::vector<sys::Path> folders;
     auto location = job.location;
     location.kind = Location::Kind::cached;

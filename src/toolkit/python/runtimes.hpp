@@ -18,7 +18,7 @@ std::vector<Artifact> locked_runtime_archives(const Job& job, Platform platform)
 std::vector<OpenToolkit> use_runtimes(Job& job);
 /// Returns the cache folders of the project's locked runtimes, without installing them or contacting a
 /// source.
-std::vector<sys::Path> installed_runtimes(Job& job);
+std::vector<sys::Path> runtime_folders(Job& job);
 
 /// Returns the copy of a library that will be loaded: the environment's own copy, or else the copy in the
 /// first toolkit that has it. Returns an empty path if there is no copy.
