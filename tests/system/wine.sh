@@ -1,5 +1,9 @@
 #!/usr/bin/env bash
 # The Windows build under Wine: the unit and CLI tests, and the same toolkit as Linux installs for Windows.
+
+# Wine needs one fixed address. If addresses are random, Linux puts the heap there about once in 7,000 starts, and Wine
+# then exits with no message. This suite starts Wine thousands of times, so it runs without random addresses.
+[[ ${HAS_FIXED_ADDRESSES:-} ]] || HAS_FIXED_ADDRESSES=1 exec setarch --addr-no-randomize "${BASH_SOURCE[0]}" "$@"
 # shellcheck source=tests/system/support.sh
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
