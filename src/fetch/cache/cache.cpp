@@ -121,7 +121,9 @@ bool Cache::try_writing(const std::function<void()>& write) {
     if (has_made_room_) return false;
     try {
         write();
-        std::call_once(hidden_from_git_, hide_from_git, root_);
+        const std::lock_guard guard(mutex_);
+        if (!is_hidden_from_git_) hide_from_git(root_);
+        is_hidden_from_git_ = true;
         return true;
     } catch (const Error& error) {
         if (!is_about_a_file(error) && error.cause() != ErrorCause::no_memory) throw;
