@@ -10,7 +10,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 # Only its headers: its CMake package would make every user of the library link it too.
 find_path(MINICTK_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_path(MINICTK_UTF8_INCLUDE_DIR utf8cpp/utf8.h REQUIRED)
+find_path(MINICTK_UTF8_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 set(minictk_libraries Threads::Threads CURL::libcurl LibArchive::LibArchive LibLZMA::LibLZMA fmt::fmt)
 if(TARGET zstd::libzstd_shared)

@@ -8,7 +8,7 @@ tools=$kept/newest
 if [[ ! -d $tools/bin ]]; then
   command -v micromamba > /dev/null || skip "the libraries come through micromamba"
   micromamba create -qy -p "$tools" -c conda-forge gxx cmake ninja pkg-config catch2 cli11 'fmt>=12.2' libarchive \
-    libcurl liblzma-devel nlohmann_json openssl tomlplusplus zstd > /dev/null
+    libcurl liblzma-devel nlohmann_json openssl tomlplusplus utfcpp zstd > /dev/null
 fi
 unset MINICTK MINICTK_CACHE_DIR LIBRARY_PATH
 build=$root/build/newest
