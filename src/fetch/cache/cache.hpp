@@ -70,7 +70,8 @@ private:
 
     sys::Path root_;
     sys::Path read_only_;
-    // Not a once_flag: with some runtimes, call_once hangs after a call that threw, as one on a full disk does.
+    // Not a once_flag: with some runtimes, call_once hangs after a call that threw, as one on a full disk
+    // does.
     bool is_hidden_from_git_ = false;
     const Reporter& reporter_;
     std::atomic<bool> has_warned_ = false;
