@@ -81,8 +81,8 @@ public:
         Names products;
         for (const auto& manifest : manifests_) products.push_back(manifest.release().product);
         std::set<std::string> identities;
-        const auto named =
-            query_.components.empty() ? std::vector{spec::Requirement{"mini"}} : query_.components;
+        auto named = query_.components;
+        if (named.empty()) named.push_back({"mini"});
         for (const auto& one : named) {
             one.origin.within([&] {
                 const auto name = spec::read_name(one.text, keys_, cuda_.release().version, platform_);
